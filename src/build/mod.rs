@@ -1,0 +1,1 @@
+//! `Build`: joins the stages for Cargo.

@@ -1,0 +1,58 @@
+//! What a command hands back, and how that is printed.
+
+use crate::error::Result;
+use serde_json::{Value, json};
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+/// The result of a command, in both of its forms.
+pub(super) struct Outcome {
+    /// Whether the exit status is 0.
+    pub(super) ok: bool,
+    /// For people. It may hold `anstyle` colours, which only a terminal gets.
+    pub(super) text: String,
+    /// For `--json`.
+    pub(super) json: Value,
+}
+
+/// Prints progress or a diagnostic on stderr, colouring a leading `error` or `warning`.
+pub(super) fn tell(text: &str) {
+    use anstyle::AnsiColor::{Red, Yellow};
+    let mut stderr = anstream::stderr().lock();
+    for line in text.lines() {
+        let styles = [("error:", Red), ("warning:", Yellow)];
+        let label = styles.iter().find(|(label, _)| line.starts_with(label));
+        // With stderr gone there is nobody left to tell.
+        let _ = match label {
+            Some((label, colour)) => {
+                let style = colour.on_default().bold();
+                writeln!(stderr, "{style}{label}{style:#}{}", &line[label.len()..])
+            }
+            None => writeln!(stderr, "{line}"),
+        };
+    }
+}
+
+pub(super) fn finish(result: Result<Outcome>, as_json: bool) -> ExitCode {
+    let outcome = result.unwrap_or_else(|error| {
+        tell(&format!("error: {error}"));
+        Outcome {
+            ok: false,
+            text: String::new(),
+            json: json!({ "ok": false, "error": error.to_string() }),
+        }
+    });
+    let printed = match (as_json, outcome.text.trim_end()) {
+        (true, _) => writeln!(io::stdout(), "{:#}", outcome.json),
+        (false, "") => Ok(()),
+        (false, text) => writeln!(anstream::stdout(), "{text}"),
+    };
+    match printed {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            tell(&format!("error: cannot write the result: {cause}"));
+            ExitCode::FAILURE
+        }
+        _ if outcome.ok => ExitCode::SUCCESS,
+        _ => ExitCode::FAILURE,
+    }
+}

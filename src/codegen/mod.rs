@@ -1,0 +1,1 @@
+//! Turns interfaces into Rust and C text.

@@ -1,0 +1,1 @@
+//! Runs external compilers, and validates and caches what they make.

@@ -1,0 +1,1 @@
+//! Finds OpenCL for a target and plans how to link it.

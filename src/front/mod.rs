@@ -1,0 +1,1 @@
+//! The OpenCL C front end: preprocessor, declaration parser, layout and include flattening.

@@ -1,0 +1,55 @@
+//! Environment variables as a value that remembers what was asked of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::sync::{Mutex, PoisonError};
+
+/// The process's environment, or a stand-in for it.
+#[derive(Debug, Default)]
+pub(crate) struct Env {
+    fixed: Option<BTreeMap<String, OsString>>,
+    read: Mutex<BTreeSet<String>>,
+}
+
+impl Env {
+    /// The environment of this process.
+    pub(crate) fn current() -> Self {
+        Self::default()
+    }
+
+    /// An environment that has these variables and no others.
+    #[cfg(test)]
+    pub(crate) fn of<K: Into<String>, V: Into<OsString>>(
+        vars: impl IntoIterator<Item = (K, V)>,
+    ) -> Self {
+        let vars = vars.into_iter().map(|(k, v)| (k.into(), v.into()));
+        Self {
+            fixed: Some(vars.collect()),
+            ..Self::default()
+        }
+    }
+
+    /// The value of a variable. An empty one counts as unset.
+    pub(crate) fn get(&self, name: &str) -> Option<OsString> {
+        let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        read.insert(name.to_owned());
+        let value = match &self.fixed {
+            Some(vars) => vars.get(name).cloned(),
+            None => std::env::var_os(name),
+        };
+        value.filter(|value| !value.is_empty())
+    }
+
+    /// The value of a variable, as text.
+    pub(crate) fn text(&self, name: &str) -> Option<String> {
+        Some(self.get(name)?.to_string_lossy().into_owned())
+    }
+
+    /// The directives that make Cargo watch every variable read so far.
+    #[cfg(feature = "build")]
+    pub(crate) fn watched(&self) -> Vec<super::Directive> {
+        let read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        let names = read.iter().cloned();
+        names.map(super::Directive::WatchVariable).collect()
+    }
+}

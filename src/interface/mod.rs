@@ -1,0 +1,101 @@
+//! What a program looks like from the host: its kernels, their arguments and the types they use.
+//!
+//! This is plain data. Layouts are those of a 64-bit, little-endian device.
+
+mod kernel;
+mod types;
+
+pub use kernel::{Access, Arg, ArgKind, ImageShape, Kernel, Space};
+pub use types::{Constant, Enum, Field, Number, Record, Scalar, Type};
+
+use std::fmt;
+
+/// One OpenCL program.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Program {
+    /// Its name, which is unique in a pack.
+    pub name: String,
+    /// Its first source file, as a relative path with forward slashes.
+    pub file: String,
+    /// The OpenCL C version that it is written in.
+    pub language: Version,
+    /// Options for every compiler of this program, one argument each, apart from `-cl-std`.
+    pub options: Vec<String>,
+    /// The macros whose values are given when the program is loaded.
+    pub parameters: Vec<Parameter>,
+    /// The macros that the source depends on and that a device's compiler may define, sorted.
+    pub device_macros: Vec<String>,
+    /// What a device needs to build the program at all.
+    pub requirements: Requirements,
+    /// The kernels, in source order.
+    pub kernels: Vec<Kernel>,
+    /// The structs and unions that the host needs, each after those that it contains.
+    pub records: Vec<Record>,
+    /// The enums of the user's own files.
+    pub enums: Vec<Enum>,
+    /// The numeric macros of the user's own files. Packs do not store these.
+    pub constants: Vec<Constant>,
+}
+
+/// A macro whose value is given when the program is loaded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// The macro's name.
+    pub name: String,
+    /// The value under which the bindings and offline artifacts were made.
+    pub sample: String,
+}
+
+/// The optional parts of OpenCL that some code needs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Requirements {
+    /// It uses `double`.
+    pub fp64: bool,
+    /// It computes with `half`.
+    pub fp16: bool,
+    /// It uses images.
+    pub images: bool,
+    /// Other extensions and OpenCL C 3.0 features, by their macro names, sorted.
+    pub extensions: Vec<String>,
+}
+
+/// A version of OpenCL, OpenCL C or SPIR-V.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Version {
+    /// The number before the dot.
+    pub major: u32,
+    /// The number after the dot.
+    pub minor: u32,
+}
+
+impl Version {
+    /// The version `major.minor`.
+    pub const fn new(major: u32, minor: u32) -> Self {
+        Self { major, minor }
+    }
+
+    /// Reads the first `major.minor` in a text such as `1.2`, `CL2.0` or `OpenCL 3.0 CUDA`.
+    pub fn find(text: &str) -> Option<Self> {
+        let mut words = text.split(|c: char| !c.is_ascii_digit() && c != '.');
+        words.find_map(|word| {
+            let mut numbers = word.split('.').map(|number| number.parse().ok());
+            Some(Self::new(numbers.next()??, numbers.next()??))
+        })
+    }
+}
+
+/// 1.2, which every current driver takes.
+impl Default for Version {
+    fn default() -> Self {
+        Self::new(1, 2)
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.major, self.minor)
+    }
+}

@@ -1,0 +1,153 @@
+//! The types that cross between host and device, with their layouts.
+
+use super::Program;
+
+/// A type whose values or elements the host handles.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Type {
+    /// A number. An atomic type is the number that it holds.
+    Scalar(Scalar),
+    /// A vector of 2, 3, 4, 8 or 16 numbers.
+    Vector(Scalar, u8),
+    /// An array of a fixed length.
+    Array(Box<Type>, u64),
+    /// A struct or union, by its index in [`Program::records`].
+    Record(usize),
+    /// An enum, by its index in [`Program::enums`].
+    Enum(usize),
+    /// `void`, or another pointee with no layout. Any memory serves for it.
+    Void,
+}
+
+impl Type {
+    /// Its size in bytes, or 0 for [`Type::Void`].
+    ///
+    /// # Panics
+    /// If this type does not belong to `program`.
+    pub fn size(&self, program: &Program) -> u64 {
+        match self {
+            Self::Scalar(scalar) => scalar.size(),
+            Self::Vector(scalar, lanes) => scalar.size() * u64::from(*lanes).next_power_of_two(),
+            Self::Array(element, length) => element.size(program).saturating_mul(*length),
+            Self::Record(index) => program.records[*index].size,
+            Self::Enum(index) => program.enums[*index].repr.size(),
+            Self::Void => 0,
+        }
+    }
+}
+
+/// The number types of OpenCL C.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "each is the OpenCL C type of the same name")]
+pub enum Scalar {
+    Char,
+    UChar,
+    Short,
+    UShort,
+    Int,
+    UInt,
+    Long,
+    ULong,
+    Half,
+    Float,
+    Double,
+}
+
+impl Scalar {
+    /// Every scalar with its name in OpenCL C and its size, in the order of declaration.
+    pub(crate) const ALL: [(Self, &str, u64); 11] = [
+        (Self::Char, "char", 1),
+        (Self::UChar, "uchar", 1),
+        (Self::Short, "short", 2),
+        (Self::UShort, "ushort", 2),
+        (Self::Int, "int", 4),
+        (Self::UInt, "uint", 4),
+        (Self::Long, "long", 8),
+        (Self::ULong, "ulong", 8),
+        (Self::Half, "half", 2),
+        (Self::Float, "float", 4),
+        (Self::Double, "double", 8),
+    ];
+
+    /// Its name in OpenCL C.
+    pub fn name(self) -> &'static str {
+        Self::ALL[self as usize].1
+    }
+
+    /// Its size in bytes, which is also its alignment.
+    pub fn size(self) -> u64 {
+        Self::ALL[self as usize].2
+    }
+}
+
+/// A struct or a union.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Record {
+    /// Its typedef name, or else its tag, or else `OUTER_FIELD` after the field that has this type.
+    pub name: String,
+    /// How OpenCL C names it at file scope, such as `struct light`, if it can.
+    pub spelling: Option<String>,
+    /// The comment above it, without comment markers. Packs do not store this.
+    pub doc: String,
+    /// Whether it is a union.
+    pub is_union: bool,
+    /// Its size in bytes.
+    pub size: u64,
+    /// Its alignment in bytes.
+    pub align: u64,
+    /// Its members, in source order.
+    pub fields: Vec<Field>,
+}
+
+/// A member of a struct or union.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Field {
+    /// Its name, or nothing for an anonymous struct or union.
+    pub name: String,
+    /// The comment above or after it, without comment markers. Packs do not store this.
+    pub doc: String,
+    /// Its type. A `bool` is a `uchar`, and a pointer or `size_t` a 64-bit integer.
+    pub ty: Type,
+    /// Its distance in bytes from the start of the record.
+    pub offset: u64,
+}
+
+/// An enum.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Enum {
+    /// Its typedef name, or else its tag. An enum with neither gives constants instead.
+    pub name: String,
+    /// The comment above it, without comment markers. Packs do not store this.
+    pub doc: String,
+    /// The integer type that holds it.
+    pub repr: Scalar,
+    /// Its enumerators. Packs do not store these.
+    pub values: Vec<Constant>,
+}
+
+/// A named number that is the same on every device.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Constant {
+    /// Its name in the source.
+    pub name: String,
+    /// The comment above or after it, without comment markers.
+    pub doc: String,
+    /// Its type in OpenCL C.
+    pub ty: Scalar,
+    /// Its value.
+    pub value: Number,
+}
+
+/// The value of a [`Constant`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    /// A value of an integer type.
+    Integer(i128),
+    /// A value of a floating-point type.
+    Float(f64),
+}

@@ -1,0 +1,5 @@
+//! The `clforge` command.
+
+fn main() -> std::process::ExitCode {
+    clforge::cli::main()
+}

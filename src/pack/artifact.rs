@@ -1,0 +1,147 @@
+//! Artifacts, and what each records about the devices that it fits.
+
+use super::Blob;
+use super::wire::{wire_enum, wire_struct};
+use crate::interface::Version;
+use std::fmt;
+
+/// A form that a program is stored in or loaded from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    /// OpenCL C text.
+    Source,
+    /// A SPIR-V module.
+    Spirv,
+    /// SPIR 1.2 bitcode.
+    Spir,
+    /// A binary for one kind of device.
+    Binary,
+    /// A device binary that an earlier run left in the run-time cache.
+    Cache,
+}
+
+impl Kind {
+    /// Its name on the command line and in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Source => "source",
+            Self::Spirv => "spirv",
+            Self::Spir => "spir",
+            Self::Binary => "binary",
+            Self::Cache => "cache",
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// One stored form of a program.
+#[derive(Clone, Debug)]
+pub(crate) struct Artifact {
+    pub(crate) target: Target,
+    /// The tool and recipe that made it, for people to read.
+    pub(crate) producer: String,
+    /// The state of each device macro that was frozen into it.
+    pub(crate) assumptions: Vec<Assumption>,
+    /// The values of the program's parameters that it was made with, in their order.
+    pub(crate) parameters: Vec<String>,
+    pub(crate) blob: Blob,
+}
+
+/// The format of an artifact, and what that asks of a device.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    Source,
+    Spirv {
+        version: Version,
+        address_bits: u32,
+    },
+    Spir {
+        /// The LLVM release that wrote the bitcode. Older ones cannot read it.
+        llvm: u32,
+        address_bits: u32,
+    },
+    Binary {
+        fit: Fit,
+        /// The option string that it was made with, which it must be built with again.
+        options: String,
+    },
+}
+
+/// Which devices a binary may be offered to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Fit {
+    /// Those with exactly this identity.
+    Exact { identity: Identity },
+    /// NVIDIA devices of one architecture, such as 90 for `sm_90`.
+    Nvidia {
+        architecture: u32,
+        /// The first number of the oldest driver version that can load it.
+        min_driver: u32,
+    },
+    /// Those that match every pattern. A pattern ignores case, and `*` stands for any text.
+    Rule {
+        platform: String,
+        device: String,
+        driver: String,
+        /// PCI device ids, of which the device must have one, unless there are none.
+        device_ids: Vec<u32>,
+    },
+}
+
+/// A driver and a device, as far as their binaries can differ.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Identity {
+    pub(crate) platform_name: String,
+    pub(crate) platform_version: String,
+    pub(crate) vendor: String,
+    pub(crate) device_name: String,
+    pub(crate) device_version: String,
+    pub(crate) driver_version: String,
+    /// The processor's features, for a CPU device.
+    pub(crate) cpu_features: String,
+}
+
+/// What a device macro was when an artifact was made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Assumption {
+    pub(crate) name: String,
+    /// Its replacement text, or nothing if it was not defined.
+    pub(crate) value: Option<String>,
+}
+
+impl Artifact {
+    /// The artifact for a self-contained source text.
+    pub(crate) fn source(text: String) -> Self {
+        Self {
+            target: Target::Source,
+            producer: String::new(),
+            assumptions: Vec::new(),
+            parameters: Vec::new(),
+            blob: Blob::new(text.into_bytes()),
+        }
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        match self.target {
+            Target::Source => Kind::Source,
+            Target::Spirv { .. } => Kind::Spirv,
+            Target::Spir { .. } => Kind::Spir,
+            Target::Binary { .. } => Kind::Binary,
+        }
+    }
+}
+
+wire_struct!(Artifact: target, producer, assumptions, parameters, blob);
+wire_struct!(Assumption: name, value);
+wire_struct!(Identity: platform_name, platform_version, vendor, device_name, device_version,
+    driver_version, cpu_features);
+wire_enum!(Target: 0 Source, 1 Spirv { version, address_bits }, 2 Spir { llvm, address_bits },
+    3 Binary { fit, options });
+wire_enum!(Fit: 0 Exact { identity }, 1 Nvidia { architecture, min_driver },
+    2 Rule { platform, device, driver, device_ids });

@@ -1,0 +1,111 @@
+//! Bytes that can be had only by checking them.
+
+use super::wire::{Input, Output, Wire};
+use crate::error::{Error, ErrorKind, Result};
+use crate::store::checksum;
+use std::{fmt, ops::Deref, ops::Range, sync::Arc};
+
+/// Bytes that are cheap to share: part of the executable, or read from a file.
+#[derive(Clone)]
+pub(crate) enum Bytes {
+    Static(&'static [u8]),
+    Shared(Arc<Vec<u8>>),
+}
+
+impl From<&'static [u8]> for Bytes {
+    fn from(bytes: &'static [u8]) -> Self {
+        Self::Static(bytes)
+    }
+}
+
+impl From<Vec<u8>> for Bytes {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self::Shared(Arc::new(bytes))
+    }
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Static(bytes) => bytes,
+            Self::Shared(bytes) => bytes,
+        }
+    }
+}
+
+/// A run of bytes with its checksum.
+#[derive(Clone)]
+pub(crate) struct Blob {
+    bytes: Bytes,
+    range: Range<usize>,
+    checksum: u64,
+}
+
+impl Blob {
+    pub(crate) fn new(bytes: Vec<u8>) -> Self {
+        Self {
+            range: 0..bytes.len(),
+            checksum: checksum(&bytes),
+            bytes: bytes.into(),
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.range.len()
+    }
+
+    /// The bytes, if they are whole. Drivers crash on damaged ones, so there is no other way in.
+    pub(crate) fn get(&self) -> Result<&[u8]> {
+        let bytes = &self.bytes[self.range.clone()];
+        if checksum(bytes) == self.checksum {
+            Ok(bytes)
+        } else {
+            Err(damaged("a checksum does not match"))
+        }
+    }
+
+    /// As [`Blob::get`], for text.
+    pub(crate) fn text(&self) -> Result<&str> {
+        str::from_utf8(self.get()?).map_err(|_| damaged("its source is not UTF-8"))
+    }
+}
+
+impl Default for Blob {
+    fn default() -> Self {
+        Self::new(Vec::new())
+    }
+}
+
+impl fmt::Debug for Blob {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} bytes with checksum {:x}", self.len(), self.checksum)
+    }
+}
+
+/// A record holds a blob's place and checksum; the bytes go to the pack's body.
+impl Wire for Blob {
+    fn put(&self, out: &mut Output<'_>) {
+        out.body.len().put(out);
+        self.len().put(out);
+        out.record.extend(self.checksum.to_le_bytes());
+        out.body.extend_from_slice(&self.bytes[self.range.clone()]);
+    }
+
+    fn take(input: &mut Input<'_>) -> Option<Self> {
+        let start = input.body_start.checked_add(usize::take(input)?)?;
+        let end = start.checked_add(usize::take(input)?)?;
+        let checksum = u64::from_le_bytes(input.array()?);
+        (end <= input.pack.len()).then(|| Self {
+            bytes: input.pack.clone(),
+            range: start..end,
+            checksum,
+        })
+    }
+}
+
+pub(super) fn damaged(how: &str) -> Error {
+    Error::new(ErrorKind::Pack, format!("the pack is damaged: {how}"))
+        .help("make it again, or restore it; version control must treat packs as binary files")
+}

@@ -1,0 +1,74 @@
+//! The one stored format: programs' interfaces with their artifacts. `docs/pack-format.md` has
+//! the layout.
+
+mod artifact;
+mod blob;
+mod container;
+mod schema;
+mod wire;
+
+pub use artifact::Kind;
+pub(crate) use artifact::{Artifact, Assumption, Fit, Identity, Target};
+pub(crate) use blob::{Blob, Bytes};
+pub(crate) use container::Index;
+
+use crate::error::{Error, Result};
+use crate::{interface, store::Hash};
+use std::path::Path;
+
+/// A whole pack in memory.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Pack {
+    pub(crate) programs: Vec<Entry>,
+}
+
+/// One program of a pack.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Entry {
+    pub(crate) interface: interface::Program,
+    /// Names the code, language version and options, but not comments, layout or paths. Artifacts
+    /// can move between entries whose content is equal.
+    pub(crate) content: Hash,
+    /// The `#define` lines that the source starts with, to put before edited text.
+    pub(crate) prelude: Blob,
+    /// The checks that the source ends with, to put after edited text.
+    pub(crate) guard: Blob,
+    /// Among those of one kind that fit a device, the first is tried first.
+    pub(crate) artifacts: Vec<Artifact>,
+}
+
+impl Pack {
+    /// Reads a pack and checks every byte of it.
+    pub(crate) fn parse(bytes: impl Into<Bytes>) -> Result<Self> {
+        let index = Index::open(bytes.into())?;
+        let programs = (0..index.len()).map(|position| {
+            let entry = index.entry(position)?;
+            let artifacts = entry.artifacts.iter().map(|artifact| &artifact.blob);
+            for blob in artifacts.chain([&entry.prelude, &entry.guard]) {
+                let place = |error: Error| error.note(format!("in `{}`", entry.interface.name));
+                blob.get().map_err(place)?;
+            }
+            Ok(entry)
+        });
+        let programs = programs.collect::<Result<_>>()?;
+        Ok(Self { programs })
+    }
+
+    /// As [`Pack::parse`], from a file.
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
+        Self::parse(bytes).map_err(|error| error.note(format!("the file is `{}`", path.display())))
+    }
+
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        container::encode(&self.programs)
+    }
+}
+
+impl Entry {
+    /// The self-contained source, with its prelude and guard, unless it was left out.
+    pub(crate) fn source(&self) -> Option<&Blob> {
+        let source = self.artifacts.iter().find(|a| a.target == Target::Source)?;
+        Some(&source.blob)
+    }
+}

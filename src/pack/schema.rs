@@ -1,0 +1,67 @@
+//! The stored form of a program. A change here is a new format version.
+
+use super::Entry;
+use super::wire::{Input, Output, Wire, wire_enum, wire_struct};
+use crate::interface::{
+    Access, Arg, ArgKind, Enum, Field, ImageShape, Kernel, Parameter, Program, Record,
+    Requirements, Scalar, Space, Type, Version,
+};
+use crate::store::Hash;
+
+wire_struct!(Entry: interface, content, prelude, guard, artifacts);
+wire_struct!(Program: name, file, language, options, parameters, device_macros, requirements,
+    kernels, records, enums; constants);
+wire_struct!(Version: major, minor);
+wire_struct!(Parameter: name, sample);
+wire_struct!(Requirements: fp64, fp16, images, extensions);
+wire_struct!(Kernel: name, args, work_group_size, work_group_size_varies, local_memory, condition,
+    requirements; doc);
+wire_struct!(Arg: name, spelling, kind);
+wire_struct!(Record: name, spelling, is_union, size, align, fields; doc);
+wire_struct!(Field: name, ty, offset; doc);
+wire_struct!(Enum: name, repr; doc, values);
+
+wire_enum!(ArgKind: 0 Value(ty), 1 Pointer { space, is_const, pointee }, 2 Image(shape, access),
+    3 Sampler, 4 Raw(reason));
+wire_enum!(Type: 0 Scalar(scalar), 1 Vector(scalar, lanes), 2 Array(element, length),
+    3 Record(index), 4 Enum(index), 5 Void);
+wire_enum!(Space: 0 Global, 1 Constant, 2 Local);
+wire_enum!(Access: 0 ReadOnly, 1 WriteOnly, 2 ReadWrite);
+wire_enum!(Scalar: 0 Char, 1 UChar, 2 Short, 3 UShort, 4 Int, 5 UInt, 6 Long, 7 ULong, 8 Half,
+    9 Float, 10 Double);
+wire_enum!(ImageShape: 0 Image1d, 1 Image1dArray, 2 Image1dBuffer, 3 Image2d, 4 Image2dArray,
+    5 Image2dDepth, 6 Image2dArrayDepth, 7 Image2dMsaa, 8 Image2dArrayMsaa, 9 Image2dMsaaDepth,
+    10 Image2dArrayMsaaDepth, 11 Image3d);
+
+impl Wire for Hash {
+    fn put(&self, out: &mut Output<'_>) {
+        out.record.extend(self.0.to_le_bytes());
+    }
+
+    fn take(input: &mut Input<'_>) -> Option<Self> {
+        Some(Self(u128::from_le_bytes(input.array()?)))
+    }
+}
+
+/// Whether every type refers to a record or enum that exists, and no record to itself or a later
+/// one. The rest of the crate indexes and recurses on that promise.
+pub(super) fn is_closed(program: &Program) -> bool {
+    let known = |mut ty: &Type, records: usize| loop {
+        match ty {
+            Type::Array(element, _) => ty = element,
+            Type::Record(index) => break *index < records,
+            Type::Enum(index) => break *index < program.enums.len(),
+            Type::Vector(_, lanes) => break matches!(lanes, 2 | 3 | 4 | 8 | 16),
+            Type::Scalar(_) | Type::Void => break true,
+        }
+    };
+    let mut records = program.records.iter().enumerate();
+    let mut args = program.kernels.iter().flat_map(|kernel| &kernel.args);
+    records.all(|(index, record)| record.fields.iter().all(|field| known(&field.ty, index)))
+        && args.all(|arg| match &arg.kind {
+            ArgKind::Value(ty) | ArgKind::Pointer { pointee: ty, .. } => {
+                known(ty, program.records.len())
+            }
+            _ => true,
+        })
+}

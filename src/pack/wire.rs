@@ -1,0 +1,233 @@
+//! How values are written in a pack's records.
+
+use super::Bytes;
+
+/// Where a value is written.
+pub(super) struct Output<'a> {
+    pub(super) record: Vec<u8>,
+    pub(super) body: &'a mut Vec<u8>,
+}
+
+/// Where a value is read from.
+pub(super) struct Input<'a> {
+    record: &'a [u8],
+    depth: u32,
+    pub(super) pack: &'a Bytes,
+    pub(super) body_start: usize,
+}
+
+/// A value that a record can hold. Reading gives `None` for bytes that no writer makes.
+pub(super) trait Wire: Sized {
+    fn put(&self, out: &mut Output<'_>);
+    fn take(input: &mut Input<'_>) -> Option<Self>;
+}
+
+/// The deepest nesting of array types, which bounds the reader's recursion.
+const MAX_DEPTH: u32 = 256;
+
+/// Writes one record, and appends its blobs to `body`.
+pub(super) fn encode(value: &impl Wire, body: &mut Vec<u8>) -> Vec<u8> {
+    let record = Vec::new();
+    let mut out = Output { record, body };
+    value.put(&mut out);
+    out.record
+}
+
+/// Reads one record, whose blobs are in `pack`.
+pub(super) fn decode<T: Wire>(record: &[u8], pack: &Bytes, body_start: usize) -> Option<T> {
+    let mut input = Input {
+        record,
+        depth: 0,
+        pack,
+        body_start,
+    };
+    T::take(&mut input).filter(|_| input.record.is_empty())
+}
+
+impl Input<'_> {
+    pub(super) fn array<const N: usize>(&mut self) -> Option<[u8; N]> {
+        let (bytes, rest) = self.record.split_first_chunk()?;
+        self.record = rest;
+        Some(*bytes)
+    }
+}
+
+impl Wire for u8 {
+    fn put(&self, out: &mut Output<'_>) {
+        out.record.push(*self);
+    }
+
+    fn take(input: &mut Input<'_>) -> Option<Self> {
+        let [byte, rest @ ..] = input.record else {
+            return None;
+        };
+        input.record = rest;
+        Some(*byte)
+    }
+}
+
+/// Unsigned LEB128.
+impl Wire for u64 {
+    fn put(&self, out: &mut Output<'_>) {
+        let mut rest = *self;
+        while rest >= 0x80 {
+            out.record.push(rest as u8 | 0x80);
+            rest >>= 7;
+        }
+        out.record.push(rest as u8);
+    }
+
+    fn take(input: &mut Input<'_>) -> Option<Self> {
+        let (mut value, mut shift) = (0, 0);
+        while shift < 64 {
+            let byte = u8::take(input)?;
+            value |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return Some(value);
+            }
+            shift += 7;
+        }
+        None
+    }
+}
+
+macro_rules! wire_as_u64 {
+    ($($ty:ty),*) => {$(
+        impl Wire for $ty {
+            fn put(&self, out: &mut Output<'_>) {
+                (*self as u64).put(out);
+            }
+
+            fn take(input: &mut Input<'_>) -> Option<Self> {
+                u64::take(input)?.try_into().ok()
+            }
+        }
+    )*};
+}
+wire_as_u64!(u32, usize);
+
+impl Wire for bool {
+    fn put(&self, out: &mut Output<'_>) {
+        u8::from(*self).put(out);
+    }
+
+    fn take(input: &mut Input<'_>) -> Option<Self> {
+        Some(u8::take(input)? != 0)
+    }
+}
+
+impl Wire for String {
+    fn put(&self, out: &mut Output<'_>) {
+        self.len().put(out);
+        out.record.extend_from_slice(self.as_bytes());
+    }
+
+    fn take(input: &mut Input<'_>) -> Option<Self> {
+        let length = usize::take(input)?;
+        let (text, rest) = input.record.split_at_checked(length)?;
+        input.record = rest;
+        Some(str::from_utf8(text).ok()?.to_owned())
+    }
+}
+
+impl<T: Wire> Wire for Vec<T> {
+    fn put(&self, out: &mut Output<'_>) {
+        self.len().put(out);
+        self.iter().for_each(|item| item.put(out));
+    }
+
+    fn take(input: &mut Input<'_>) -> Option<Self> {
+        // The count may lie, so memory grows only with the items that are really there.
+        let count = usize::take(input)?;
+        let mut items = Vec::with_capacity(count.min(32));
+        while items.len() < count {
+            items.push(T::take(input)?);
+        }
+        Some(items)
+    }
+}
+
+impl<T: Wire> Wire for Option<T> {
+    fn put(&self, out: &mut Output<'_>) {
+        self.is_some().put(out);
+        self.iter().for_each(|value| value.put(out));
+    }
+
+    fn take(input: &mut Input<'_>) -> Option<Self> {
+        Some(match bool::take(input)? {
+            true => Some(T::take(input)?),
+            false => None,
+        })
+    }
+}
+
+impl<T: Wire> Wire for Box<T> {
+    fn put(&self, out: &mut Output<'_>) {
+        T::put(self, out);
+    }
+
+    fn take(input: &mut Input<'_>) -> Option<Self> {
+        input.depth = Some(input.depth + 1).filter(|&depth| depth <= MAX_DEPTH)?;
+        let value = T::take(input)?;
+        input.depth -= 1;
+        Some(Box::new(value))
+    }
+}
+
+impl<T: Wire> Wire for [T; 3] {
+    fn put(&self, out: &mut Output<'_>) {
+        self.iter().for_each(|item| item.put(out));
+    }
+
+    fn take(input: &mut Input<'_>) -> Option<Self> {
+        Some([T::take(input)?, T::take(input)?, T::take(input)?])
+    }
+}
+
+/// Stores a struct's fields in the order given. Those after `;` are not stored.
+macro_rules! wire_struct {
+    ($ty:ty: $($field:ident),* $(; $($skipped:ident),*)?) => {
+        impl $crate::pack::wire::Wire for $ty {
+            fn put(&self, out: &mut $crate::pack::wire::Output<'_>) {
+                $(self.$field.put(out);)*
+            }
+
+            fn take(input: &mut $crate::pack::wire::Input<'_>) -> Option<Self> {
+                Some(Self {
+                    $($field: $crate::pack::wire::Wire::take(input)?,)*
+                    $($($skipped: Default::default(),)*)?
+                })
+            }
+        }
+    };
+}
+
+/// Stores an enum as a tag byte, followed by that variant's fields.
+macro_rules! wire_enum {
+    ($ty:ty: $($tag:literal $variant:ident $({ $($field:ident),* })? $(( $($item:ident),* ))?),*) => {
+        impl $crate::pack::wire::Wire for $ty {
+            fn put(&self, out: &mut $crate::pack::wire::Output<'_>) {
+                match self {$(
+                    Self::$variant $({ $($field),* })? $(( $($item),* ))? => {
+                        out.record.push($tag);
+                        $($($field.put(out);)*)?
+                        $($($item.put(out);)*)?
+                    }
+                )*}
+            }
+
+            fn take(input: &mut $crate::pack::wire::Input<'_>) -> Option<Self> {
+                match u8::take(input)? {
+                    $($tag => {
+                        $($(let $field = $crate::pack::wire::Wire::take(input)?;)*)?
+                        $($(let $item = $crate::pack::wire::Wire::take(input)?;)*)?
+                        Some(Self::$variant $({ $($field),* })? $(( $($item),* ))?)
+                    })*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+pub(super) use {wire_enum, wire_struct};

@@ -1,0 +1,1 @@
+//! Checks programs and their results on real devices.

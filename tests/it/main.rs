@@ -1,0 +1,12 @@
+//! Tests of clforge as its users meet it, on real drivers and compilers.
+//!
+//! `scripts/test` installs what they need. Ignored tests belong to `scripts/test-extended`.
+
+mod support;
+
+mod bindings;
+mod compile;
+mod find;
+mod front;
+mod runtime;
+mod verify;

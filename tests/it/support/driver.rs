@@ -1,0 +1,63 @@
+//! The real drivers that the tests run on, one to a process.
+
+use super::{Run, assert_has, tool};
+use std::{env, ffi::OsString, process::Command};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Driver {
+    /// The distribution's PoCL.
+    Pocl,
+    /// PoCL 7 from conda-forge, for ignored tests only.
+    Pocl7,
+    /// Intel's CPU runtime, which takes SPIR-V.
+    Intel,
+    /// Mesa's rusticl on llvmpipe, which has no fp64.
+    Rusticl,
+    Oclgrind,
+}
+
+impl Driver {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    /// The variables that make this the only driver.
+    pub fn variables(self) -> Vec<(&'static str, OsString)> {
+        let vendors = tool(&format!("vendors/{}/", self.name()));
+        let mut variables = vec![("OCL_ICD_VENDORS", vendors.into())];
+        match self {
+            Self::Rusticl => {
+                variables.extend([("LP_CL", "1".into()), ("RUSTICL_ENABLE", "llvmpipe".into())]);
+            }
+            Self::Pocl7 => {
+                // It runs its own linker, which must not hide the system's tools.
+                let path = env::var_os("PATH").unwrap();
+                let folders = env::split_paths(&path).chain([tool("pocl7/bin")]);
+                variables.push(("PATH", env::join_paths(folders).unwrap()));
+            }
+            Self::Pocl | Self::Intel | Self::Oclgrind => {}
+        }
+        variables
+    }
+}
+
+/// Runs `body` once for each driver, in a copy of this test that sees that driver alone.
+///
+/// A loader reads its variables once, so each driver needs a process. Call this once, directly in
+/// the test function, with a closure.
+pub fn on_drivers(drivers: &[Driver], body: impl Fn(Driver)) {
+    const CHOSEN: &str = "CLFORGE_TEST_DRIVER";
+    if let Ok(name) = env::var(CHOSEN) {
+        return body(*drivers.iter().find(|driver| driver.name() == name).unwrap());
+    }
+    let (_, test) = std::any::type_name_of_val(&body).split_once("::").unwrap();
+    let test = test.strip_suffix("::{{closure}}").unwrap();
+    for &driver in drivers {
+        println!("on {driver:?}");
+        let mut child = Command::new(env::current_exe().unwrap());
+        child.args([test, "--exact", "--include-ignored", "--nocapture"]);
+        let ran = child.env(CHOSEN, driver.name()).on(driver).ok();
+        assert_has(&ran.stdout, &["1 passed"]);
+        print!("{}", ran.text());
+    }
+}

@@ -1,0 +1,54 @@
+//! What the tests share: tools, drivers, commands and throw-away crates.
+
+mod command;
+mod driver;
+mod project;
+
+pub use command::{Ran, Run, clforge};
+pub use driver::{Driver, on_drivers};
+pub use project::{Project, cargo, example};
+
+use std::path::{Path, PathBuf};
+use tempfile::TempDir;
+
+pub fn repo() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// A path under the folder that the set-up scripts fill. A missing tool fails the test.
+pub fn tool(path: &str) -> PathBuf {
+    let path = repo().join(".tools").join(path);
+    let shown = path.display();
+    assert!(path.exists(), "{shown} is missing: run scripts/test");
+    path
+}
+
+pub fn darktable() -> PathBuf {
+    tool("kernels/usr/share/darktable/kernels")
+}
+
+pub fn hashcat() -> PathBuf {
+    tool("kernels/usr/share/hashcat/OpenCL")
+}
+
+/// A new folder that holds these files, and is removed when dropped.
+pub fn tree(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        write(folder.path().join(name), text);
+    }
+    folder
+}
+
+/// Writes a file, making its folder if need be.
+pub fn write(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
+    std::fs::create_dir_all(path.as_ref().parent().unwrap()).unwrap();
+    std::fs::write(path, bytes).unwrap();
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "`{part}` is not in:\n{text}");
+    }
+}
