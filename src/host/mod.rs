@@ -1,9 +1,15 @@
 //! The machine as a value: its environment, and what OpenCL is called on each system.
 
+mod android;
 #[cfg(feature = "build")]
 mod directive;
 mod env;
+mod install;
+mod system;
 
+pub(crate) use android::OnDevice;
 #[cfg(feature = "build")]
 pub(crate) use directive::Directive;
 pub(crate) use env::Env;
+pub(crate) use install::Need;
+pub(crate) use system::System;
