@@ -1,0 +1,110 @@
+//! Errors and warnings, printed as rustc prints its own.
+
+use std::fmt;
+
+/// An error or a warning about kernel source.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Diagnostic {
+    pub(super) is_error: bool,
+    pub(super) message: String,
+    pub(super) place: Option<Place>,
+    /// What to print beside the carets.
+    pub(super) label: String,
+    pub(super) notes: Vec<String>,
+    pub(super) help: Option<String>,
+}
+
+/// A stretch of one line.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Place {
+    pub(super) file: String,
+    pub(super) line: u32,
+    pub(super) column: u32,
+    /// The line's text in front of the stretch, in it, and after it.
+    pub(super) excerpt: [String; 3],
+}
+
+impl Diagnostic {
+    pub(super) fn error(message: impl Into<String>) -> Self {
+        Self {
+            is_error: true,
+            ..Self::warning(message)
+        }
+    }
+
+    pub(super) fn warning(message: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn label(mut self, label: impl Into<String>) -> Self {
+        self.label = label.into();
+        self
+    }
+
+    pub(super) fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub(super) fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub(crate) fn is_error(&self) -> bool {
+        self.is_error
+    }
+
+    pub(crate) fn message(&self) -> &str {
+        &self.message
+    }
+
+    pub(crate) fn file(&self) -> Option<&str> {
+        self.place.as_ref().map(|place| place.file.as_str())
+    }
+
+    /// Counted from 1.
+    pub(crate) fn line(&self) -> Option<u32> {
+        self.place.as_ref().map(|place| place.line)
+    }
+
+    /// Counted from 1, in characters.
+    pub(crate) fn column(&self) -> Option<u32> {
+        self.place.as_ref().map(|place| place.column)
+    }
+}
+
+/// Text from a file, made safe for a terminal and easy to align under.
+fn printable(text: &str) -> String {
+    text.replace('\t', "    ")
+        .replace(char::is_control, "\u{fffd}")
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let level = if self.is_error { "error" } else { "warning" };
+        write!(f, "{level}: {}", printable(&self.message))?;
+        let number = self.line().unwrap_or(0).to_string();
+        let margin = " ".repeat(number.len());
+        if let Some(place) = &self.place {
+            let file = printable(&place.file);
+            let [before, marked, after] = place.excerpt.each_ref().map(|text| printable(text));
+            let indent = " ".repeat(before.chars().count());
+            let carets = "^".repeat(marked.chars().count().max(1));
+            let line = format!("{number} | {before}{marked}{after}");
+            let mark = format!("{margin} | {indent}{carets} {}", printable(&self.label));
+            write!(f, "\n{margin}--> {file}:{number}:{}", place.column)?;
+            write!(f, "\n{margin} |\n{}\n{}", line.trim_end(), mark.trim_end())?;
+        }
+        for note in &self.notes {
+            write!(f, "\n{margin} = note: {}", printable(note))?;
+        }
+        match &self.help {
+            Some(help) => write!(f, "\n{margin} = help: {}", printable(help)),
+            None => Ok(()),
+        }
+    }
+}

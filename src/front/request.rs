@@ -1,0 +1,51 @@
+//! What the front end is asked for, and what it gives back.
+
+use super::Diagnostic;
+use crate::interface::{Parameter, Program, Version};
+use std::path::PathBuf;
+
+/// One program to read.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Request {
+    pub(crate) name: String,
+    /// Joined in order.
+    pub(crate) inputs: Vec<Input>,
+    /// Relative paths start here, and files are named relative to it.
+    pub(crate) root: PathBuf,
+    pub(crate) include_dirs: Vec<PathBuf>,
+    /// A name may have a parameter list, as in `SQUARE(x)`.
+    pub(crate) defines: Vec<(String, String)>,
+    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) language: Version,
+    pub(crate) options: Vec<String>,
+    /// Types to reflect although no kernel uses them, where this program has them.
+    pub(crate) types: Vec<String>,
+}
+
+/// A part of a program's source.
+#[derive(Clone, Debug)]
+pub(crate) enum Input {
+    File(PathBuf),
+    Text { name: String, text: String },
+}
+
+/// A program that has been read. With errors, the interface still lists the kernels found.
+#[derive(Debug)]
+pub(crate) struct Unit {
+    pub(crate) interface: Program,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    pub(crate) text: Option<Text>,
+}
+
+/// A program as drivers get it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Text {
+    /// The prelude, the inputs with their includes inlined, and the guard.
+    pub(crate) source: String,
+    /// The build's defines.
+    pub(crate) prelude: String,
+    /// Declarations that compile only where the interface is as reflected.
+    pub(crate) guard: String,
+    /// Equal for two programs that differ only in comments, spacing, line ends and paths.
+    pub(crate) canonical: String,
+}
