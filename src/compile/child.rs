@@ -1,0 +1,142 @@
+//! The one way to run another program.
+
+use crate::error::{Error, Result};
+use std::io::{self, Read, Write};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+use std::{fmt, path::Path, thread};
+use wait_timeout::ChildExt;
+
+/// How long to wait for the end of a child's output after the end of the child. Processes that it
+/// started can hold its pipes open for ever.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// A child process that has ended, with what it printed.
+#[derive(Debug)]
+pub(crate) struct Ended {
+    pub(crate) end: End,
+    pub(crate) stdout: Vec<u8>,
+    pub(crate) stderr: String,
+}
+
+/// How a child ended. `Display` completes a sentence that starts with the child's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum End {
+    Exited(i32),
+    /// By a signal, or by an exception on Windows.
+    Crashed(ExitStatus),
+    /// It was killed after this long.
+    TimedOut(Duration),
+}
+
+impl Ended {
+    pub(crate) fn succeeded(&self) -> bool {
+        self.end == End::Exited(0)
+    }
+}
+
+impl fmt::Display for End {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exited(code) => write!(f, "exited with status {code}"),
+            Self::Crashed(status) => write!(f, "crashed ({status})"),
+            Self::TimedOut(limit) => write!(f, "timed out after {} s", limit.as_secs_f64()),
+        }
+    }
+}
+
+/// Runs `command` with `input` as its standard input. Only a failure to start it is an error.
+pub(crate) fn run(command: &mut Command, input: &[u8], timeout: Duration) -> Result<Ended> {
+    supervise(command, input, timeout)
+        .map_err(|cause| Error::io("run", Path::new(command.get_program()), &cause))
+}
+
+fn supervise(command: &mut Command, input: &[u8], timeout: Duration) -> io::Result<Ended> {
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.stdin(Stdio::piped()).spawn()?;
+    if let Some(mut stdin) = child.stdin.take().filter(|_| !input.is_empty()) {
+        let input = input.to_vec();
+        // A child that stops reading says why in its own output.
+        thread::spawn(move || stdin.write_all(&input));
+    }
+    let pipes = [
+        child.stdout.take().map(listen),
+        child.stderr.take().map(listen),
+    ];
+    let end = match child.wait_timeout(timeout)? {
+        Some(status) => match status.code() {
+            // Windows reports an exception as a status with its top bit set.
+            Some(code @ -255..) => End::Exited(code),
+            _ => End::Crashed(status),
+        },
+        None => {
+            child.kill()?;
+            child.wait()?;
+            End::TimedOut(timeout)
+        }
+    };
+    let deadline = Instant::now() + GRACE;
+    let [stdout, stderr] = pipes.map(|pipe| {
+        let left = || deadline.checked_duration_since(Instant::now());
+        let chunks = std::iter::from_fn(|| pipe.as_ref()?.recv_timeout(left()?).ok());
+        chunks.collect::<Vec<_>>().concat()
+    });
+    let stderr = String::from_utf8_lossy(&stderr).into_owned();
+    Ok(Ended {
+        end,
+        stdout,
+        stderr,
+    })
+}
+
+/// Passes on what a pipe gives as it comes, so that the last words of a hung child are kept.
+fn listen(mut pipe: impl Read + Send + 'static) -> mpsc::Receiver<Vec<u8>> {
+    struct Relay(mpsc::Sender<Vec<u8>>);
+
+    impl Write for Relay {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0.send(bytes.to_vec()).map_err(io::Error::other)?;
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || io::copy(&mut pipe, &mut Relay(sender)));
+    receiver
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    fn shell(script: &str, input: &[u8], timeout: Duration) -> Ended {
+        run(Command::new("sh").args(["-c", script]), input, timeout).unwrap()
+    }
+
+    #[test]
+    fn large_input_and_output_do_not_deadlock() {
+        let input = vec![b'x'; 1 << 20];
+        let ended = shell(
+            "cat; echo done >&2; exit 3",
+            &input,
+            Duration::from_secs(60),
+        );
+        assert_eq!((ended.end, &*ended.stderr), (End::Exited(3), "done\n"));
+        assert!(ended.stdout == input);
+    }
+
+    #[test]
+    fn a_crash_and_a_hang_are_told_apart() {
+        let crashed = shell("kill -SEGV $$", b"", Duration::from_secs(60));
+        assert!(crashed.end.to_string().contains("SIGSEGV"));
+        let limit = Duration::from_secs(1);
+        let hung = shell("echo started; exec sleep 60", b"", limit);
+        assert_eq!(hung.end, End::TimedOut(limit));
+        assert_eq!(hung.stdout, b"started\n");
+    }
+}
