@@ -12,6 +12,8 @@ pub(crate) enum Directive {
     WatchVariable(String),
     /// Show this text, which may have several lines.
     Warning(String),
+    /// `cargo::KEY=VALUE`. The value must be one line.
+    Setting(&'static str, String),
 }
 
 impl fmt::Display for Directive {
@@ -28,6 +30,7 @@ impl fmt::Display for Directive {
             Self::WatchVariable(name) => {
                 write!(f, "cargo::rerun-if-env-changed={}", name.escape_debug())
             }
+            Self::Setting(key, value) => write!(f, "cargo::{key}={value}"),
             Self::Warning(text) => {
                 let lines = text.trim_end().split(['\n', '\r']);
                 let lines: Vec<_> = lines.map(|line| format!("cargo::warning={line}")).collect();

@@ -29,15 +29,19 @@ impl Env {
         }
     }
 
-    /// The value of a variable. An empty one counts as unset.
-    pub(crate) fn get(&self, name: &str) -> Option<OsString> {
+    /// The value of a variable, even an empty one.
+    pub(crate) fn raw(&self, name: &str) -> Option<OsString> {
         let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
         read.insert(name.to_owned());
-        let value = match &self.fixed {
+        match &self.fixed {
             Some(vars) => vars.get(name).cloned(),
             None => std::env::var_os(name),
-        };
-        value.filter(|value| !value.is_empty())
+        }
+    }
+
+    /// The value of a variable. An empty one counts as unset.
+    pub(crate) fn get(&self, name: &str) -> Option<OsString> {
+        self.raw(name).filter(|value| !value.is_empty())
     }
 
     /// The value of a variable, as text.
@@ -45,11 +49,39 @@ impl Env {
         Some(self.get(name)?.to_string_lossy().into_owned())
     }
 
+    /// The names of the variables that start with `prefix`.
+    #[cfg(feature = "build")]
+    pub(crate) fn names(&self, prefix: &str) -> Vec<String> {
+        let mut names: Vec<_> = match &self.fixed {
+            Some(vars) => vars.keys().cloned().collect(),
+            None => std::env::vars_os()
+                .filter_map(|(name, _)| name.into_string().ok())
+                .collect(),
+        };
+        names.retain(|name| name.starts_with(prefix));
+        names
+    }
+
     /// The directives that make Cargo watch every variable read so far.
     #[cfg(feature = "build")]
     pub(crate) fn watched(&self) -> Vec<super::Directive> {
         let read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
-        let names = read.iter().cloned();
+        let names = read.iter().filter(|name| !is_set_by_cargo(name)).cloned();
         names.map(super::Directive::WatchVariable).collect()
     }
+}
+
+/// Cargo tracks what it gives to a build script by itself, and cannot be asked to.
+#[cfg(feature = "build")]
+fn is_set_by_cargo(name: &str) -> bool {
+    let families = [
+        "CARGO_CFG_",
+        "CARGO_ENCODED_",
+        "CARGO_MANIFEST_",
+        "CARGO_PKG_",
+    ];
+    matches!(
+        name,
+        "HOST" | "NUM_JOBS" | "OUT_DIR" | "RUSTC_LINKER" | "TARGET"
+    ) || families.iter().any(|family| name.starts_with(family))
 }

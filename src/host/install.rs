@@ -62,7 +62,7 @@ impl Need {
         ],
         apple: "`xcode-select --install`, or `brew install opencl-headers opencl-clhpp-headers`",
         windows: "`vcpkg install opencl`, or unpack Khronos's OpenCL SDK and set OPENCL_ROOT to it",
-        android: "the NDK has none, so set OPENCL_INCLUDE_DIR to a copy of Khronos's OpenCL-Headers",
+        android: "the NDK has none, so set CLFORGE_INCLUDE_DIR to a copy of Khronos's OpenCL-Headers",
     };
 
     #[cfg(feature = "build")]

@@ -3,6 +3,7 @@
 mod android;
 #[cfg(feature = "build")]
 mod directive;
+mod drivers;
 mod env;
 mod install;
 mod system;
@@ -10,6 +11,7 @@ mod system;
 pub(crate) use android::OnDevice;
 #[cfg(feature = "build")]
 pub(crate) use directive::Directive;
+pub(crate) use drivers::DRIVERS;
 pub(crate) use env::Env;
 pub(crate) use install::Need;
 pub(crate) use system::System;
