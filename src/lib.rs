@@ -1,5 +1,6 @@
 //! OpenCL as an ordinary part of `cargo build`.
 
+#[cfg(feature = "runtime")]
 pub mod types;
 
 #[cfg(any(feature = "build", feature = "runtime"))]
@@ -40,3 +41,17 @@ pub use {
 };
 #[cfg(feature = "runtime")]
 pub use {opencl3, runtime::*};
+
+/// Includes the bindings that `Build::compile` made under this name. Give it a module of its own.
+#[cfg(feature = "runtime")]
+#[macro_export]
+macro_rules! include_kernels {
+    ($name:literal) => {
+        ::core::include!(::core::concat!(
+            ::core::env!("OUT_DIR", "call `clforge::Build::compile` in build.rs"),
+            "/clforge-",
+            $name,
+            "/bindings.rs"
+        ));
+    };
+}

@@ -1,0 +1,114 @@
+//! The Rust forms of OpenCL C's data types.
+//!
+//! | OpenCL C | Rust |
+//! |---|---|
+//! | `char`, `uchar`, … `long`, `ulong` | `i8`, `u8`, … `i64`, `u64` |
+//! | `half`, `float`, `double` | [`Half`], `f32`, `f64` |
+//! | `float4`, `uchar16`, … | [`Float4`], [`UChar16`], … |
+
+mod layout;
+mod vector;
+
+pub use layout::{Padding, Unaligned};
+#[doc(hidden)]
+pub use layout::{field_size, read_member, write_member};
+pub use vector::*;
+
+#[cfg(feature = "bytemuck")]
+#[doc(hidden)]
+pub use bytemuck;
+
+/// A type whose bytes can be copied to and from a device.
+///
+/// Generated types have this already. Implement it for a type named in `Build::map_type`.
+///
+/// # Safety
+/// The type has a fixed layout (`#[repr(C)]`), no pointers and no implicit padding, and every bit
+/// pattern is a valid value.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be copied to a device",
+    note = "for a `#[repr(C)]` type of your own, implement `clforge::types::Plain`"
+)]
+pub unsafe trait Plain: Copy + 'static {
+    /// The value whose bytes are all zero.
+    fn zeroed() -> Self {
+        // SAFETY: every bit pattern is valid, as the trait promises.
+        unsafe { std::mem::zeroed() }
+    }
+}
+
+/// Memory that holds `Self` may be passed where a kernel wants a pointer to `Pointee`.
+///
+/// A type serves for itself and for `void`. Numbers, and arrays of the right length, also serve
+/// for their vectors, except for 3-vectors, whose fourth lane would shift the data.
+#[diagnostic::on_unimplemented(
+    message = "the kernel wants memory of `{Pointee}`, and this holds `{Self}`",
+    note = "if that is meant, wrap the buffer in `clforge::cast`"
+)]
+pub trait Serves<Pointee> {}
+
+impl<T: Plain> Serves<T> for T {}
+impl<T> Serves<Void> for T {}
+
+/// The pointee of `void *`, for which any memory serves.
+#[derive(Debug)]
+pub enum Void {}
+
+/// The bits of a 16-bit floating-point number.
+///
+/// The `half` crate does the arithmetic: `Half(half::f16::from_f32(0.5).to_bits())`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Half(pub u16);
+
+// SAFETY: it is a `u16`.
+crate::__plain!(unsafe Half);
+
+macro_rules! numbers {
+    ($($ty:ty),*) => {$(
+        // SAFETY: a primitive number has no padding and no invalid values.
+        unsafe impl Plain for $ty {}
+    )*};
+}
+numbers!(i8, u8, i16, u16, i32, u32, i64, u64, f32, f64);
+
+// SAFETY: an array adds nothing between or around its elements.
+unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
+
+/// Implements [`Plain`], a zero `Default`, and `bytemuck`'s traits where that feature is on.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __plain {
+    (unsafe $ty:ty) => {
+        // SAFETY: the caller vouches for the type.
+        unsafe impl $crate::types::Plain for $ty {}
+
+        impl ::core::default::Default for $ty {
+            fn default() -> Self {
+                <Self as $crate::types::Plain>::zeroed()
+            }
+        }
+
+        $crate::__pod!($ty);
+    };
+}
+
+// The feature is tested here, not by the generator, so that bindings do not depend on features.
+#[cfg(feature = "bytemuck")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __pod {
+    ($ty:ty) => {
+        // SAFETY: `Plain` promises as much as `Zeroable`.
+        unsafe impl $crate::types::bytemuck::Zeroable for $ty {}
+        // SAFETY: `Plain` promises as much as `Pod`.
+        unsafe impl $crate::types::bytemuck::Pod for $ty {}
+    };
+}
+
+#[cfg(not(feature = "bytemuck"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __pod {
+    ($ty:ty) => {};
+}
