@@ -46,10 +46,13 @@ pub(crate) struct Artifact {
     pub(crate) target: Target,
     /// The tool and recipe that made it, for people to read.
     pub(crate) producer: String,
-    /// The state of each device macro that was frozen into it.
+    /// The state of each device macro that was frozen into it. Those with one name are
+    /// alternatives.
     pub(crate) assumptions: Vec<Assumption>,
     /// The values of the program's parameters that it was made with, in their order.
     pub(crate) parameters: Vec<String>,
+    /// Whether it is known to hold no source text, no local names and no path of its builder.
+    pub(crate) discreet: bool,
     pub(crate) blob: Blob,
 }
 
@@ -123,6 +126,7 @@ impl Artifact {
             producer: String::new(),
             assumptions: Vec::new(),
             parameters: Vec::new(),
+            discreet: false,
             blob: Blob::new(text.into_bytes()),
         }
     }
@@ -137,7 +141,7 @@ impl Artifact {
     }
 }
 
-wire_struct!(Artifact: target, producer, assumptions, parameters, blob);
+wire_struct!(Artifact: target, producer, assumptions, parameters, discreet, blob);
 wire_struct!(Assumption: name, value);
 wire_struct!(Identity: platform_name, platform_version, vendor, device_name, device_version,
     driver_version, cpu_features);
