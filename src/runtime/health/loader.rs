@@ -1,0 +1,203 @@
+//! The loader that this process uses, and the other OpenCL libraries on the machine.
+
+use crate::host::{Env, System};
+use libloading::Library;
+use std::path::{Path, PathBuf};
+use std::{env, error::Error as _, fs};
+
+const USUAL_VENDORS: &str = "/etc/OpenCL/vendors";
+
+/// Library folders that the dynamic linker's configuration need not name.
+const FOLDERS: [&str; 7] = [
+    "/usr/lib64",
+    "/usr/lib",
+    "/usr/local/lib",
+    "/usr/local/cuda/lib64",
+    "/opt/rocm/lib",
+    "/opt/amdgpu-pro/lib/x86_64-linux-gnu",
+    "/run/opengl-driver/lib",
+];
+
+/// The library that takes a program's OpenCL calls and passes them to the drivers.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Loader {
+    /// Its file.
+    pub path: String,
+    /// Whose it is, which decides the variables that it reads.
+    pub family: Family,
+    /// Where it looks for `.icd` files unless a variable says otherwise.
+    #[cfg_attr(feature = "cli", serde(skip))]
+    pub(super) vendors: PathBuf,
+}
+
+/// The kinds of [`Loader`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "cli",
+    derive(serde::Serialize),
+    serde(rename_all = "kebab-case")
+)]
+#[non_exhaustive]
+pub enum Family {
+    /// Khronos's, which Windows, CUDA, ROCm and oneAPI ship.
+    Khronos,
+    /// ocl-icd, which most Linux distributions ship.
+    OclIcd,
+    /// A library that reads no registrations, such as Apple's framework or a driver itself.
+    Direct,
+}
+
+impl Loader {
+    /// The loader that opencl3 has opened, or why it could open none.
+    pub(super) fn in_use(env: &Env) -> Result<Self, String> {
+        cl3::load_library().as_ref().map_err(ToString::to_string)?;
+        let mut names = preferred(env);
+        names.push(System::CURRENT.loader().to_owned());
+        let path = names.iter().find_map(|name| file_of(open(name).ok()?));
+        Ok(Self::at(path.unwrap_or_else(|| names.swap_remove(0))))
+    }
+
+    /// Asking a loader about itself would start every driver, so this goes by the strings in it.
+    fn at(path: String) -> Self {
+        let bytes = fs::read(&path).unwrap_or_default();
+        let strings = || bytes.split(|&byte| byte == 0).flat_map(str::from_utf8);
+        let vendors = strings().find(|text| {
+            text.starts_with('/') && text.trim_end_matches('/').ends_with("/OpenCL/vendors")
+        });
+        let family = if strings().any(|text| text == "OPENCL_VENDOR_PATH") {
+            Family::OclIcd
+        } else if vendors.is_some() || System::CURRENT == System::Windows {
+            Family::Khronos
+        } else {
+            Family::Direct
+        };
+        Self {
+            vendors: vendors.unwrap_or(USUAL_VENDORS).into(),
+            family,
+            path,
+        }
+    }
+
+    /// What the loader that is yet to be installed will be like.
+    pub(super) fn usual() -> Self {
+        Self {
+            path: String::new(),
+            family: match System::CURRENT {
+                System::Linux | System::Bsd => Family::OclIcd,
+                System::Windows => Family::Khronos,
+                System::Android | System::Apple => Family::Direct,
+            },
+            vendors: USUAL_VENDORS.into(),
+        }
+    }
+}
+
+/// The libraries that opencl3 tries before the system's loader.
+pub(super) fn preferred(env: &Env) -> Vec<String> {
+    let list = env.text("OPENCL_DYLIB_PATH").unwrap_or_default();
+    let names = list.split(';').filter(|name| !name.is_empty());
+    names.map(str::to_owned).collect()
+}
+
+/// Opens a library for good, since drivers do not survive being unloaded.
+pub(super) fn open(name: &str) -> Result<&'static Library, String> {
+    // SAFETY: this runs the start-up code of an OpenCL library, as any use of OpenCL does.
+    match unsafe { Library::new(name) } {
+        Ok(library) => Ok(Box::leak(Box::new(library))),
+        Err(error) => Err(error.source().unwrap_or(&error).to_string()),
+    }
+}
+
+/// The file that a loader's functions come from.
+fn file_of(library: &Library) -> Option<String> {
+    // SAFETY: only the address of the symbol is used.
+    let function = unsafe { library.get::<*const std::ffi::c_void>("clGetPlatformIDs") };
+    file_holding(*function.ok()?)
+}
+
+#[cfg(unix)]
+fn file_holding(address: *const std::ffi::c_void) -> Option<String> {
+    // SAFETY: `Dl_info` is plain data, and a call that succeeds leaves a C string in it.
+    let name = unsafe {
+        let mut info = std::mem::zeroed::<libc::Dl_info>();
+        let found = libc::dladdr(address, &mut info) != 0 && !info.dli_fname.is_null();
+        found.then(|| std::ffi::CStr::from_ptr(info.dli_fname))?
+    };
+    Some(name.to_string_lossy().into_owned())
+}
+
+#[cfg(windows)]
+fn file_holding(address: *const std::ffi::c_void) -> Option<String> {
+    use std::ffi::c_void;
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn GetModuleHandleExW(flags: u32, at: *const c_void, module: *mut *mut c_void) -> i32;
+        fn GetModuleFileNameW(module: *mut c_void, name: *mut u16, room: u32) -> u32;
+    }
+    const FROM_ADDRESS: u32 = 4;
+    const LONGEST_PATH: u32 = 32_768;
+    let mut name = vec![0; LONGEST_PATH as usize];
+    let mut module = std::ptr::null_mut();
+    // SAFETY: both calls write only to the places given, of which `name` has the stated room.
+    let length = unsafe {
+        (GetModuleHandleExW(FROM_ADDRESS, address, &mut module) != 0)
+            .then(|| GetModuleFileNameW(module, name.as_mut_ptr(), LONGEST_PATH))?
+    };
+    Some(String::from_utf16_lossy(&name[..length as usize]))
+}
+
+/// The folders in which this machine keeps libraries, roughly in the order that they are searched.
+pub(super) fn library_folders(env: &Env) -> Vec<PathBuf> {
+    let listed = |name| env::split_paths(&env.get(name).unwrap_or_default()).collect::<Vec<_>>();
+    let mut folders = match System::CURRENT {
+        System::Windows => {
+            let system = env
+                .get("SystemRoot")
+                .map(|root| Path::new(&root).join("System32"));
+            system.into_iter().chain(listed("PATH")).collect()
+        }
+        System::Linux | System::Bsd => {
+            let mut folders = listed("LD_LIBRARY_PATH");
+            let mut files = files_in(Path::new("/etc/ld.so.conf.d"), ".conf");
+            files.push("/etc/ld.so.conf".into());
+            for text in files.iter().flat_map(fs::read_to_string) {
+                folders.extend(text.lines().map(|line| line.trim().into()));
+            }
+            folders.extend(FOLDERS.map(PathBuf::from));
+            folders
+        }
+        System::Android | System::Apple => Vec::new(),
+    };
+    folders.retain(|folder| folder.is_absolute());
+    folders
+}
+
+/// The files of a folder whose names end in `suffix`, sorted.
+pub(super) fn files_in(folder: &Path, suffix: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let named = entries.filter(|entry| entry.file_name().to_string_lossy().ends_with(suffix));
+    let mut files: Vec<_> = named.map(|entry| entry.path()).collect();
+    files.sort();
+    files
+}
+
+/// The loaders in `folders` that are not the same file as `in_use` or as each other.
+pub(super) fn others(folders: &[PathBuf], in_use: &Loader) -> Vec<Loader> {
+    let mut seen: Vec<_> = fs::canonicalize(&in_use.path).into_iter().collect();
+    let mut others = Vec::new();
+    for path in folders
+        .iter()
+        .map(|folder| folder.join(System::CURRENT.loader()))
+    {
+        if let Some(real) = fs::canonicalize(&path)
+            .ok()
+            .filter(|real| !seen.contains(real))
+        {
+            seen.push(real);
+            others.push(Loader::at(path.display().to_string()));
+        }
+    }
+    others
+}

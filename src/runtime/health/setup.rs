@@ -1,0 +1,222 @@
+//! What is installed, as opposed to what works: the loader, the drivers and the variables.
+
+use super::loader::{self, Family, Loader};
+use super::{Driver, Problem, Variable, drivers, variables};
+use crate::error::Result;
+use crate::host::{Env, Need, OnDevice, System};
+use std::path::{Path, PathBuf};
+
+/// Loads one driver. The outer error means that it crashed or hung.
+pub(super) type Load<'a> = &'a dyn Fn(&str) -> Result<Result<u32, String>>;
+
+pub(super) struct Setup {
+    pub(super) loader: Result<Loader, String>,
+    pub(super) other_loaders: Vec<Loader>,
+    pub(super) drivers: Vec<Driver>,
+    pub(super) variables: Vec<Variable>,
+    /// The folder of `.icd` files in effect, and the variable that chose it.
+    vendors: (PathBuf, Option<&'static str>),
+    /// The registered drivers that this variable keeps from the loader.
+    hidden: Vec<Driver>,
+    /// The libraries of `OPENCL_DYLIB_PATH` that were passed over, each with the reason.
+    unopened: Vec<String>,
+}
+
+impl Setup {
+    pub(super) fn read(env: &Env, load: Load<'_>) -> Self {
+        let in_use = Loader::in_use(env);
+        let loader = in_use.clone().unwrap_or_else(|_| Loader::usual());
+        let folders = loader::library_folders(env);
+        let mut drivers = drivers::registered(&loader, env);
+        let mut hidden = Vec::new();
+        if loader.family != Family::Direct {
+            hidden = drivers::in_folder(&loader.vendors, &loader);
+            hidden.retain(|usual| drivers.iter().all(|driver| driver.stem() != usual.stem()));
+            let known = [&drivers[..], &hidden].concat();
+            drivers.extend(drivers::unregistered(&folders, &known));
+        }
+        for driver in drivers.iter_mut().filter(|driver| driver.error.is_none()) {
+            match load(&driver.library) {
+                Ok(Ok(platforms)) => (driver.loads, driver.platforms) = (true, platforms),
+                Ok(Err(reason)) => driver.error = Some(reason),
+                Err(fault) => (driver.fatal, driver.error) = (true, Some(fault.to_string())),
+            }
+        }
+        let preferred = loader::preferred(env);
+        let unopened = preferred.iter().map_while(|name| loader::open(name).err());
+        Self {
+            other_loaders: loader::others(&folders, &loader),
+            variables: variables::set_in(env),
+            vendors: drivers::vendors(&loader, env),
+            unopened: unopened.collect(),
+            loader: in_use,
+            drivers,
+            hidden,
+        }
+    }
+
+    pub(super) fn registered(&self) -> impl Iterator<Item = &Driver> {
+        (self.drivers.iter()).filter(|driver| driver.registration.is_some())
+    }
+
+    /// The main reason that a machine with this set-up has no device.
+    pub(super) fn no_device(&self) -> Problem {
+        let install = Need::CPU_DRIVER.remedy();
+        let loader = match &self.loader {
+            Ok(loader) => loader,
+            Err(reason) => return self.no_loader(reason),
+        };
+        let (folder, variable) = &self.vendors;
+        let remedy = match variable.filter(|_| !self.hidden.is_empty()) {
+            Some(variable) => {
+                let names: Vec<_> = self.hidden.iter().map(Driver::stem).collect();
+                let (names, usual) = (names.join(", "), loader.vendors.display());
+                format!("unset {variable}, which hides {names} in {usual}; or {install}")
+            }
+            None => install,
+        };
+        if loader.family == Family::Direct {
+            return Problem::error(format!("`{}` offers no OpenCL device", loader.path), remedy);
+        }
+        if self.registered().next().is_none() {
+            let place = match System::CURRENT {
+                System::Windows => "the registry names none".to_owned(),
+                _ => format!("there is no `.icd` file in `{}`", folder.display()),
+            };
+            return Problem::error(format!("no OpenCL driver is registered: {place}"), remedy);
+        }
+        if self.registered().all(|driver| !driver.loads) {
+            let remedy = format!("repair a driver, or {remedy}");
+            return Problem::error("no registered OpenCL driver will load", remedy);
+        }
+        let access = match System::CURRENT {
+            System::Linux => {
+                "; a GPU must also be open to this user (the `render` and `video` groups) and \
+                 passed to a container"
+            }
+            _ => "",
+        };
+        let message = "OpenCL drivers are installed, but none offers a device";
+        Problem::error(message, remedy + access)
+    }
+
+    fn no_loader(&self, reason: &str) -> Problem {
+        let remedy = if System::CURRENT == System::Android {
+            OnDevice::find(Path::new("/"), usize::BITS).advice
+        } else if self.registered().any(|driver| driver.loads) {
+            Need::LOADER.remedy()
+        } else {
+            format!(
+                "{}\nthen {}",
+                Need::LOADER.remedy(),
+                Need::CPU_DRIVER.remedy()
+            )
+        };
+        Problem::error(format!("no OpenCL loader can be opened: {reason}"), remedy)
+    }
+
+    /// What is wrong whether or not some device works.
+    pub(super) fn problems(&self) -> Vec<Problem> {
+        let drivers = self
+            .drivers
+            .iter()
+            .filter_map(|driver| match &driver.registration {
+                Some(place) => Some(broken(driver, place, driver.error.as_deref()?)),
+                None => (driver.platforms > 0).then(|| self.unregistered(driver)),
+            });
+        let unopened = self.unopened.iter().map(|reason| {
+            let message = format!("OPENCL_DYLIB_PATH names a library that will not open: {reason}");
+            Problem::warning(message, "correct it or unset it")
+        });
+        let variables = self.variables.iter().filter_map(|set| self.variable(set));
+        drivers.chain(unopened).chain(variables).collect()
+    }
+
+    fn unregistered(&self, driver: &Driver) -> Problem {
+        let (library, vendor) = (&driver.library, driver.vendor().unwrap_or("a vendor"));
+        let (missing, remedy) = if System::CURRENT == System::Windows {
+            let key = r"HKLM\SOFTWARE\Khronos\OpenCL\Vendors";
+            let command = format!("reg add {key} /v \"{library}\" /t REG_DWORD /d 0");
+            let remedy = format!("reinstall it, or run as an administrator: `{command}`");
+            ("the registry does not name it", remedy)
+        } else {
+            let folder = match &self.loader {
+                Ok(loader) if !self.vendors.0.is_dir() => &loader.vendors,
+                _ => &self.vendors.0,
+            };
+            let file = folder.join(format!("{}.icd", driver.stem().trim_start_matches("lib")));
+            let [folder, file, library] = [folder, &file, Path::new(library)].map(quoted);
+            // Each loader takes a library's name from one of the two variables.
+            let remedy = format!(
+                "register it: `sudo mkdir -p {folder} && echo {library} | sudo tee {file}`\n\
+                 or use it alone, without root and with any loader: \
+                 `export OCL_ICD_FILENAMES={library} OCL_ICD_VENDORS={library}`"
+            );
+            ("there is no `.icd` file for it", remedy)
+        };
+        let message = format!(
+            "{vendor}'s driver `{library}` is installed, but {missing}, so no program sees its devices"
+        );
+        Problem::warning(message, remedy)
+    }
+
+    fn variable(&self, variable: &Variable) -> Option<Problem> {
+        let Variable {
+            name,
+            value,
+            effect,
+            ..
+        } = variable;
+        if variable.misleading {
+            let remedy = format!("unset {name}, unless that is what you want");
+            return Some(Problem::warning(
+                format!("{name}={value:?} {effect}"),
+                remedy,
+            ));
+        }
+        let loader = self.loader.as_ref().ok()?;
+        let ignored = match loader.family {
+            Family::OclIcd => *name == "OCL_ICD_FILENAMES",
+            Family::Khronos => *name == "OPENCL_VENDOR_PATH",
+            Family::Direct => false,
+        };
+        // Beside the variable that this loader does read, it is there for the other loader.
+        (ignored && self.vendors.1.is_none()).then(|| {
+            let message = format!("{name} is set, but the loader `{}` ignores it", loader.path);
+            Problem::warning(message, "set OCL_ICD_VENDORS to the same value as well")
+        })
+    }
+}
+
+fn broken(driver: &Driver, place: &str, error: &str) -> Problem {
+    let library = driver
+        .library
+        .escape_debug()
+        .to_string()
+        .replace(r"\\", r"\");
+    let subject = format!("the driver `{library}`, registered by `{place}`,");
+    if driver.fatal {
+        let message = format!("{subject} stops every OpenCL program: {error}");
+        return Problem::error(message, format!("update it, or remove it from `{place}`"));
+    }
+    let stray = |c: char| c.is_whitespace() || c == '\u{feff}';
+    let remedy = if driver.library.trim_matches(stray) != driver.library {
+        format!("save `{place}` with nothing around the name: no CR, space or byte-order mark")
+    } else {
+        format!("reinstall the driver and the libraries that it needs, or remove it from `{place}`")
+    };
+    Problem::warning(format!("{subject} will not load: {error}"), remedy)
+}
+
+/// A path as one word of a POSIX shell's command.
+fn quoted(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if text
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "/._-+".contains(c))
+    {
+        text.into_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}
