@@ -1,1 +1,32 @@
-//! Finds OpenCL for a target and plans how to link it.
+//! Finding OpenCL's header and library for a target, and linking to it or to a stub.
+//!
+//! ```text
+//! table + variables + probes ─► places ─► search ─► report ─► plan ─► directives, files
+//!                                           │                  │
+//!                                    header, library          stub
+//! ```
+
+mod conclude;
+mod finder;
+mod header;
+mod library;
+mod linked;
+mod overrides;
+mod places;
+mod plan;
+mod probes;
+mod report;
+mod search;
+mod stub;
+#[rustfmt::skip] // A row reads best with its lists on one line each.
+mod table;
+mod target;
+mod tree;
+
+pub use finder::{Finder, link};
+pub use linked::Linked;
+#[cfg(feature = "cli")]
+pub(crate) use {
+    plan::{Compiling, Linkage, Plan},
+    report::Report,
+};

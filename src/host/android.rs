@@ -55,4 +55,12 @@ impl OnDevice {
                 .to_owned(),
         }
     }
+
+    /// Whether a library that [`OnDevice::find`] named exports OpenCL.
+    #[cfg(feature = "build")]
+    pub(crate) fn is_usable(library: &Path) -> bool {
+        LIBRARIES
+            .iter()
+            .any(|&(_, file, exports)| exports && library.ends_with(file))
+    }
 }

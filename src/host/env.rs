@@ -33,6 +33,11 @@ impl Env {
     pub(crate) fn raw(&self, name: &str) -> Option<OsString> {
         let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
         read.insert(name.to_owned());
+        self.peek(name)
+    }
+
+    /// As [`Env::raw`], but a change of the variable does not rerun a build script.
+    pub(crate) fn peek(&self, name: &str) -> Option<OsString> {
         match &self.fixed {
             Some(vars) => vars.get(name).cloned(),
             None => std::env::var_os(name),

@@ -1,0 +1,111 @@
+//! The variables by which a user decides. When one leads nowhere, nothing else is tried.
+
+use super::places::Place;
+use super::report::Outcome;
+use super::search::{Holds, Search};
+use super::table::{HEADER_FOLDERS, USER};
+use crate::error::{Error, ErrorKind, Result};
+use std::ffi::OsStr;
+
+const ROOT: &[&str] = &["OPENCL_ROOT", "OpenCL_ROOT"];
+const LIBRARY: &[&str] = &["CLFORGE_LIBRARY", "OpenCL_LIBRARY"];
+const INCLUDE_DIR: &[&str] = &["CLFORGE_INCLUDE_DIR", "OpenCL_INCLUDE_DIR"];
+
+impl Search<'_> {
+    pub(super) fn apply_overrides(&mut self) -> Result<()> {
+        let scope = self.scope;
+        let (library, include_dir, root) = (
+            scope.setting(LIBRARY),
+            scope.setting(INCLUDE_DIR),
+            scope.setting(ROOT),
+        );
+        for (names, setting) in [
+            (LIBRARY, &library),
+            (INCLUDE_DIR, &include_dir),
+            (ROOT, &root),
+        ] {
+            if setting.is_none() {
+                self.note("overrides", None, Outcome::Unset(names[0].to_owned()));
+            }
+        }
+        if let Some((name, value)) = include_dir {
+            self.override_header(&name, &value)?;
+        }
+        if let Some((name, value)) = library.filter(|_| self.wants_library) {
+            self.override_library(&name, &value)?;
+        }
+        if let Some((name, value)) = root.filter(|_| self.wants_library || self.wants_header) {
+            let holds = self.visit(&self.place_named(&name, &value)?);
+            // A folder of headers alone is a fair root, but one whose library is unfit is a mistake.
+            if !holds.library && (holds.unfit_library || !holds.header && self.wants_library) {
+                return Err(self.refusal(&name, &value, "holds no usable OpenCL library"));
+            }
+            self.wants_header &= holds.library || !holds.header;
+        }
+        Ok(())
+    }
+
+    fn override_header(&mut self, name: &str, value: &OsStr) -> Result<()> {
+        if value != "none" {
+            let place = self.place_named(name, value)?;
+            let mut holds = Holds::default();
+            self.look_for_headers(
+                &place,
+                &place.under(&place.root, HEADER_FOLDERS, self.scope.target),
+                &mut holds,
+            );
+            if !holds.header {
+                return Err(self.refusal(name, value, "holds no usable `CL/cl.h`"));
+            }
+        }
+        self.wants_header = false;
+        Ok(())
+    }
+
+    fn override_library(&mut self, name: &str, value: &OsStr) -> Result<()> {
+        if value == "stub" {
+            self.note(
+                name,
+                None,
+                Outcome::Nothing("it asks for the stub".to_owned()),
+            );
+        } else {
+            let place = self.place_named(name, value)?;
+            let mut holds = Holds::default();
+            if place.root.is_file() || place.root.extension() == Some("framework".as_ref()) {
+                self.consider_library(&place, &place.root, &mut holds);
+            } else {
+                holds = self.visit(&place);
+            }
+            if !holds.library {
+                return Err(self.refusal(name, value, "is no usable OpenCL library"));
+            }
+        }
+        self.wants_library = false;
+        Ok(())
+    }
+
+    fn place_named(&self, name: &str, value: &OsStr) -> Result<Place> {
+        let tree = &self.scope.tree;
+        let root = tree.open(&tree.inside(value));
+        let root = root.ok_or_else(|| self.refusal(name, value, "does not exist"))?;
+        let source = name.to_owned();
+        Ok(Place {
+            source,
+            ..self.scope.place(&USER, root)
+        })
+    }
+
+    fn refusal(&self, name: &str, value: &OsStr, why: &str) -> Error {
+        let triple = &self.scope.target.triple;
+        let message = format!("{name} names `{}`, which {why}", value.to_string_lossy());
+        let mut help = format!("correct {name}, or unset it to let clforge search");
+        if self.scope.cross && [ROOT, LIBRARY, INCLUDE_DIR].concat().contains(&name) {
+            help += &format!(
+                "; {name}_{} is for this target alone",
+                triple.replace('-', "_")
+            );
+        }
+        Error::new(ErrorKind::NotFound, message).help(help)
+    }
+}

@@ -1,0 +1,347 @@
+//! What to write, and what to tell the compilers, for the result of a search.
+//!
+//! ```text
+//! FOLDER/include/clforge/opencl.h    where a header is installed
+//! FOLDER/lib/libOpenCL.so            where the linker cannot take an installed file as it is
+//! ```
+
+use super::header::Header;
+use super::library::{Kind, Library, VERSIONS, file_name};
+use super::report::{Found, Report};
+use super::stub;
+use super::table::STEM;
+use super::target::Target;
+use crate::error::{Error, ErrorKind, Result};
+use crate::host::{Directive, Env, OnDevice, System};
+use crate::store;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Khronos's loader calls into these, which a static copy of it cannot ask for by itself.
+const STATIC_NEEDS_ON_WINDOWS: &[&str] = &["cfgmgr32", "runtimeobject", "advapi32", "ole32"];
+const STATIC_NEEDS_ON_LINUX: &[&str] = &["dl", "pthread"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Linkage {
+    Dynamic,
+    Static,
+    Framework,
+}
+
+/// A library for the linker.
+pub(crate) struct Link {
+    pub(crate) linkage: Linkage,
+    pub(crate) name: String,
+    /// Its file or framework, unless the linker knows where that is.
+    pub(crate) file: Option<PathBuf>,
+}
+
+pub(crate) struct Plan {
+    folder: PathBuf,
+    files: Vec<(PathBuf, Vec<u8>)>,
+    pub(crate) links: Vec<Link>,
+    /// The folders for the linker to search.
+    pub(crate) search: Vec<String>,
+    /// The folder for the program to search when it starts.
+    pub(crate) rpath: Option<String>,
+}
+
+/// What a C compiler is given.
+pub(crate) struct Compiling {
+    pub(crate) include_paths: Vec<PathBuf>,
+    #[cfg(any(feature = "cc", feature = "cli"))]
+    pub(crate) flags: Vec<String>,
+}
+
+impl Plan {
+    /// Plans for files that will be in `folder`, and writes nothing.
+    pub(crate) fn new(report: &Report, folder: &Path) -> Result<Self> {
+        let mut plan = Self {
+            folder: folder.to_owned(),
+            files: Vec::new(),
+            links: Vec::new(),
+            search: Vec::new(),
+            rpath: None,
+        };
+        let target = &report.target;
+        match &report.library {
+            Some(found) => plan.link_found(found, target)?,
+            None if target.system == System::Apple => plan.link(Linkage::Framework, STEM, None)?,
+            None => {
+                let on_device = report
+                    .on_device
+                    .as_deref()
+                    .filter(|path| OnDevice::is_usable(path));
+                let soname = on_device.map_or_else(|| target.system.loader().to_owned(), file_name);
+                let stub = plan.add_stub(stub::generate(target, &soname, None)?, target);
+                plan.link(Linkage::Dynamic, STEM, Some(&stub))?;
+            }
+        }
+        if let Some(header) = &report.header {
+            let text = include_str!("../../templates/opencl.h")
+                .replace("@VERSION@", &c_version(header, report).to_string())
+                .replace("@HEADER@", header.name);
+            plan.files
+                .push((folder.join("include/clforge/opencl.h"), text.into()));
+        }
+        Ok(plan)
+    }
+
+    fn link_found(&mut self, found: &Found, target: &Target) -> Result<()> {
+        let Found { library, row, .. } = found;
+        let (path, stem) = (library.path.as_path(), row.stem);
+        if library.kind == Kind::Framework {
+            let framework = path
+                .ancestors()
+                .find(|path| path.extension() == Some("framework".as_ref()));
+            return self.link(
+                Linkage::Framework,
+                STEM,
+                framework.filter(|path| !is_the_sdks(path)),
+            );
+        }
+        let linkage = if library.kind == Kind::Static {
+            Linkage::Static
+        } else {
+            Linkage::Dynamic
+        };
+        if is_taken_as_it_is(library, stem, target) {
+            self.link(linkage, stem, Some(path))?;
+            if stem != STEM {
+                // Other crates ask the linker for `OpenCL` whatever is found.
+                let alias = self.stand_in(library, target)?;
+                self.add_search(&alias)?;
+            }
+        } else {
+            let stand_in = self.stand_in(library, target)?;
+            self.link(linkage, STEM, Some(&stand_in))?;
+        }
+        for companion in &found.companions {
+            let name = file_name(&companion.with_extension(""));
+            let name = if target.is_msvc() {
+                &name
+            } else {
+                name.trim_start_matches("lib")
+            };
+            self.link(Linkage::Dynamic, name, Some(companion))?;
+        }
+        let needs = match (linkage, target.system) {
+            (Linkage::Static, System::Windows) => STATIC_NEEDS_ON_WINDOWS,
+            (Linkage::Static, System::Linux) => STATIC_NEEDS_ON_LINUX,
+            (_, System::Linux) if stem != STEM => &["elf"],
+            _ => &[],
+        };
+        for name in needs {
+            self.link(Linkage::Dynamic, name, None)?;
+        }
+        if found.needs_rpath && linkage == Linkage::Dynamic && target.system != System::Windows {
+            // A colon would make two folders of it.
+            self.rpath = path
+                .parent()
+                .and_then(as_line)
+                .filter(|folder| !folder.contains(':'))
+                .map(str::to_owned);
+        }
+        Ok(())
+    }
+
+    /// Plans a file that links as `library` does, under the name that the linker looks for.
+    fn stand_in(&mut self, library: &Library, target: &Target) -> Result<PathBuf> {
+        let (path, name) = (&library.path, file_name(&library.path));
+        if library.kind == Kind::Static || target.system == System::Apple {
+            let names = target.linker_names(STEM);
+            let copy = self
+                .folder
+                .join("lib")
+                .join(&names[usize::from(library.kind == Kind::Static)]);
+            let bytes = fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
+            self.files.push((copy.clone(), bytes));
+            return Ok(copy);
+        }
+        let soname = match &library.soname {
+            Some(soname) => soname,
+            None if target.is_elf() => &name,
+            None => target.system.loader(),
+        };
+        Ok(self.add_stub(
+            stub::generate(target, soname, Some(&library.functions))?,
+            target,
+        ))
+    }
+
+    /// `cargo run` puts this folder on the library path, so the file never has the loader's name.
+    fn add_stub(&mut self, bytes: Vec<u8>, target: &Target) -> PathBuf {
+        let [name, _] = target.linker_names(STEM);
+        let path = self.folder.join("lib").join(name);
+        self.files.push((path.clone(), bytes));
+        path
+    }
+
+    fn link(&mut self, linkage: Linkage, name: &str, file: Option<&Path>) -> Result<()> {
+        if let Some(file) = file {
+            line(file)?;
+            self.add_search(file)?;
+        }
+        let (name, file) = (name.to_owned(), file.map(Path::to_owned));
+        self.links.push(Link {
+            linkage,
+            name,
+            file,
+        });
+        Ok(())
+    }
+
+    fn add_search(&mut self, file: &Path) -> Result<()> {
+        self.search
+            .push(line(file.parent().unwrap_or(file))?.to_owned());
+        Ok(())
+    }
+
+    /// Whether the linker is given a file that [`Plan::write`] makes.
+    #[cfg(feature = "cli")]
+    pub(crate) fn links_own_file(&self) -> bool {
+        self.links
+            .iter()
+            .filter_map(|link| link.file.as_ref())
+            .any(|file| self.files.iter().any(|(own, _)| own == file))
+    }
+
+    pub(crate) fn write(&self) -> Result<()> {
+        self.files
+            .iter()
+            .try_for_each(|(path, bytes)| store::write_if_changed(path, bytes))
+    }
+
+    pub(crate) fn compiling(&self, report: &Report) -> Result<Compiling> {
+        let header = report.required_header()?;
+        let mut include_paths = vec![self.folder.join("include")];
+        include_paths.extend((!header.is_framework).then(|| header.folder.clone()));
+        Ok(Compiling {
+            include_paths,
+            #[cfg(any(feature = "cc", feature = "cli"))]
+            flags: {
+                let mut flags = vec![format!(
+                    "-DCL_TARGET_OPENCL_VERSION={}",
+                    c_version(header, report)
+                )];
+                if report.target.system == System::Apple {
+                    flags.push("-DCL_SILENCE_DEPRECATION".to_owned());
+                }
+                if header.is_framework && !is_the_sdks(&header.folder.join("OpenCL.framework")) {
+                    flags.push(format!("-F{}", header.folder.display()));
+                }
+                flags
+            },
+        })
+    }
+
+    /// All that Cargo is told.
+    pub(crate) fn directives(&self, report: &Report, env: &Env) -> Vec<Directive> {
+        let mut settings = Vec::new();
+        let is_framework = self
+            .links
+            .iter()
+            .any(|link| link.linkage == Linkage::Framework);
+        let search_kind = if is_framework { "framework" } else { "native" };
+        for folder in &self.search {
+            settings.push(("rustc-link-search", format!("{search_kind}={folder}")));
+        }
+        for Link { linkage, name, .. } in &self.links {
+            let kind = match linkage {
+                Linkage::Dynamic => "dylib",
+                Linkage::Static => "static",
+                Linkage::Framework => "framework",
+            };
+            settings.push(("rustc-link-lib", format!("{kind}={name}")));
+        }
+        // GNU linkers resolve from left to right, and C code that the build script compiles
+        // after this call comes later on their command line.
+        if !report.target.is_msvc() && report.target.system != System::Apple {
+            settings.extend(
+                self.links
+                    .iter()
+                    .map(|link| ("rustc-link-arg", format!("-l{}", link.name))),
+            );
+        }
+        settings.extend(
+            self.rpath_arguments()
+                .into_iter()
+                .map(|argument| ("rustc-link-arg", argument)),
+        );
+
+        let quoted = VERSIONS.map(|(version, _)| format!("\"{version}\""));
+        settings.push((
+            "rustc-check-cfg",
+            format!("cfg(opencl_at_least, values({}))", quoted.join(", ")),
+        ));
+        for (version, _) in VERSIONS
+            .iter()
+            .filter(|(version, _)| *version <= report.version)
+        {
+            settings.push(("rustc-cfg", format!("opencl_at_least=\"{version}\"")));
+        }
+        let settings = settings
+            .into_iter()
+            .map(|(key, value)| Directive::Setting(key, value));
+        let found = [report.library(), report.header()].into_iter().flatten();
+        let paths = found.map(|path| Directive::WatchPath(path.to_owned()));
+        settings.chain(paths).chain(env.watched()).collect()
+    }
+
+    pub(crate) fn rpath_arguments(&self) -> Vec<String> {
+        // `-Wl,` would split the folder at its commas.
+        let arguments = self
+            .rpath
+            .iter()
+            .flat_map(|folder| ["-Xlinker", "-rpath", "-Xlinker", folder]);
+        arguments.map(str::to_owned).collect()
+    }
+}
+
+/// Whether the linker can be sent to the folder of `library`, and will then take that file.
+fn is_taken_as_it_is(library: &Library, stem: &str, target: &Target) -> bool {
+    let [shared, archive] = target.linker_names(stem);
+    let name = file_name(&library.path);
+    let is_named_right = match library.kind {
+        Kind::Static => name == archive,
+        Kind::Import => name == shared || name == archive,
+        _ => name == shared && target.system != System::Windows,
+    };
+    // The NDK keeps its shared C library in a folder for each API level. Searching the folder
+    // above first would link the static one.
+    let beside = |name: &str| library.path.with_file_name(name).exists();
+    let hides_libc = target.is_elf() && beside("libc.a") && !beside("libc.so");
+    is_named_right && !hides_libc && as_line(&library.path).is_some()
+}
+
+/// Apple's compilers search their own SDK, and must not be sent to the frameworks of another.
+fn is_the_sdks(framework: &Path) -> bool {
+    framework.ends_with("System/Library/Frameworks/OpenCL.framework")
+}
+
+/// `CL_TARGET_OPENCL_VERSION`: no newer than either the header or the library.
+fn c_version(header: &Header, report: &Report) -> u32 {
+    let version = header
+        .version
+        .map_or(report.version, |version| version.min(report.version));
+    version.major * 100 + version.minor * 10
+}
+
+/// A path as text that survives in one of Cargo's lines, which are trimmed UTF-8.
+fn as_line(path: &Path) -> Option<&str> {
+    let plain = |name: &std::ffi::OsStr| {
+        name.to_str()
+            .is_some_and(|name| !name.contains(['\n', '\r']) && name.trim_end() == name)
+    };
+    path.to_str().filter(|_| path.iter().all(plain))
+}
+
+fn line(path: &Path) -> Result<&str> {
+    as_line(path).ok_or_else(|| {
+        Error::new(
+            ErrorKind::Config,
+            format!("a linker cannot be sent to {path:?}"),
+        )
+        .help("use a path of UTF-8 text, with no line break and no name that ends in a space")
+    })
+}
