@@ -83,6 +83,13 @@ impl Error {
         self
     }
 
+    /// Prints the error and ends the build script, without a panic's noise.
+    #[cfg(feature = "build")]
+    pub(crate) fn end_build_script(&self) -> ! {
+        eprintln!("error: {self}");
+        std::process::exit(1)
+    }
+
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

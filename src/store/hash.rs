@@ -24,5 +24,9 @@ impl fmt::Display for Hash {
 
 /// XXH64, which is four times as fast as XXH3 in the unoptimised builds that also load packs.
 pub(crate) fn checksum(bytes: &[u8]) -> u64 {
+    // A fuzzer cannot guess checksums, and must reach the code behind them.
+    if cfg!(fuzzing) {
+        return 0;
+    }
     XxHash64::oneshot(0, bytes)
 }

@@ -30,6 +30,10 @@ pub use bytemuck;
     note = "for a `#[repr(C)]` type of your own, implement `clforge::types::Plain`"
 )]
 pub unsafe trait Plain: Copy + 'static {
+    /// Its name in OpenCL C, for launches by name. Without one, only its size is checked.
+    #[doc(hidden)]
+    const NAME: &str = "";
+
     /// The value whose bytes are all zero.
     fn zeroed() -> Self {
         // SAFETY: every bit pattern is valid, as the trait promises.
@@ -62,15 +66,18 @@ pub enum Void {}
 pub struct Half(pub u16);
 
 // SAFETY: it is a `u16`.
-crate::__plain!(unsafe Half);
+crate::__plain!(unsafe Half, "half");
 
 macro_rules! numbers {
-    ($($ty:ty),*) => {$(
+    ($($ty:ty: $name:literal),*) => {$(
         // SAFETY: a primitive number has no padding and no invalid values.
-        unsafe impl Plain for $ty {}
+        unsafe impl Plain for $ty {
+            const NAME: &str = $name;
+        }
     )*};
 }
-numbers!(i8, u8, i16, u16, i32, u32, i64, u64, f32, f64);
+numbers!(i8: "char", u8: "uchar", i16: "short", u16: "ushort", i32: "int", u32: "uint",
+    i64: "long", u64: "ulong", f32: "float", f64: "double");
 
 // SAFETY: an array adds nothing between or around its elements.
 unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
@@ -79,9 +86,11 @@ unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __plain {
-    (unsafe $ty:ty) => {
+    (unsafe $ty:ty, $name:expr) => {
         // SAFETY: the caller vouches for the type.
-        unsafe impl $crate::types::Plain for $ty {}
+        unsafe impl $crate::types::Plain for $ty {
+            const NAME: &'static str = $name;
+        }
 
         impl ::core::default::Default for $ty {
             fn default() -> Self {

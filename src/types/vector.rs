@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 macro_rules! vector {
-    ($name:ident, $lane:ty, $lanes:tt, $size:tt, $($derive:ident)*) => {
+    ($name:ident, $lane:ty, $c:literal, $lanes:tt, $size:tt, $($derive:ident)*) => {
         #[doc = concat!(
             "A vector of ", $lanes, " `", stringify!($lane), "`, with a size and alignment of ",
             $size, " bytes. It converts from and dereferences to an array."
@@ -27,7 +27,7 @@ macro_rules! vector {
         }
 
         // SAFETY: its lanes are numbers, and the padding is a field.
-        crate::__plain!(unsafe $name);
+        crate::__plain!(unsafe $name, concat!($c, $lanes));
 
         impl From<[$lane; $lanes]> for $name {
             fn from(lanes: [$lane; $lanes]) -> Self {
@@ -75,24 +75,24 @@ macro_rules! served {
 
 /// The five vectors of one lane type, each with its size.
 macro_rules! vectors {
-    ($lane:ty: $v2:ident $s2:tt, $v3:ident, $v4:ident $s4:tt, $v8:ident $s8:tt, $v16:ident $s16:tt
+    ($lane:ty, $c:literal: $v2:ident $s2:tt, $v3:ident, $v4:ident $s4:tt, $v8:ident $s8:tt, $v16:ident $s16:tt
         $(; $($derive:ident)*)?) => {
-        vector!($v2, $lane, 2, $s2, $($($derive)*)?);
-        vector!($v3, $lane, 3, $s4, $($($derive)*)?);
-        vector!($v4, $lane, 4, $s4, $($($derive)*)?);
-        vector!($v8, $lane, 8, $s8, $($($derive)*)?);
-        vector!($v16, $lane, 16, $s16, $($($derive)*)?);
+        vector!($v2, $lane, $c, 2, $s2, $($($derive)*)?);
+        vector!($v3, $lane, $c, 3, $s4, $($($derive)*)?);
+        vector!($v4, $lane, $c, 4, $s4, $($($derive)*)?);
+        vector!($v8, $lane, $c, 8, $s8, $($($derive)*)?);
+        vector!($v16, $lane, $c, 16, $s16, $($($derive)*)?);
     };
 }
 
-vectors!(i8: Char2 2, Char3, Char4 4, Char8 8, Char16 16; Eq Hash);
-vectors!(u8: UChar2 2, UChar3, UChar4 4, UChar8 8, UChar16 16; Eq Hash);
-vectors!(i16: Short2 4, Short3, Short4 8, Short8 16, Short16 32; Eq Hash);
-vectors!(u16: UShort2 4, UShort3, UShort4 8, UShort8 16, UShort16 32; Eq Hash);
-vectors!(i32: Int2 8, Int3, Int4 16, Int8 32, Int16 64; Eq Hash);
-vectors!(u32: UInt2 8, UInt3, UInt4 16, UInt8 32, UInt16 64; Eq Hash);
-vectors!(i64: Long2 16, Long3, Long4 32, Long8 64, Long16 128; Eq Hash);
-vectors!(u64: ULong2 16, ULong3, ULong4 32, ULong8 64, ULong16 128; Eq Hash);
-vectors!(Half: Half2 4, Half3, Half4 8, Half8 16, Half16 32; Eq Hash);
-vectors!(f32: Float2 8, Float3, Float4 16, Float8 32, Float16 64);
-vectors!(f64: Double2 16, Double3, Double4 32, Double8 64, Double16 128);
+vectors!(i8, "char": Char2 2, Char3, Char4 4, Char8 8, Char16 16; Eq Hash);
+vectors!(u8, "uchar": UChar2 2, UChar3, UChar4 4, UChar8 8, UChar16 16; Eq Hash);
+vectors!(i16, "short": Short2 4, Short3, Short4 8, Short8 16, Short16 32; Eq Hash);
+vectors!(u16, "ushort": UShort2 4, UShort3, UShort4 8, UShort8 16, UShort16 32; Eq Hash);
+vectors!(i32, "int": Int2 8, Int3, Int4 16, Int8 32, Int16 64; Eq Hash);
+vectors!(u32, "uint": UInt2 8, UInt3, UInt4 16, UInt8 32, UInt16 64; Eq Hash);
+vectors!(i64, "long": Long2 16, Long3, Long4 32, Long8 64, Long16 128; Eq Hash);
+vectors!(u64, "ulong": ULong2 16, ULong3, ULong4 32, ULong8 64, ULong16 128; Eq Hash);
+vectors!(Half, "half": Half2 4, Half3, Half4 8, Half8 16, Half16 32; Eq Hash);
+vectors!(f32, "float": Float2 8, Float3, Float4 16, Float8 32, Float16 64);
+vectors!(f64, "double": Double2 16, Double3, Double4 32, Double8 64, Double16 128);
