@@ -1,10 +1,44 @@
 //! External compilers: finding them, running them in parallel, and checking and caching what they
 //! make.
 
+mod cache;
 mod check;
 mod child;
+mod clang;
+mod discretion;
+mod emit;
+mod external;
+mod input;
+pub(crate) mod merge;
+#[cfg(feature = "runtime")]
+mod nvidia;
+mod ocloc;
 mod pool;
+mod portable;
+mod recipe;
+mod scratch;
+mod spirv;
+mod states;
+#[cfg(feature = "cli")]
+mod survey;
+mod tools;
+mod workshop;
 
-pub(crate) use check::{Finding, check_bodies};
+pub use {emit::Emit, external::Compiler};
+
+pub(crate) use cache::Cache;
+pub(crate) use check::check_bodies;
 pub(crate) use child::{End, Ended, run};
+pub(crate) use clang::findings;
+pub(crate) use emit::Output;
 pub(crate) use pool::parallel;
+pub(crate) use scratch::Scratch;
+pub(crate) use workshop::{Results, Workshop};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    check::has_clang,
+    survey::{Surveyed, survey},
+    tools::timeout,
+};
+#[cfg(feature = "runtime")]
+pub(crate) use {discretion::reveals_nothing, nvidia::Ptx};

@@ -1,0 +1,18 @@
+//! Looks inside a binary that was made from source for what it might give away.
+
+use super::{recipe::BITCODE_MAGIC, spirv};
+use std::path::Path;
+
+/// Every flattened source has line markers.
+const SOURCE_TEXT: &[u8] = b"#line ";
+/// The section names of DWARF, which PTX uses too.
+const DEBUG_INFO: &[u8] = b".debug_info";
+
+/// Whether a binary has none of: the source, debug information, the folder that it was made in,
+/// and IR, which keeps the names of local variables where `strings` does not see them.
+pub(crate) fn reveals_nothing(binary: &[u8], folder: &Path) -> bool {
+    let folder = folder.as_os_str().as_encoded_bytes();
+    let signs = [SOURCE_TEXT, DEBUG_INFO, BITCODE_MAGIC, spirv::MAGIC, folder];
+    let has = |sign: &[u8]| binary.windows(sign.len().max(1)).any(|part| part == sign);
+    !signs.into_iter().any(has)
+}
