@@ -89,10 +89,8 @@ impl Finder {
 
     /// As [`Finder::try_link`], but ends the build script with a message if that fails.
     pub fn link(&self) -> Linked {
-        self.try_link().unwrap_or_else(|error| {
-            eprintln!("error: {error}");
-            std::process::exit(1)
-        })
+        self.try_link()
+            .unwrap_or_else(|error| error.end_build_script())
     }
 
     /// Searches, writes what the linker lacks under `OUT_DIR`, and prints Cargo's directives.

@@ -1,1 +1,10 @@
-//! Tests of `find`.
+//! Finding OpenCL and linking to it.
+
+mod build_script;
+mod cross;
+mod export;
+mod layouts;
+mod machine;
+mod objects;
+mod search;
+mod stubs;
