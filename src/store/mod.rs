@@ -3,6 +3,8 @@
 mod atomic;
 mod folder;
 mod hash;
+#[cfg(feature = "runtime")]
+mod private;
 
 pub(crate) use atomic::write;
 #[cfg(feature = "build")]

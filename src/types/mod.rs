@@ -30,7 +30,7 @@ pub use bytemuck;
     note = "for a `#[repr(C)]` type of your own, implement `clforge::types::Plain`"
 )]
 pub unsafe trait Plain: Copy + 'static {
-    /// Its name in OpenCL C, for launches by name. Without one, only its size is checked.
+    /// Its name in OpenCL C, or its elements', for launches by name. Without one, only its size is checked.
     #[doc(hidden)]
     const NAME: &str = "";
 
@@ -80,7 +80,9 @@ numbers!(i8: "char", u8: "uchar", i16: "short", u16: "ushort", i32: "int", u32: 
     i64: "long", u64: "ulong", f32: "float", f64: "double");
 
 // SAFETY: an array adds nothing between or around its elements.
-unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
+unsafe impl<T: Plain, const N: usize> Plain for [T; N] {
+    const NAME: &str = T::NAME;
+}
 
 /// Implements [`Plain`], a zero `Default`, and `bytemuck`'s traits where that feature is on.
 #[doc(hidden)]

@@ -1,0 +1,25 @@
+//! OpenCL's status codes and strings, as errors and text.
+
+use crate::error::{Error, ErrorKind};
+use cl3::error_codes::{DLOPEN_FUNCTION_NOT_AVAILABLE, DLOPEN_RUNTIME_LOAD_FAILED, error_text};
+
+/// A status code's name and number, such as `CL_INVALID_VALUE (-30)`.
+pub(crate) fn code_name(code: i32) -> String {
+    match code {
+        DLOPEN_RUNTIME_LOAD_FAILED => "no OpenCL loader is installed".to_owned(),
+        DLOPEN_FUNCTION_NOT_AVAILABLE => "the OpenCL loader is too old for this call".to_owned(),
+        _ => format!("{} ({code})", error_text(code)),
+    }
+}
+
+/// An error that reads "`what`: `CL_NAME (code)`".
+pub(crate) fn failed(kind: ErrorKind, what: &str, code: i32) -> Error {
+    Error::new(kind, format!("{what}: {}", code_name(code))).with_code(code)
+}
+
+/// The text of a driver's answer, without its terminator and padding.
+pub(crate) fn text(bytes: Vec<u8>) -> String {
+    let text = String::from_utf8_lossy(&bytes);
+    let end = text.find('\0').unwrap_or(text.len());
+    text[..end].trim().to_owned()
+}

@@ -1,0 +1,94 @@
+//! The checks that the compiler makes of a typed call, made at run time for a call by name.
+
+use super::any::{Any, Described, Payload};
+use crate::error::{Error, ErrorKind, Result};
+use crate::interface::{ArgKind, Kernel, Program, Space, Type};
+use crate::runtime::launch::name_argument;
+
+pub(in crate::runtime) fn check_call(
+    program: &Program,
+    kernel: &Kernel,
+    args: &[Any<'_>],
+) -> Result<()> {
+    let mut pairs = kernel.args.iter().zip(args);
+    let message = if args.len() != kernel.args.len() {
+        let (name, wanted, given) = (&kernel.name, kernel.args.len(), args.len());
+        format!("kernel `{name}` takes {wanted} arguments, and was given {given}")
+    } else if let Some(index) = pairs.position(|(arg, any)| !serves(program, &arg.kind, any)) {
+        let (place, wanted) = (name_argument(kernel, index), &kernel.args[index].spelling);
+        format!(
+            "{place} is `{wanted}`, and was given {}",
+            describe(&args[index])
+        )
+    } else {
+        return Ok(());
+    };
+    let declared = kernel.args.iter().filter(|arg| !arg.spelling.is_empty());
+    let declared: Vec<_> = declared
+        .map(|a| format!("{} {}", a.spelling, a.name))
+        .collect();
+    let error = Error::new(ErrorKind::Launch, message);
+    Err(match declared.join(", ").replace("* ", "*") {
+        list if list.is_empty() => error,
+        list => error.note(format!("it is declared as `{}({list})`", kernel.name)),
+    })
+}
+
+fn serves(program: &Program, kind: &ArgKind, given: &Any<'_>) -> bool {
+    match (kind, given.payload) {
+        (ArgKind::Value(ty), Payload::Value(bytes)) => {
+            bytes.len() as u64 == ty.size(program)
+                && given.ty.is_none_or(|given| same_stuff(program, ty, given))
+        }
+        (ArgKind::Pointer { space, pointee, .. }, Payload::Global(_) | Payload::Local(_)) => {
+            (*space == Space::Local) == matches!(given.payload, Payload::Local(_))
+                && given
+                    .ty
+                    .is_none_or(|given| serves_pointee(program, pointee, given))
+        }
+        (ArgKind::Image(..), Payload::Image(_))
+        | (ArgKind::Sampler, Payload::Sampler(_))
+        | (ArgKind::Raw(_), _) => true,
+        _ => false,
+    }
+}
+
+/// The rule of [`Serves`](crate::types::Serves).
+fn serves_pointee(program: &Program, pointee: &Type, element: Described) -> bool {
+    let is_lane = match pointee {
+        Type::Void => return true,
+        Type::Vector(lane, lanes) => *lanes != 3 && element.size == lane.size(),
+        _ => false,
+    };
+    same_stuff(program, pointee, element) && (is_lane || element.size == pointee.size(program))
+}
+
+/// Whether both are made of the same number, struct or enum. A type of the user's own has no name
+/// in OpenCL C, and may stand for any struct or enum.
+fn same_stuff(program: &Program, ty: &Type, given: Described) -> bool {
+    let made_of = given.made_of;
+    match ty {
+        Type::Scalar(number) => made_of == number.name(),
+        Type::Vector(lane, _) => made_of.trim_end_matches(char::is_numeric) == lane.name(),
+        Type::Array(element, _) => same_stuff(program, element, given),
+        Type::Record(index) => ["", &program.records[*index].name].contains(&made_of),
+        Type::Enum(index) => {
+            let wanted = &program.enums[*index];
+            ["", &wanted.name, wanted.repr.name()].contains(&made_of)
+        }
+        Type::Void => true,
+    }
+}
+
+fn describe(given: &Any<'_>) -> String {
+    match (given.payload, given.ty) {
+        (Payload::Value(_), Some(ty)) => format!("a value of `{}`", ty.name),
+        (Payload::Value(bytes), None) => format!("{} bytes", bytes.len()),
+        (Payload::Global(_), Some(ty)) => format!("a buffer of `{}`", ty.name),
+        (Payload::Global(_), None) => "a pointer to global memory".to_owned(),
+        (Payload::Local(_), Some(ty)) => format!("local memory of `{}`", ty.name),
+        (Payload::Local(_), None) => "local memory".to_owned(),
+        (Payload::Image(_), _) => "an image".to_owned(),
+        (Payload::Sampler(_), _) => "a sampler".to_owned(),
+    }
+}

@@ -1,0 +1,23 @@
+//! What kernels take as arguments.
+//!
+//! | OpenCL C | Rust |
+//! |---|---|
+//! | a number, vector, enum or struct | the value, from [`types`](crate::types) or the bindings |
+//! | `global T *`, `constant T *` | a [`Global`]: `&buffer`, `&svm_vec`, [`Null`], … |
+//! | `local T *` | [`Local::new(elements)`](Local::new) |
+//! | an image, a sampler | `&image`, `&sampler` |
+//! | anything else, or any argument of a kernel picked by name | an [`Any`] |
+
+mod any;
+mod check;
+pub(super) mod memory;
+mod setter;
+
+pub use super::handles::{AsBuffer, AsImage, AsSampler};
+pub use any::{Any, Raw};
+pub(super) use check::check_call;
+pub use memory::{Cast, Global, Local, Null, Svm};
+pub use setter::Arguments;
+pub(super) use setter::Fault;
+#[doc(hidden)]
+pub use setter::Setter;

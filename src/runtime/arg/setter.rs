@@ -1,0 +1,178 @@
+//! Setting a kernel's arguments, with no allocation.
+
+use super::any::Payload;
+use super::memory::Memory;
+use super::{AsImage, AsSampler, Global, Local, Raw};
+use crate::interface::{Arg, ArgKind, ImageShape};
+use crate::types::Plain;
+use cl3::{OpenCl, error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE, memory as mem};
+use opencl3::types::{cl_kernel, cl_mem};
+use std::{ffi::c_void, ptr};
+
+/// The arguments of one launch, as a generated method holds them.
+pub trait Arguments {
+    #[doc(hidden)]
+    fn set(self, setter: &mut Setter<'_>);
+}
+
+impl<F> Arguments for F
+where
+    F: for<'s, 'k> FnOnce(&'s mut Setter<'k>) -> &'s mut Setter<'k>,
+{
+    #[inline]
+    fn set(self, setter: &mut Setter<'_>) {
+        self(setter);
+    }
+}
+
+/// Why an argument could not be set.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::runtime) enum Fault {
+    /// The driver's status.
+    Code(i32),
+    /// The image has this shape, or none that is known.
+    Shape(Option<ImageShape>),
+}
+
+/// Sets one argument after another, and remembers the first that failed.
+pub struct Setter<'k> {
+    api: &'static OpenCl,
+    kernel: cl_kernel,
+    declared: &'k [Arg],
+    next: u32,
+    pub(in crate::runtime) local_bytes: u64,
+    pub(in crate::runtime) fault: Option<(usize, Fault)>,
+}
+
+#[allow(missing_docs, reason = "only generated code calls these")]
+impl<'k> Setter<'k> {
+    #[inline]
+    pub(in crate::runtime) fn new(
+        api: &'static OpenCl,
+        kernel: cl_kernel,
+        declared: &'k [Arg],
+    ) -> Self {
+        Self {
+            api,
+            kernel,
+            declared,
+            next: 0,
+            local_bytes: 0,
+            fault: None,
+        }
+    }
+
+    #[inline]
+    pub fn value<T: Plain>(&mut self, value: &T) -> &mut Self {
+        self.set(size_of::<T>(), (&raw const *value).cast())
+    }
+
+    #[inline]
+    pub fn global<P>(&mut self, memory: &impl Global<P>) -> &mut Self {
+        self.memory(memory.memory())
+    }
+
+    #[inline]
+    pub fn local<T>(&mut self, local: Local<T>) -> &mut Self {
+        self.room(local.bytes)
+    }
+
+    #[inline]
+    pub fn image(&mut self, image: &impl AsImage) -> &mut Self {
+        self.checked_image(image.as_image())
+    }
+
+    #[inline]
+    pub fn sampler(&mut self, sampler: &impl AsSampler) -> &mut Self {
+        self.handle(sampler.as_sampler())
+    }
+
+    pub fn raw(&mut self, raw: Raw<'_>) -> &mut Self {
+        match raw.payload {
+            Payload::Value(bytes) => self.set(bytes.len(), bytes.as_ptr().cast()),
+            Payload::Global(memory) => self.memory(memory),
+            Payload::Local(bytes) => self.room(bytes),
+            Payload::Image(image) => self.checked_image(image),
+            Payload::Sampler(sampler) => self.handle(sampler),
+        }
+    }
+
+    #[inline]
+    fn memory(&mut self, memory: Memory) -> &mut Self {
+        match memory {
+            Memory::Buffer(buffer) => self.handle(buffer),
+            Memory::Svm(pointer) => {
+                self.advance((self.api).clSetKernelArgSVMPointer(self.kernel, self.next, pointer))
+            }
+        }
+    }
+
+    #[inline]
+    fn room(&mut self, bytes: usize) -> &mut Self {
+        self.local_bytes = self.local_bytes.saturating_add(bytes as u64);
+        self.set(bytes, ptr::null())
+    }
+
+    /// Drivers take an image of the wrong shape and then read nonsense, and no host library's type
+    /// tells the shape. It is asked every time, as a handle's address can be reused.
+    fn checked_image(&mut self, image: cl_mem) -> &mut Self {
+        let declared = self.declared.get(self.next as usize);
+        if let Some(ArgKind::Image(wanted, _)) = declared.map(|arg| &arg.kind) {
+            let mut found = 0_u32;
+            let (size, place) = (size_of_val(&found), (&raw mut found).cast());
+            let status = (self.api).clGetMemObjectInfo(
+                image,
+                mem::CL_MEM_TYPE,
+                size,
+                place,
+                ptr::null_mut(),
+            );
+            if status == Some(0) && found != object_type(*wanted) {
+                let mut shapes = ImageShape::ALL.iter().map(|(shape, _)| *shape);
+                self.fail(Fault::Shape(
+                    shapes.find(|shape| object_type(*shape) == found),
+                ));
+            }
+        }
+        self.handle(image)
+    }
+
+    #[inline]
+    fn handle(&mut self, handle: *mut c_void) -> &mut Self {
+        self.set(size_of_val(&handle), (&raw const handle).cast())
+    }
+
+    #[inline]
+    fn set(&mut self, size: usize, value: *const c_void) -> &mut Self {
+        self.advance(self.api.clSetKernelArg(self.kernel, self.next, size, value))
+    }
+
+    #[inline]
+    fn advance(&mut self, status: Option<i32>) -> &mut Self {
+        if !matches!(status, Some(0)) {
+            self.fail(Fault::Code(status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE)));
+        }
+        self.next += 1;
+        self
+    }
+
+    #[cold]
+    fn fail(&mut self, fault: Fault) {
+        self.fault.get_or_insert((self.next as usize, fault));
+    }
+}
+
+/// The `CL_MEM_TYPE` of the images that serve for a shape.
+fn object_type(shape: ImageShape) -> u32 {
+    use ImageShape::*;
+    match shape {
+        Image1d => mem::CL_MEM_OBJECT_IMAGE1D,
+        Image1dArray => mem::CL_MEM_OBJECT_IMAGE1D_ARRAY,
+        Image1dBuffer => mem::CL_MEM_OBJECT_IMAGE1D_BUFFER,
+        Image2d | Image2dDepth | Image2dMsaa | Image2dMsaaDepth => mem::CL_MEM_OBJECT_IMAGE2D,
+        Image2dArray | Image2dArrayDepth | Image2dArrayMsaa | Image2dArrayMsaaDepth => {
+            mem::CL_MEM_OBJECT_IMAGE2D_ARRAY
+        }
+        Image3d => mem::CL_MEM_OBJECT_IMAGE3D,
+    }
+}

@@ -1,0 +1,92 @@
+//! The errors of a launch.
+
+use super::range::Extent;
+use crate::error::{Error, ErrorKind};
+use crate::interface::{ArgKind, Kernel};
+use crate::runtime::{api, arg::Fault, program::Ready};
+use opencl3::error_codes as code;
+
+/// Such as "argument 2 (`a`) of kernel `saxpy`", counting from 0 as OpenCL does.
+pub(in crate::runtime) fn name_argument(kernel: &Kernel, index: usize) -> String {
+    let name = kernel.args.get(index).map_or("", |arg| &arg.name);
+    match name {
+        "" => format!("argument {index} of kernel `{}`", kernel.name),
+        _ => format!("argument {index} (`{name}`) of kernel `{}`", kernel.name),
+    }
+}
+
+#[cold]
+pub(in crate::runtime) fn refused(kernel: &Kernel, why: &str) -> Error {
+    let message = format!("cannot launch kernel `{}`: {why}", kernel.name);
+    Error::new(ErrorKind::Launch, message)
+}
+
+#[cold]
+pub(super) fn bad_argument(kernel: &Kernel, index: usize, fault: Fault) -> Error {
+    let place = name_argument(kernel, index);
+    let declared = kernel.args.get(index);
+    let status = match fault {
+        Fault::Code(status) => status,
+        Fault::Shape(found) => {
+            let wanted = declared.map_or("", |arg| &arg.spelling);
+            let found = found.map_or("not an image", |shape| shape.name());
+            let message = format!("{place} is `{wanted}`, and what was given is {found}");
+            return Error::new(ErrorKind::Launch, message);
+        }
+    };
+    let error = api::failed(ErrorKind::Launch, &format!("cannot set {place}"), status);
+    match (status, declared.map(|arg| &arg.kind)) {
+        (code::CL_INVALID_ARG_SIZE, Some(ArgKind::Pointer { .. })) => {
+            error.help("local memory must have at least one element")
+        }
+        (code::CL_INVALID_ARG_VALUE, Some(ArgKind::Image(..))) => {
+            error.help("the image's flags must allow the access that the kernel declares")
+        }
+        _ => error,
+    }
+}
+
+#[cold]
+pub(super) fn bad_launch(
+    kernel: &Kernel,
+    ready: &Ready,
+    global: Extent,
+    local: Option<Extent>,
+    status: i32,
+) -> Error {
+    let what = format!("cannot launch kernel `{}`", kernel.name);
+    let error = api::failed(ErrorKind::Launch, &what, status);
+    match (status, local) {
+        (code::CL_INVALID_CONTEXT, _) => error.help(
+            "the queue, the arguments and the events must be of the context that the program was loaded in",
+        ),
+        (
+            code::CL_INVALID_WORK_GROUP_SIZE
+            | code::CL_INVALID_WORK_ITEM_SIZE
+            | code::CL_OUT_OF_RESOURCES,
+            Some(local),
+        ) => {
+            let (global, local) = (global.used(), local.used());
+            let error = error.note(format!("the global size is {global:?} and the local size {local:?}"));
+            let items = local.iter().fold(1, |n, &size| size.saturating_mul(n));
+            let limit = ready.kernel.get_work_group_size(ready.facts.device.id());
+            if let Some(limit) = limit.ok().filter(|&limit| items > limit) {
+                error.note(format!(
+                    "it needs a work-group size of {items}, and the device allows {limit} for this kernel"
+                ))
+            } else if global.iter().zip(local).any(|(all, group)| all % group != 0) {
+                error.help("make the global size a multiple of the local size, as `round_up` does")
+            } else {
+                error
+            }
+        }
+        _ => error,
+    }
+}
+
+#[cold]
+pub(super) fn no_room(kernel: &Kernel, ready: &Ready, for_arguments: u64) -> Error {
+    let bytes = ready.local_memory.saturating_add(for_arguments);
+    let need = ready.facts.missing_local_memory(bytes).unwrap_or_default();
+    refused(kernel, &format!("it needs {need}"))
+}

@@ -1,0 +1,99 @@
+//! Whether the macros that were frozen into an artifact are what the device would define.
+
+use super::{Recipe, build};
+use crate::interface::Version;
+use crate::pack::Assumption;
+use opencl3::{context::Context, kernel::Kernel};
+use std::sync::PoisonError;
+
+/// What a device's queries tell of a macro.
+enum Known {
+    Defined(bool),
+    Number(u32),
+    Nothing,
+}
+
+impl Recipe<'_> {
+    /// Assumptions about one name are alternatives, and one of them must hold.
+    pub(super) fn check_assumptions(
+        &self,
+        context: &Context,
+        assumptions: &[Assumption],
+    ) -> Result<(), String> {
+        let mut names: Vec<_> = assumptions.iter().map(|a| a.name.as_str()).collect();
+        names.sort_unstable();
+        names.dedup();
+        for name in names {
+            let alternatives = assumptions.iter().filter(|a| a.name == name);
+            let values: Vec<_> = alternatives.map(|a| a.value.as_deref()).collect();
+            let holds = match self.known(name) {
+                Known::Defined(defined) => Some(values.iter().any(|v| v.is_some() == defined)),
+                Known::Number(number) => Some(values.contains(&Some(&number.to_string()))),
+                Known::Nothing => self.ask_compiler(context, condition(name, &values)),
+            };
+            let doubt = match holds {
+                Some(true) => continue,
+                Some(false) => "that is not so on this device",
+                None => "the device's compiler cannot confirm that",
+            };
+            let states: Vec<_> = values.iter().map(|v| v.unwrap_or("undefined")).collect();
+            let states = states.join(" or ");
+            return Err(format!("it was made with `{name}` {states}, and {doubt}"));
+        }
+        Ok(())
+    }
+
+    /// Only what the specification fixes is answered here.
+    fn known(&self, name: &str) -> Known {
+        let facts = self.facts;
+        let language = self.entry.interface.language;
+        let number = |version: Version| Known::Number(version.major * 100 + version.minor * 10);
+        match name {
+            "__OPENCL_VERSION__" => number(facts.version),
+            "__OPENCL_C_VERSION__" => number(language),
+            "__IMAGE_SUPPORT__" => Known::Defined(facts.images),
+            "__ENDIAN_LITTLE__" => Known::Defined(facts.little_endian),
+            "__EMBEDDED_PROFILE__" => Known::Defined(facts.embedded_profile),
+            _ if name.starts_with("cl_") || name.starts_with("cles_") => {
+                Known::Defined(facts.has(name))
+            }
+            _ if name.starts_with("__opencl_c_") && !facts.features.is_empty() => {
+                Known::Defined(facts.has(name))
+            }
+            _ => Known::Nothing,
+        }
+    }
+
+    /// Has the device's compiler evaluate `condition`, since no query tells a vendor's macros.
+    fn ask_compiler(&self, context: &Context, condition: String) -> Option<bool> {
+        let source = format!(
+            "#if {condition}\nkernel void yes(global int *p) {{ *p = 1; }}\n\
+             #else\nkernel void no(global int *p) {{ *p = 0; }}\n#endif\n"
+        );
+        let options = self.options();
+        let question = (options.clone(), condition);
+        let answers = self.facts.answers.lock();
+        let mut answers = answers.unwrap_or_else(PoisonError::into_inner);
+        if let Some(&answer) = answers.get(&question) {
+            return Some(answer);
+        }
+        let program = build::from_source(context, &source).ok()?;
+        let program = build::finish(program, self.facts, &options).ok()?;
+        let has = |kernel| Kernel::create(&program, kernel).is_ok();
+        let answer = has("yes");
+        if !answer && !has("no") {
+            return None;
+        }
+        answers.insert(question, answer);
+        Some(answer)
+    }
+}
+
+/// The `#if` condition under which the macro `name` has one of `values`.
+fn condition(name: &str, values: &[Option<&str>]) -> String {
+    let tests = values.iter().map(|value| match value {
+        None => format!("!defined({name})"),
+        Some(value) => format!("(defined({name}) && ({name} + 0) == ({value} + 0))"),
+    });
+    tests.collect::<Vec<_>>().join(" || ")
+}

@@ -1,0 +1,67 @@
+//! Getting a driver's own binary out of it.
+
+use super::{LoadOptions, Recipe};
+use crate::error::{Error, ErrorKind, Result};
+use crate::pack::{Artifact, Blob, Entry, Fit, Kind, Target};
+use crate::runtime::{api, device::Facts};
+use opencl3::{context::Context, device::Device, program::Program};
+
+/// Builds the first artifact of kind `from` that fits `device`, under the sample values of the
+/// program's parameters, and gives the binary that the driver made of it.
+pub(crate) fn device_binary(device: Device, entry: &Entry, from: Kind) -> Result<Artifact> {
+    let facts = Facts::of(device)?;
+    let context = Context::from_device(&device)
+        .map_err(|code| api::failed(ErrorKind::Driver, "cannot open a context", code.0))?;
+    let samples = LoadOptions::new().with_samples(&entry.interface);
+    let recipe = Recipe::new(entry, &facts, &samples)?;
+    let message = format!("program `{}` has no {from} that fits", entry.interface.name);
+    let mut error = Error::new(ErrorKind::Load, message);
+    for origin in entry.artifacts.iter().filter(|a| a.kind() == from) {
+        if let Some(reason) = recipe.misfit(&context, origin) {
+            error = error.note(reason);
+            continue;
+        }
+        let built = recipe.build(&context, origin)?;
+        let mut artifact = extract(&built.program, &facts, recipe.options_again(from))?;
+        artifact.producer += &format!(", from {from}");
+        artifact.parameters = recipe.values;
+        return Ok(artifact);
+    }
+    Err(error)
+}
+
+impl Recipe<'_> {
+    /// The options under which a binary that was made from an artifact of `kind` is built again.
+    pub(super) fn options_again(&self, kind: Kind) -> String {
+        match kind {
+            Kind::Source => self.options(),
+            _ => self.entry.interface.options.join(" "),
+        }
+    }
+}
+
+/// The binary of a program that was built for one device.
+pub(super) fn extract(program: &Program, facts: &Facts, options: String) -> Result<Artifact> {
+    let failed = |code: opencl3::error_codes::ClError| {
+        api::failed(ErrorKind::Driver, "cannot get the binary", code.0)
+    };
+    // A program made from source has a place for each device of its context.
+    let devices = program.get_devices().map_err(failed)?;
+    let binaries = program.get_binaries().map_err(failed)?;
+    let id = facts.device.id() as isize;
+    let (_, bytes) = (devices.into_iter().zip(binaries))
+        .find(|(device, bytes)| *device == id && !bytes.is_empty())
+        .ok_or_else(|| Error::new(ErrorKind::Driver, "the driver gives no binary"))?;
+    let identity = facts.identity.clone();
+    Ok(Artifact {
+        producer: format!("{} {}", identity.platform_name, identity.driver_version),
+        target: Target::Binary {
+            fit: Fit::Exact { identity },
+            options,
+        },
+        assumptions: Vec::new(),
+        parameters: Vec::new(),
+        discreet: false,
+        blob: Blob::new(bytes),
+    })
+}

@@ -1,0 +1,155 @@
+//! Handing one artifact to a driver.
+
+use super::Recipe;
+use crate::error::{Error, ErrorKind, Result};
+use crate::pack::{Artifact, Target};
+use crate::runtime::{api, device::Facts};
+use opencl3::error_codes::{CL_INVALID_KERNEL_NAME, ClError};
+use opencl3::{context::Context, kernel::Kernel, program::Program};
+use std::collections::BTreeMap;
+
+/// A program that has been built for one device.
+#[derive(Debug)]
+pub(crate) struct Built {
+    /// By their names in the source. An optional kernel that the device lacks is not here.
+    pub(crate) kernels: BTreeMap<String, Kernel>,
+    pub(crate) program: Program,
+}
+
+/// A build that failed.
+pub(super) struct Failure {
+    code: i32,
+    log: String,
+}
+
+impl Recipe<'_> {
+    /// Builds an artifact that fits, and creates its kernels, since a bad binary may fail only then.
+    pub(crate) fn build(&self, context: &Context, artifact: &Artifact) -> Result<Built> {
+        let own_options = || self.entry.interface.options.join(" ");
+        let as_binary = |bytes: &[u8]| {
+            // SAFETY: the device is one of the context's.
+            unsafe { Program::create_from_binary(context, &[self.facts.device.id()], &[bytes]) }
+        };
+        let blob = &artifact.blob;
+        let (created, options) = match &artifact.target {
+            Target::Source => {
+                let source = self.defines() + blob.text()?;
+                (from_source(context, &source), self.options())
+            }
+            Target::Spirv { .. } => {
+                let created = aligned(blob.get()?, |il| Program::create_from_il(context, il));
+                (created, own_options())
+            }
+            Target::Spir { .. } => {
+                let options = format!("-x spir -spir-std=1.2 {}", own_options());
+                (aligned(blob.get()?, as_binary), options)
+            }
+            Target::Binary { options, .. } => {
+                (aligned(blob.get()?, as_binary), options.replace('\0', " "))
+            }
+        };
+        let created = created
+            .map_err(|code| api::failed(ErrorKind::Load, "the driver refused it", code.0))?;
+        let program = finish(created, self.facts, options.trim_end());
+        let program = program.map_err(|failure| self.explain(failure))?;
+        let kernels = self.create_kernels(&program)?;
+        Ok(Built { kernels, program })
+    }
+
+    fn create_kernels(&self, program: &Program) -> Result<BTreeMap<String, Kernel>> {
+        let mut kernels = BTreeMap::new();
+        let mut add = |name: &str, optional: bool| {
+            match create_kernel(program, self.facts, name) {
+                Ok(kernel) => drop(kernels.insert(name.to_owned(), kernel)),
+                Err(ClError(CL_INVALID_KERNEL_NAME)) if optional => {}
+                Err(ClError(code)) => {
+                    let what = format!("cannot create kernel `{name}`");
+                    return Err(api::failed(ErrorKind::Load, &what, code));
+                }
+            }
+            Ok(())
+        };
+        let expected = &self.entry.interface.kernels;
+        for kernel in expected {
+            add(&kernel.name, kernel.condition.is_some())?;
+        }
+        // Text that was made at run time has no interface, so the driver names its kernels.
+        if expected.is_empty() {
+            let prefix = self.facts.driver.rename_prefix.unwrap_or_default();
+            for name in program.kernel_names().split_terminator(';') {
+                add(name.strip_prefix(prefix).unwrap_or(name), false)?;
+            }
+        }
+        Ok(kernels)
+    }
+
+    fn explain(&self, Failure { code, log }: Failure) -> Error {
+        let broken: Vec<String> = Vec::new();
+        let error = if broken.is_empty() {
+            api::failed(ErrorKind::Load, "the build failed", code)
+        } else {
+            let message = format!(
+                "here the source does not match its bindings, which assume that {}",
+                broken.join("; and that ")
+            );
+            Error::new(ErrorKind::Load, message).with_code(code).help(
+                "keep signatures and shared structs the same for every device, define and edit, \
+                 or build one variant for each",
+            )
+        };
+        match log.as_str() {
+            "" => error,
+            _ => error.note(format!("the driver's log:\n{log}")),
+        }
+    }
+}
+
+pub(super) fn from_source(context: &Context, source: &str) -> opencl3::Result<Program> {
+    // To a driver, a length of zero means that the text ends in a NUL.
+    Program::create_from_source(context, if source.is_empty() { "\n" } else { source })
+}
+
+pub(super) fn finish(
+    mut program: Program,
+    facts: &Facts,
+    options: &str,
+) -> Result<Program, Failure> {
+    let device = facts.device.id();
+    match program.build(&[device], options) {
+        Ok(()) => Ok(program),
+        Err(ClError(code)) => {
+            let log = program.get_build_log(device).unwrap_or_default();
+            let log = api::text(log.into_bytes());
+            Err(Failure { code, log })
+        }
+    }
+}
+
+/// Creates the kernel that the source calls `name`, whatever the driver calls it.
+pub(crate) fn create_kernel(
+    program: &Program,
+    facts: &Facts,
+    name: &str,
+) -> opencl3::Result<Kernel> {
+    if name.contains('\0') {
+        return Err(ClError(CL_INVALID_KERNEL_NAME));
+    }
+    match (Kernel::create(program, name), facts.driver.rename_prefix) {
+        (Err(ClError(CL_INVALID_KERNEL_NAME)), Some(prefix)) => {
+            Kernel::create(program, &format!("{prefix}{name}"))
+        }
+        (result, _) => result,
+    }
+}
+
+/// Lends `bytes` as a driver may expect them: aligned for reading words, and followed by a NUL in
+/// case they are text. A pack promises neither.
+fn aligned<R>(bytes: &[u8], take: impl FnOnce(&[u8]) -> R) -> R {
+    const ALIGNMENT: usize = 16;
+    let mut copy = Vec::<u8>::with_capacity(bytes.len() + ALIGNMENT);
+    let start = copy.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+    copy.resize(start, 0);
+    copy.extend_from_slice(bytes);
+    copy.push(0);
+    take(&copy[start..][..bytes.len()])
+}

@@ -1,0 +1,175 @@
+//! Whether an artifact may be offered to a device.
+
+use super::Recipe;
+use crate::interface::Version;
+use crate::pack::{Artifact, Fit, Identity, Target};
+use crate::runtime::device::Facts;
+use opencl3::context::Context;
+
+/// Why not, if not.
+type Verdict = Result<(), String>;
+
+impl Recipe<'_> {
+    /// Why `artifact` must not be offered to the device, if it must not.
+    pub(crate) fn misfit(&self, context: &Context, artifact: &Artifact) -> Option<String> {
+        self.judge(context, artifact).err()
+    }
+
+    fn judge(&self, context: &Context, artifact: &Artifact) -> Verdict {
+        let facts = self.facts;
+        let needs = &self.entry.interface.requirements;
+        let mut missing = facts.missing_hardware(needs);
+        if matches!(artifact.target, Target::Spirv { .. } | Target::Spir { .. }) {
+            missing.extend(facts.missing_extensions(needs));
+        }
+        require(missing.is_empty(), || {
+            format!("it needs {}, which the device lacks", missing.join(" and "))
+        })?;
+        match &artifact.target {
+            Target::Source => {
+                return require(facts.has_compiler, || "the device has no compiler".into());
+            }
+            Target::Spirv {
+                version,
+                address_bits,
+            } => spirv(facts, *version).and_then(|()| width(facts, *address_bits))?,
+            Target::Spir { llvm, address_bits } => {
+                spir(facts, *llvm).and_then(|()| width(facts, *address_bits))?;
+            }
+            Target::Binary { fit, .. } => binary(facts, fit)?,
+        }
+        require(self.added.is_empty(), || {
+            format!("it was made without `{}`", self.added.join(" "))
+        })?;
+        require(artifact.parameters == self.values, || {
+            let parameters = self.entry.interface.parameters.iter();
+            let made = parameters.zip(&artifact.parameters);
+            let made: Vec<_> = made
+                .map(|(p, value)| format!("{}={value}", p.name))
+                .collect();
+            format!("it was made for other values: {}", made.join(", "))
+        })?;
+        self.check_assumptions(context, &artifact.assumptions)
+    }
+}
+
+fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Verdict {
+    if holds { Ok(()) } else { Err(otherwise()) }
+}
+
+fn width(facts: &Facts, bits: u32) -> Verdict {
+    require(bits == facts.address_bits, || {
+        let actual = facts.address_bits;
+        format!("it has {bits}-bit pointers, and the device has {actual}-bit ones")
+    })
+}
+
+fn spirv(facts: &Facts, version: Version) -> Verdict {
+    let newest = (facts.spirv).ok_or("the device lists no IL, so it takes no SPIR-V")?;
+    require(version <= newest, || {
+        format!("it is SPIR-V {version}, and the device takes up to {newest}")
+    })?;
+    // An older driver has no entry for `clCreateProgramWithIL`, and a loader would jump there.
+    require(facts.version >= Version::new(2, 1), || {
+        let version = facts.version;
+        format!("loading SPIR-V needs OpenCL 2.1, and the device has {version}")
+    })
+}
+
+fn spir(facts: &Facts, llvm: u32) -> Verdict {
+    require(facts.has("cl_khr_spir"), || {
+        "the device lacks cl_khr_spir, so it takes no SPIR".into()
+    })?;
+    let newest = facts.driver.newest_bitcode(&facts.identity);
+    let newest = newest.ok_or("the driver is not known to read the bitcode of a current LLVM")?;
+    require(llvm <= newest, || {
+        format!("it is bitcode of LLVM {llvm}, and the driver reads up to LLVM {newest}")
+    })
+}
+
+fn binary(facts: &Facts, fit: &Fit) -> Verdict {
+    let here = &facts.identity;
+    match fit {
+        Fit::Exact { identity } => same_identity(identity, here),
+        Fit::Nvidia {
+            architecture,
+            min_driver,
+        } => {
+            require(facts.nvidia_architecture == Some(*architecture), || {
+                format!("it is machine code for NVIDIA's sm_{architecture}")
+            })?;
+            let driver = &here.driver_version;
+            require(
+                Version::find(driver).is_some_and(|version| version.major >= *min_driver),
+                || format!("it needs driver {min_driver} or later, and this is {driver}"),
+            )
+        }
+        Fit::Rule {
+            platform,
+            device,
+            driver,
+            device_ids,
+        } => {
+            for (what, pattern, actual) in [
+                ("platform", platform, &here.platform_name),
+                ("device", device, &here.device_name),
+                ("driver", driver, &here.driver_version),
+            ] {
+                require(matches(pattern, actual), || made_for(what, pattern, actual))?;
+            }
+            let listed = facts.pci_id.is_some_and(|id| device_ids.contains(&id));
+            require(listed || device_ids.is_empty(), || {
+                "it was made for devices with other PCI ids".into()
+            })
+        }
+    }
+}
+
+fn same_identity(made: &Identity, here: &Identity) -> Verdict {
+    require(made == here, || {
+        let pairs = [
+            ("platform", &made.platform_name, &here.platform_name),
+            ("device", &made.device_name, &here.device_name),
+            ("driver", &made.driver_version, &here.driver_version),
+            ("vendor", &made.vendor, &here.vendor),
+            ("version", &made.device_version, &here.device_version),
+            ("version", &made.platform_version, &here.platform_version),
+        ];
+        match pairs.into_iter().find(|(_, made, here)| made != here) {
+            Some((what, made, here)) => made_for(what, made, here),
+            None => made_for("processor", &made.cpu_features, &here.cpu_features),
+        }
+    })
+}
+
+fn made_for(what: &str, made: &str, here: &str) -> String {
+    format!("it was made for {what} `{made}`, and this is `{here}`")
+}
+
+/// Whether `pattern` covers all of `text`, ignoring case, with `*` for any run of characters.
+fn matches(pattern: &str, text: &str) -> bool {
+    let (pattern, text) = (pattern.to_lowercase(), text.to_lowercase());
+    let Some((first, rest)) = pattern.split_once('*') else {
+        return pattern == text;
+    };
+    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let inner = text.strip_prefix(first).and_then(|t| t.strip_suffix(last));
+    let skip =
+        |inner| (middle.split('*')).try_fold(inner, |t: &str, part| Some(t.split_once(part)?.1));
+    inner.and_then(skip).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::matches;
+
+    #[test]
+    fn a_pattern_covers_the_whole_name() {
+        for pattern in ["*", "GFX1030", "gfx*", "*1030", "g*x*3*", "gfx1030*"] {
+            assert!(matches(pattern, "gfx1030"), "{pattern}");
+        }
+        for pattern in ["", "gfx103", "fx*", "*103", "gfx10*030", "*3*1*"] {
+            assert!(!matches(pattern, "gfx1030"), "{pattern}");
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! From a pack's entry to a built program.
+
+mod assumptions;
+mod binary;
+mod build;
+mod fit;
+mod options;
+mod order;
+mod recipe;
+mod report;
+mod text;
+
+pub(crate) use binary::device_binary;
+pub(crate) use build::{Built, create_kernel};
+pub use options::LoadOptions;
+pub(crate) use order::{Loaded, Target, load};
+pub(crate) use recipe::Recipe;
+pub use report::{LoadReport, PassedOver};
+pub(crate) use text::{body, discover, entry_of, with_text};

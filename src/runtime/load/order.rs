@@ -1,0 +1,197 @@
+//! Trying one thing after another until a program loads.
+
+use super::{Built, LoadOptions, LoadReport, PassedOver, Recipe, binary, text};
+use crate::error::{Error, ErrorKind, Result};
+use crate::host::Env;
+use crate::pack::{Entry, Kind};
+use crate::runtime::cache::{Cache, Slot};
+use crate::runtime::{AsContext, api, device::Facts};
+use crate::store::Hash;
+use opencl3::{context::Context, device::Device, kernel::Kernel, program::Program};
+use std::{collections::BTreeMap, mem::ManuallyDrop, sync::Arc, time::Instant};
+
+/// A caller's context, and its devices.
+pub(crate) struct Target {
+    /// Never dropped, since the handle is only borrowed.
+    context: ManuallyDrop<Context>,
+    pub(crate) devices: Vec<Arc<Facts>>,
+}
+
+impl Target {
+    pub(crate) fn of(context: &dyn AsContext) -> Result<Self> {
+        let handle = context.as_context();
+        let ids = cl3::context::get_context_info(handle, cl3::context::CL_CONTEXT_DEVICES)
+            .map_err(|code| api::failed(ErrorKind::Driver, "cannot query the context", code))?;
+        let ids = Vec::<isize>::from(ids).into_iter();
+        let devices = ids.map(|id| Facts::of(Device::new(id as _)));
+        let devices = devices.collect::<Result<Vec<_>>>()?;
+        if devices.is_empty() {
+            return Err(Error::new(ErrorKind::NoDevice, "the context has no device"));
+        }
+        // With no devices listed, the wrapper owns no memory to leak.
+        let context = ManuallyDrop::new(Context::new(handle, &[]));
+        Ok(Self { context, devices })
+    }
+}
+
+/// A program on one device, which threads can share.
+#[derive(Debug)]
+pub(crate) struct Loaded {
+    pub(crate) program: Program,
+    pub(crate) facts: Arc<Facts>,
+    pub(crate) report: LoadReport,
+    /// Where its binary belongs and the options to record, unless it came from a binary.
+    unsaved: Option<(Result<Slot>, String)>,
+}
+
+impl Loaded {
+    pub(crate) fn save_to_cache(&self) -> Result<()> {
+        let Some((slot, options)) = &self.unsaved else {
+            return Ok(());
+        };
+        let slot = slot.as_ref().map_err(Error::clone)?;
+        slot.put(|| binary::extract(&self.program, &self.facts, options.clone()))
+    }
+}
+
+/// Loads a program on one device, and gives the kernels that proved it whole.
+pub(crate) fn load(
+    target: &Target,
+    facts: &Arc<Facts>,
+    entry: &Entry,
+    options: &LoadOptions,
+) -> Result<(Loaded, BTreeMap<String, Kernel>)> {
+    let started = Instant::now();
+    let mut attempt = Attempt {
+        recipe: Recipe::new(entry, facts, options)?,
+        context: &target.context,
+        options,
+        slot: None,
+        passed_over: Vec::new(),
+    };
+    let mut order = options.order().iter();
+    let Some((kind, built)) = order.find_map(|&kind| Some((kind, attempt.try_kind(kind)?))) else {
+        return Err(attempt.into_error());
+    };
+    let compiled = !matches!(kind, Kind::Binary | Kind::Cache);
+    let unsaved = compiled.then(|| (attempt.slot(), attempt.recipe.options_again(kind)));
+    let mut loaded = Loaded {
+        program: built.program,
+        facts: Arc::clone(facts),
+        report: LoadReport {
+            program: entry.interface.name.clone(),
+            device: facts.name().to_owned(),
+            loaded_from: kind,
+            time: started.elapsed(),
+            passed_over: attempt.passed_over,
+        },
+        unsaved,
+    };
+    if facts.driver.fills_cache && options.order().contains(&Kind::Cache) {
+        // A full or read-only disk costs only the next run's speed.
+        let _ = loaded.save_to_cache();
+        loaded.report.time = started.elapsed();
+    }
+    Ok((loaded, built.kernels))
+}
+
+/// One load on one device.
+struct Attempt<'a> {
+    recipe: Recipe<'a>,
+    context: &'a Context,
+    options: &'a LoadOptions,
+    slot: Option<Result<Slot>>,
+    passed_over: Vec<PassedOver>,
+}
+
+impl Attempt<'_> {
+    fn try_kind(&mut self, kind: Kind) -> Option<Built> {
+        if kind == Kind::Cache {
+            let result = self.try_cache();
+            return self.keep_reason(kind, result);
+        }
+        let mut artifacts = self.recipe.entry.artifacts.iter();
+        artifacts.find_map(|artifact| {
+            if artifact.kind() != kind {
+                return None;
+            }
+            let result = match self.recipe.misfit(self.context, artifact) {
+                Some(reason) => Err(Error::new(ErrorKind::Load, reason)),
+                None => self.recipe.build(self.context, artifact),
+            };
+            self.keep_reason(kind, result)
+        })
+    }
+
+    fn keep_reason(&mut self, kind: Kind, result: Result<Built>) -> Option<Built> {
+        let pass_over = |reason| self.passed_over.push(PassedOver { kind, reason });
+        result.map_err(pass_over).ok()
+    }
+
+    fn try_cache(&mut self) -> Result<Built> {
+        let slot = self.slot()?;
+        let artifact = slot.get(&self.recipe.facts.identity)?;
+        let built = self.recipe.build(self.context, &artifact);
+        built.inspect_err(|_| slot.remove())
+    }
+
+    /// The program's place in the cache, which is worked out only when no binary has served.
+    fn slot(&mut self) -> Result<Slot> {
+        let (recipe, place) = (&self.recipe, &self.options.cache);
+        let find = || {
+            let env = Env::current();
+            let cache = Cache::at(place, &env)?;
+            if text::reads_files(recipe) {
+                let message = "the source includes files, which could change unseen";
+                return Err(Error::new(ErrorKind::Load, message));
+            }
+            Ok(cache.slot(key(recipe, &env)))
+        };
+        self.slot.get_or_insert_with(find).clone()
+    }
+
+    fn into_error(self) -> Error {
+        let (program, facts) = (&self.recipe.entry.interface, self.recipe.facts);
+        let mut message = format!("cannot load program `{}` on {}", program.name, facts.name());
+        let mut unmet = facts.unmet(program);
+        for kernel in program.kernels.iter().filter(|k| k.condition.is_none()) {
+            let needs = facts.unmet_by_kernel(kernel).into_iter();
+            unmet.extend(needs.map(|need| format!("{need} for kernel `{}`", kernel.name)));
+        }
+        if !unmet.is_empty() {
+            message += &format!(": it needs {}", unmet.join(" and "));
+        }
+        let mut error = Error::new(ErrorKind::Load, message);
+        for step in &self.passed_over {
+            error = error.note(step.to_string());
+            if let Some(code) = step.reason.code() {
+                error = error.with_code(code);
+            }
+        }
+        let tried = |kind: Kind| self.passed_over.iter().any(|step| step.kind == kind);
+        let absent = self.options.order().iter().filter(|&&kind| !tried(kind));
+        let absent: Vec<_> = absent.map(|kind| kind.name()).collect();
+        if !tried(Kind::Source) && !absent.is_empty() {
+            error = error.note(format!("the pack has no {}", absent.join(", no ")));
+        }
+        if !unmet.is_empty() {
+            error =
+                error.help("choose another device, or put the code that needs this under `#ifdef`");
+        }
+        error
+    }
+}
+
+/// Names everything that a cached binary depends on.
+fn key(recipe: &Recipe<'_>, env: &Env) -> Hash {
+    let identity = &recipe.facts.identity;
+    let variables = recipe.facts.driver.variables.iter();
+    let variables: Vec<_> = variables.map(|name| env.get(name)).collect();
+    Hash::of([format!(
+        "{} {} {identity:?} {variables:?} {:?} {:?}",
+        env!("CARGO_PKG_VERSION"),
+        recipe.entry.content,
+        recipe.options(),
+        recipe.defines(),
+    )])
+}

@@ -1,0 +1,89 @@
+//! One program, one device, and the defines and options that go with them.
+
+use super::LoadOptions;
+use crate::error::{Error, ErrorKind, Result};
+use crate::interface::Version;
+use crate::pack::Entry;
+use crate::runtime::device::Facts;
+
+/// Everything that decides what a build makes, apart from the artifact that it starts from.
+pub(crate) struct Recipe<'a> {
+    pub(super) entry: &'a Entry,
+    pub(super) facts: &'a Facts,
+    /// The values of the program's parameters, in their order.
+    pub(super) values: Vec<String>,
+    /// Whether the text was given at run time.
+    pub(super) edited: bool,
+    /// The options that were added at load time.
+    pub(super) added: Vec<String>,
+}
+
+impl<'a> Recipe<'a> {
+    pub(crate) fn new(entry: &'a Entry, facts: &'a Facts, options: &LoadOptions) -> Result<Self> {
+        let program = &entry.interface;
+        let mut values = Vec::new();
+        for parameter in &program.parameters {
+            let (name, sample) = (&parameter.name, &parameter.sample);
+            let value = options.defines.get(name).ok_or_else(|| {
+                let message = format!("program `{}` needs a value for `{name}`", program.name);
+                Error::new(ErrorKind::Config, message).help(format!(
+                    "load it with `LoadOptions::new().define({name:?}, {sample:?})`, or another value"
+                ))
+            })?;
+            check_define(name, value)?;
+            values.push(value.trim().to_owned());
+        }
+        let added = options.options_for(&facts.device);
+        if let Some(option) = (program.options.iter().chain(&added)).find(|o| o.contains('\0')) {
+            let message = format!("the build option {option:?} has a NUL in it");
+            return Err(Error::new(ErrorKind::Config, message));
+        }
+        Ok(Self {
+            entry,
+            facts,
+            values,
+            edited: options.text.is_some(),
+            added,
+        })
+    }
+
+    /// The option string for building the source.
+    pub(crate) fn options(&self) -> String {
+        let program = &self.entry.interface;
+        // Left alone, PoCL compiles as 3.0. Code that uses later words without saying so relies on
+        // such leniency, so 1.2 is spelled out only for code that looks at the version.
+        let looks =
+            |name: &String| name == "__OPENCL_C_VERSION__" || name.starts_with("__opencl_c");
+        let named =
+            program.language != Version::default() || program.device_macros.iter().any(looks);
+        let language = named.then(|| format!("-cl-std=CL{}", program.language));
+        let all = language.iter().chain(&program.options).chain(&self.added);
+        all.map(String::as_str).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The lines that give the parameters their values. Unlike `-D`, they need no quoting.
+    pub(super) fn defines(&self) -> String {
+        let parameters = self.entry.interface.parameters.iter().zip(&self.values);
+        let lines = parameters.map(|(p, value)| format!("#define {} {value}\n", p.name));
+        lines.collect()
+    }
+}
+
+/// Refuses a define that would reach beyond its own line.
+fn check_define(name: &str, value: &str) -> Result<()> {
+    let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let value = value.trim();
+    let open_comment = value
+        .rsplit_once("/*")
+        .is_some_and(|(_, rest)| !rest.contains("*/"));
+    let runs_on = value.ends_with('\\') || value.ends_with("??/") || open_comment;
+    let message = if !is_name {
+        format!("{name:?} is not a name for a macro")
+    } else if runs_on || value.contains(['\n', '\r', '\0']) {
+        format!("the value of `{name}` must be one whole line, and is {value:?}")
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(ErrorKind::Config, message))
+}

@@ -1,0 +1,121 @@
+//! Source that is made or edited at run time.
+
+use super::{LoadOptions, Recipe};
+use crate::error::{Error, ErrorKind, Result};
+use crate::interface::{self, Arg, ArgKind, Parameter};
+use crate::pack::{Artifact, Entry};
+use crate::runtime::api;
+use crate::store::Hash;
+use opencl3::kernel::Kernel;
+
+/// An entry with no interface, to be given its text by [`with_text`].
+pub(crate) fn entry_of(name: &str) -> Entry {
+    let mut entry = Entry::default();
+    entry.interface.name = name.to_owned();
+    entry.interface.file = name.to_owned();
+    entry
+}
+
+/// A whole source without the prelude and the guard of `entry`.
+pub(crate) fn body<'a>(entry: &Entry, source: &'a str) -> Result<&'a str> {
+    let source = source.strip_prefix('\u{feff}').unwrap_or(source);
+    let source = source.strip_prefix(entry.prelude.text()?).unwrap_or(source);
+    Ok(source.strip_suffix(entry.guard.text()?).unwrap_or(source))
+}
+
+/// Makes `text` the entry's only artifact, between its prelude and its guard.
+pub(crate) fn with_text(mut entry: Entry, text: &str, options: &LoadOptions) -> Result<Entry> {
+    // A driver would stop there, and never see the guard.
+    if let Some((before, _)) = text.split_once('\0') {
+        let line = before.split('\n').count();
+        let message = format!("the source has a NUL in line {line}");
+        return Err(Error::new(ErrorKind::Source, message));
+    }
+    let file = entry.interface.file.replace(['"', '\\', '\n', '\r'], "_");
+    // The blank line keeps a final backslash from swallowing the start of the guard.
+    let source = format!(
+        "{}\n#line 1 \"{file}\"\n{}\n\n{}",
+        entry.prelude.text()?,
+        body(&entry, text)?,
+        entry.guard.text()?,
+    );
+    entry.content = Hash::of([&source]);
+    entry.artifacts = vec![Artifact::source(source)];
+
+    let program = &mut entry.interface;
+    for (name, value) in &options.defines {
+        if program.parameters.iter().all(|known| known.name != *name) {
+            let (name, sample) = (name.clone(), value.clone());
+            program.parameters.push(Parameter { name, sample });
+        }
+    }
+    for kernel in &mut program.kernels {
+        kernel.work_group_size_varies = true;
+    }
+    Ok(entry)
+}
+
+/// Whether the driver may read other files, so that the text does not tell what is built.
+pub(super) fn reads_files(recipe: &Recipe<'_>) -> bool {
+    let options = recipe.options();
+    let forced = |option: &str| option.trim_start_matches('-').starts_with("include");
+    let mut options = options.split_whitespace();
+    if options.any(|option| forced(option) || option.starts_with("-imacros")) {
+        return true;
+    }
+    // A pack's own source has its includes inlined.
+    recipe.edited
+        && (recipe.entry.source()).is_none_or(|source| source.text().map_or(true, includes))
+}
+
+/// Whether `text` may have a directive that reads a file. It errs towards yes.
+fn includes(text: &str) -> bool {
+    let text = text.replace("\\\r\n", "").replace("\\\n", "");
+    let words = ["include", "import", "embed"].into_iter();
+    let mut places = words.flat_map(|word| text.match_indices(word));
+    places.any(|(place, _)| {
+        let before = text[..place].trim_end_matches([' ', '\t', '\x0b', '\x0c']);
+        let starts = ["#", "%:", "??=", "*/", "__has_"];
+        starts.iter().any(|start| before.ends_with(start))
+    })
+}
+
+/// What a driver tells of a kernel from any artifact: only how many arguments it has.
+pub(crate) fn discover(name: &str, kernel: &Kernel) -> Result<interface::Kernel> {
+    let count = kernel.num_args().map_err(|code| {
+        let what = format!("cannot query kernel `{name}`");
+        api::failed(ErrorKind::Load, &what, code.0)
+    })?;
+    let unknown = Arg {
+        name: String::new(),
+        spelling: String::new(),
+        kind: ArgKind::Raw("its source was made at run time".to_owned()),
+    };
+    Ok(interface::Kernel {
+        name: name.to_owned(),
+        args: vec![unknown; count as usize],
+        work_group_size_varies: true,
+        ..Default::default()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::includes;
+
+    #[test]
+    fn every_spelling_of_an_include_is_seen() {
+        let spellings = [
+            "#include \"a.h\"",
+            "  #\tinclude<a.h>",
+            "#/* */include NAME",
+            "#inc\\\r\nlude \"a.h\"",
+            "%:include \"a.h\"",
+            "#if __has_include(\"a.h\")",
+        ];
+        for text in spellings {
+            assert!(includes(text), "{text}");
+        }
+        assert!(!includes("// Sums include the halo.\nint important;"));
+    }
+}

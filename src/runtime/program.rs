@@ -1,0 +1,316 @@
+//! A loaded program, and its kernel objects.
+
+use super::arg::{self, Any, Arguments, Setter};
+use super::device::Facts;
+use super::launch::{Launch, refused};
+use super::load::{self, Loaded, Target};
+use super::{AsContext, LoadOptions, LoadReport, api};
+use crate::error::{Error, ErrorKind, Result};
+use crate::interface;
+use crate::pack::Entry;
+use cl3::error_codes::{CL_INVALID_KERNEL_NAME, ClError, DLOPEN_RUNTIME_LOAD_FAILED};
+use opencl3::types::{cl_command_queue, cl_device_id};
+use opencl3::{device::Device, kernel::Kernel};
+use std::{fmt, ptr, sync::Arc};
+
+/// A program that is built for every device of a context.
+///
+/// A launch sets arguments on kernel objects, so it needs `&mut self`. A clone shares the built
+/// program and makes its own kernel objects as it needs them: give one to each thread.
+pub struct Program {
+    interface: Arc<interface::Program>,
+    /// One for each device, and never empty.
+    sites: Vec<Site>,
+}
+
+// SAFETY: the kernel objects are the only parts that are not `Sync`, and are reached only through
+// `&mut self`.
+unsafe impl Sync for Program {}
+
+struct Site {
+    loaded: Arc<Loaded>,
+    /// In the order of the interface's kernels.
+    kernels: Vec<Option<Ready>>,
+}
+
+/// A kernel object, and all that a launch would otherwise have to ask for.
+pub(super) struct Ready {
+    pub(super) api: &'static cl3::OpenCl,
+    pub(super) kernel: Kernel,
+    pub(super) facts: Arc<Facts>,
+    pub(super) required_size: Option<[usize; 3]>,
+    /// The bytes that its body declares.
+    pub(super) local_memory: u64,
+}
+
+impl Program {
+    /// Loads any OpenCL C text, through the same cache and with the same errors as an embedded one.
+    ///
+    /// Such a program has no bindings. Launch its kernels with [`call`](Self::call), which can
+    /// check only the number of their arguments.
+    ///
+    /// # Errors
+    /// If the text does not build on some device of the context. The error has the driver's log.
+    pub fn from_source(
+        context: &impl AsContext,
+        text: &str,
+        options: &LoadOptions,
+    ) -> Result<Self> {
+        let options = options.clone().text(text);
+        Self::load(&Target::of(context)?, load::entry_of("source"), &options)
+    }
+
+    pub(super) fn load(target: &Target, mut entry: Entry, options: &LoadOptions) -> Result<Self> {
+        if let Some(text) = &options.text {
+            entry = load::with_text(entry, text, options)?;
+        }
+        let devices = target.devices.iter();
+        let built = devices.map(|facts| load::load(target, facts, &entry, options));
+        let built = built.collect::<Result<Vec<_>>>()?;
+
+        let mut interface = entry.interface;
+        if interface.kernels.is_empty() {
+            for (name, kernel) in built.iter().flat_map(|(_, kernels)| kernels) {
+                if interface.kernels.iter().all(|known| known.name != *name) {
+                    interface.kernels.push(load::discover(name, kernel)?);
+                }
+            }
+        }
+        let mut sites = Vec::new();
+        for (loaded, mut created) in built {
+            let kernels = interface.kernels.iter().map(|declared| {
+                let kernel = created.remove(&declared.name);
+                let ready = kernel.map(|kernel| Ready::new(kernel, declared, &loaded.facts));
+                ready.transpose()
+            });
+            let kernels = kernels.collect::<Result<_>>()?;
+            let loaded = Arc::new(loaded);
+            sites.push(Site { loaded, kernels });
+        }
+        let interface = Arc::new(interface);
+        Ok(Self { interface, sites })
+    }
+
+    /// Its kernels, their arguments and the types that they use.
+    pub fn interface(&self) -> &interface::Program {
+        &self.interface
+    }
+
+    /// How the load went on the context's first device.
+    pub fn report(&self) -> &LoadReport {
+        &self.sites[0].loaded.report
+    }
+
+    /// How the load went on each device.
+    pub fn reports(&self) -> impl Iterator<Item = &LoadReport> {
+        self.sites.iter().map(|site| &site.loaded.report)
+    }
+
+    /// A clone for one device of the context, if that is one of them.
+    pub fn on_device(&self, device: &Device) -> Option<Self> {
+        let site = self.sites.iter().find(|site| site.is_on(device.id()))?;
+        Some(Self {
+            interface: Arc::clone(&self.interface),
+            sites: vec![site.clone()],
+        })
+    }
+
+    /// Whether every device has this kernel. One that stands under an `#if` may be absent.
+    pub fn has_kernel(&self, name: &str) -> bool {
+        let has = |Site { loaded, .. }: &Site| {
+            load::create_kernel(&loaded.program, &loaded.facts, name).is_ok()
+        };
+        self.sites.iter().all(has)
+    }
+
+    /// Saves the device binaries to the cache, on drivers where a load does not do so itself.
+    ///
+    /// On PoCL this compiles every kernel, and keeps what launches have compiled so far, so call it
+    /// after the real work. It does nothing for a program that was loaded from a binary.
+    ///
+    /// # Errors
+    /// If the cache is off, unsafe or full, or the driver gives no binary.
+    pub fn save_to_cache(&self) -> Result<()> {
+        (self.sites.iter()).try_for_each(|site| site.loaded.save_to_cache())
+    }
+
+    /// The opencl3 program on the first device. [`on_device`](Self::on_device) reaches the others.
+    pub fn raw_program(&self) -> &opencl3::program::Program {
+        &self.sites[0].loaded.program
+    }
+
+    /// The opencl3 kernel on the first device. Each launch overwrites its arguments.
+    ///
+    /// # Errors
+    /// If the program, or that device, has no such kernel.
+    pub fn raw_kernel(&mut self, name: &str) -> Result<&Kernel> {
+        let index = self.position(name)?;
+        let ready = self.sites[0].ready(index, &self.interface.kernels[index])?;
+        Ok(&ready.kernel)
+    }
+
+    /// Starts a launch of the kernel with this name.
+    ///
+    /// ```no_run
+    /// # use clforge::opencl3::{command_queue::CommandQueue, memory::Buffer};
+    /// # fn run(program: &mut clforge::Program, y: Buffer<f32>, queue: CommandQueue) -> clforge::Result<()> {
+    /// use clforge::arg::Any;
+    ///
+    /// let launch = program.call("scale", [Any::buffer(&y), Any::value(&2.0_f32)])?;
+    /// // SAFETY: `y` has 1024 elements.
+    /// unsafe { launch.global(1024).enqueue(&queue) }
+    /// # }
+    /// ```
+    ///
+    /// # Errors
+    /// If there is no such kernel, or the arguments do not match its interface.
+    pub fn call<'a, L: AsRef<[Any<'a>]>>(
+        &'a mut self,
+        name: &str,
+        args: L,
+    ) -> Result<Launch<'a, impl Arguments + use<'a, L>>> {
+        let index = self.position(name)?;
+        let declared = &self.interface.kernels[index];
+        arg::check_call(&self.interface, declared, args.as_ref())?;
+        Ok(self.launch(index, move |setter| {
+            (args.as_ref().iter()).fold(setter, |setter, &any| setter.raw(any))
+        }))
+    }
+
+    /// Starts a launch of the interface's kernel at `index`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn launch<F>(&mut self, index: usize, args: F) -> Launch<'_, F>
+    where
+        F: for<'s, 'k> FnOnce(&'s mut Setter<'k>) -> &'s mut Setter<'k>,
+    {
+        Launch::new(self, index, args)
+    }
+
+    /// The kernel at `index`, on the device of `queue`.
+    #[inline]
+    pub(super) fn ready_for(
+        &mut self,
+        queue: cl_command_queue,
+        index: usize,
+    ) -> Result<(&interface::Kernel, &Ready)> {
+        let declared = &self.interface.kernels[index];
+        let site = match &mut self.sites[..] {
+            [only] => only,
+            sites => site_of(sites, queue)
+                .ok_or_else(|| refused(declared, "the queue is of another context"))?,
+        };
+        Ok((declared, site.ready(index, declared)?))
+    }
+
+    fn position(&self, name: &str) -> Result<usize> {
+        let names = self.interface.kernels.iter().map(|k| k.name.as_str());
+        names
+            .clone()
+            .position(|known| known == name)
+            .ok_or_else(|| {
+                let message = format!("program `{}` has no kernel `{name}`", self.interface.name);
+                let names: Vec<_> = names.collect();
+                Error::new(ErrorKind::Launch, message).note(format!("it has: {}", names.join(", ")))
+            })
+    }
+}
+
+fn site_of(sites: &mut [Site], queue: cl_command_queue) -> Option<&mut Site> {
+    let mut device: cl_device_id = ptr::null_mut();
+    let (size, place) = (size_of_val(&device), (&raw mut device).cast());
+    let query = cl3::command_queue::CL_QUEUE_DEVICE;
+    let api = cl3::load_library().as_ref().ok()?;
+    api.clGetCommandQueueInfo(queue, query, size, place, ptr::null_mut())?;
+    sites.iter_mut().find(|site| site.is_on(device))
+}
+
+impl Site {
+    fn is_on(&self, device: cl_device_id) -> bool {
+        self.loaded.facts.device.id() == device
+    }
+
+    #[inline]
+    fn ready(&mut self, index: usize, declared: &interface::Kernel) -> Result<&Ready> {
+        match &mut self.kernels[index] {
+            Some(ready) => Ok(ready),
+            empty => Ok(empty.insert(Ready::create(&self.loaded, declared)?)),
+        }
+    }
+}
+
+impl Ready {
+    #[cold]
+    fn create(
+        Loaded { program, facts, .. }: &Loaded,
+        declared: &interface::Kernel,
+    ) -> Result<Self> {
+        match load::create_kernel(program, facts, &declared.name) {
+            Ok(kernel) => Self::new(kernel, declared, facts),
+            Err(ClError(CL_INVALID_KERNEL_NAME)) => {
+                let mut why = format!("the program was built without it on {}", facts.name());
+                if let Some(condition) = &declared.condition {
+                    why += &format!(", since it stands under `{condition}`");
+                }
+                let error = refused(declared, &why).with_code(CL_INVALID_KERNEL_NAME);
+                let unmet = facts.unmet_by_kernel(declared).into_iter();
+                Err(unmet.fold(error, |error, need| error.note(format!("it needs {need}"))))
+            }
+            Err(code) => Err(unusable(declared, code)),
+        }
+    }
+
+    fn new(kernel: Kernel, declared: &interface::Kernel, facts: &Arc<Facts>) -> Result<Self> {
+        let failed = |code| unusable(declared, code);
+        let api = cl3::load_library().as_ref();
+        let api = api.map_err(|_| failed(ClError(DLOPEN_RUNTIME_LOAD_FAILED)))?;
+        let device = facts.device.id();
+        let mut required_size = (declared.work_group_size).map(|size| size.map(|n| n as usize));
+        if declared.work_group_size_varies {
+            let size = kernel.get_compile_work_group_size(device).map_err(failed)?;
+            required_size = size.try_into().ok().filter(|size| *size != [0; 3]);
+        }
+        // The interface has the figure under sample values and one profile, so it is only a hint.
+        let mut local_memory = 0;
+        if declared.local_memory > 0 || declared.work_group_size_varies {
+            local_memory = kernel.get_local_mem_size(device).map_err(failed)?;
+        }
+        Ok(Self {
+            api,
+            kernel,
+            facts: Arc::clone(facts),
+            required_size,
+            local_memory,
+        })
+    }
+}
+
+fn unusable(declared: &interface::Kernel, ClError(code): ClError) -> Error {
+    let what = format!("cannot set up kernel `{}`", declared.name);
+    api::failed(ErrorKind::Driver, &what, code)
+}
+
+impl Clone for Site {
+    fn clone(&self) -> Self {
+        Self {
+            loaded: Arc::clone(&self.loaded),
+            kernels: self.kernels.iter().map(|_| None).collect(),
+        }
+    }
+}
+
+impl Clone for Program {
+    fn clone(&self) -> Self {
+        Self {
+            interface: Arc::clone(&self.interface),
+            sites: self.sites.clone(),
+        }
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let reports: Vec<_> = self.reports().map(ToString::to_string).collect();
+        f.debug_tuple("Program").field(&reports).finish()
+    }
+}

@@ -1,0 +1,221 @@
+//! A pack, from which programs are loaded on request.
+
+use super::load::{self, Target};
+use super::{AsContext, LoadOptions, Program, device};
+use crate::error::{Error, ErrorKind, Result};
+use crate::host::Env;
+use crate::interface;
+use crate::pack::{Entry, Index};
+use opencl3::device::Device;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fmt, fs, panic, path::Path, thread};
+
+/// Drivers run their compilers on the caller's stack.
+const STACK_BYTES: usize = 16 << 20;
+
+/// The programs of one pack. Generated bindings have theirs as `PROGRAMS`.
+///
+/// Nothing is read or checked until it is needed, so a program costs nothing until it is loaded.
+pub struct Programs {
+    embedded: &'static [u8],
+    index: OnceLock<Result<Index>>,
+}
+
+impl Programs {
+    /// A pack that is part of the executable, as from `include_bytes!`.
+    pub const fn embedded(bytes: &'static [u8]) -> Self {
+        Self {
+            embedded: bytes,
+            index: OnceLock::new(),
+        }
+    }
+
+    /// A pack in a file, such as `clforge compile` writes.
+    ///
+    /// A pack is code: checksums find damage, but do not make one from a stranger safe to load.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or is not a whole pack of a known version.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let bytes = fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
+        Self::from_bytes(bytes).map_err(|e| e.note(format!("the file is `{}`", path.display())))
+    }
+
+    /// As [`open`](Self::open), from memory.
+    ///
+    /// # Errors
+    /// If the bytes are not a whole pack of a known version.
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
+        let index = OnceLock::from(Ok(Index::open(bytes.into())?));
+        Ok(Self {
+            embedded: &[],
+            index,
+        })
+    }
+
+    /// The programs' names, in order.
+    ///
+    /// # Errors
+    /// If the pack is damaged.
+    pub fn names(&self) -> Result<Vec<&str>> {
+        Ok(self.index()?.names().collect())
+    }
+
+    /// A program's kernels, their arguments and the types that they use.
+    ///
+    /// # Errors
+    /// If there is no such program, or the pack is damaged.
+    pub fn interface(&self, name: &str) -> Result<interface::Program> {
+        Ok(self.entry(name)?.interface)
+    }
+
+    /// A program's source with its includes inlined, to edit and give to [`LoadOptions::text`].
+    ///
+    /// # Errors
+    /// If there is no such program, its source was left out, or the pack is damaged.
+    pub fn source(&self, name: &str) -> Result<String> {
+        let entry = self.entry(name)?;
+        let source = entry.source().ok_or_else(|| {
+            let message = format!("program `{name}` was packed without its source");
+            Error::new(ErrorKind::Pack, message)
+        })?;
+        Ok(load::body(&entry, source.text()?)?.to_owned())
+    }
+
+    /// As [`select_device`](crate::select_device), but prefers a device that meets the
+    /// requirements of these programs.
+    ///
+    /// # Errors
+    /// As for [`select_device`](crate::select_device).
+    pub fn select_device(&self) -> Result<Device> {
+        let interfaces = || Ok(self.entries()?.into_iter().map(|e| e.interface).collect());
+        Ok(device::choose(&Env::current(), interfaces)?.facts.device)
+    }
+
+    /// Loads a program on every device of `context`.
+    ///
+    /// # Errors
+    /// If nothing loads on some device. The error has each reason, and the driver's log.
+    pub fn load(&self, name: &str, context: &impl AsContext) -> Result<Program> {
+        self.load_with(name, context, &LoadOptions::new())
+    }
+
+    /// As [`load`](Self::load), with options.
+    ///
+    /// # Errors
+    /// As for [`load`](Self::load); or if a run-time define is missing or unknown.
+    pub fn load_with(
+        &self,
+        name: &str,
+        context: &impl AsContext,
+        options: &LoadOptions,
+    ) -> Result<Program> {
+        let entry = self.entry(name)?;
+        if options.text.is_none() {
+            check_defines(std::slice::from_ref(&entry), options)?;
+        }
+        Program::load(&Target::of(context)?, entry, options)
+    }
+
+    /// Loads every program, in parallel, and gives them in the pack's order. Each takes the defines
+    /// that it declares.
+    ///
+    /// # Errors
+    /// As for [`load_with`](Self::load_with), for the first program that fails.
+    pub fn load_all(
+        &self,
+        context: &impl AsContext,
+        options: &LoadOptions,
+    ) -> Result<Vec<Program>> {
+        if options.text.is_some() {
+            let message = "edited text belongs to one program, so `load_all` cannot take it";
+            return Err(Error::new(ErrorKind::Config, message));
+        }
+        if !options.defines.is_empty() {
+            check_defines(&self.entries()?, options)?;
+        }
+        let (index, target) = (self.index()?, Target::of(context)?);
+        let threads = match target.devices.iter().all(|d| d.driver.builds_in_parallel) {
+            true => thread::available_parallelism().map_or(1, usize::from),
+            false => 1,
+        };
+        let load = |position| Program::load(&target, index.entry(position)?, options);
+        in_parallel(index.len(), threads, &load)
+            .into_iter()
+            .collect()
+    }
+
+    pub(crate) fn index(&self) -> Result<&Index> {
+        let index = self.index.get_or_init(|| Index::open(self.embedded.into()));
+        index.as_ref().map_err(Error::clone)
+    }
+
+    fn entries(&self) -> Result<Vec<Entry>> {
+        let index = self.index()?;
+        (0..index.len()).map(|n| index.entry(n)).collect()
+    }
+
+    fn entry(&self, name: &str) -> Result<Entry> {
+        let index = self.index()?;
+        let Some(position) = index.names().position(|known| known == name) else {
+            let message = format!("the pack has no program `{name}`");
+            let names = format!("it has: {}", self.names()?.join(", "));
+            return Err(Error::new(ErrorKind::Config, message).note(names));
+        };
+        index.entry(position)
+    }
+}
+
+impl fmt::Debug for Programs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Programs").field(&self.names()).finish()
+    }
+}
+
+/// Refuses a define that no program declares. It would have no effect, since the conditionals that
+/// test it were settled by the build.
+fn check_defines(entries: &[Entry], options: &LoadOptions) -> Result<()> {
+    let declared = entries.iter().flat_map(|entry| &entry.interface.parameters);
+    let is_unknown = |name: &&String| declared.clone().all(|known| known.name != **name);
+    options
+        .defines
+        .keys()
+        .find(is_unknown)
+        .map_or(Ok(()), |name| {
+            let message = format!("`{name}` is not a run-time define of what is being loaded");
+            Err(Error::new(ErrorKind::Config, message)
+                .help("declare it in `build.rs`, with a sample value"))
+        })
+}
+
+/// Runs `job` on `0..count`, and gives the results in order.
+fn in_parallel<R: Send>(count: usize, threads: usize, job: &(dyn Fn(usize) -> R + Sync)) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let done = taken.take_while(|&n| n < count).map(|n| (n, job(n)));
+        done.collect::<Vec<_>>()
+    };
+    let mut done = thread::scope(|scope| {
+        // The calling thread works too, so a thread that will not start costs only time.
+        let spawn = |_| {
+            (thread::Builder::new().stack_size(STACK_BYTES))
+                .spawn_scoped(scope, work)
+                .ok()
+        };
+        let helpers: Vec<_> = (1..threads.min(count)).filter_map(spawn).collect();
+        let mut done = work();
+        for helper in helpers {
+            done.extend(
+                helper
+                    .join()
+                    .unwrap_or_else(|cause| panic::resume_unwind(cause)),
+            );
+        }
+        done
+    });
+    done.sort_by_key(|(n, _)| *n);
+    done.into_iter().map(|(_, result)| result).collect()
+}
