@@ -1,1 +1,23 @@
 //! `Build`: joins the stages for Cargo.
+
+mod builder;
+mod plain;
+mod run;
+mod settings;
+mod ship;
+mod source;
+mod sources;
+mod translate;
+mod walk;
+
+pub use builder::Build;
+pub use settings::MacroValue;
+pub use ship::*;
+pub use source::Source;
+
+#[cfg(feature = "cli")]
+pub(crate) use {
+    plain::c_header,
+    sources::Sources,
+    translate::{Translated, source_errors},
+};

@@ -1,11 +1,157 @@
-//! `clforge check`.
+//! `clforge check`, and the arguments that name sources.
 
+use super::output::{Outcome, tell};
+use crate::build::{Source, Sources, source_errors};
+use crate::error::Result;
+use crate::host::Env;
+use crate::interface::{Program, Version};
+use crate::{compile, pack::Pack};
+use serde_json::{Value, json};
+use std::path::PathBuf;
+
+/// Show the kernels and types of OpenCL C sources, and report their mistakes
+///
+/// Declarations are always checked. Function bodies are checked if clang is installed.
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "\
+Examples:
+  clforge check kernels
+  clforge check blur.cl -I include -D RADIUS=3 --json")]
+pub(super) struct Args {
+    #[command(flatten)]
+    sources: SourceArgs,
+}
 
-pub(super) fn run(_: Args) -> crate::Result<super::output::Outcome> {
-    Err(crate::Error::new(
-        crate::ErrorKind::Config,
-        "not written yet",
-    ))
+/// Which programs there are, and how they are read.
+#[derive(clap::Args)]
+pub(super) struct SourceArgs {
+    /// Files, or folders to search for `.cl` files that define kernels
+    #[arg(required = true, value_name = "PATH")]
+    pub(super) paths: Vec<PathBuf>,
+    /// A folder for `#include` to look in
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
+    /// Define a macro, as 1 if it has no value
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    define: Vec<String>,
+    /// Declare a macro whose value is given at load time
+    #[arg(long, value_name = "NAME=SAMPLE")]
+    runtime_define: Vec<String>,
+    /// The version of OpenCL C [default: 1.2]
+    #[arg(long, value_name = "X.Y", value_parser = version)]
+    std: Option<Version>,
+    /// An OpenCL build option, such as -cl-fast-relaxed-math
+    #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
+    option: Vec<String>,
+}
+
+fn version(text: &str) -> Result<Version, &'static str> {
+    Version::find(text).ok_or("expected a version such as 1.2 or CL2.0")
+}
+
+impl SourceArgs {
+    /// The sources at `paths`, which are all or some of those that were given.
+    pub(super) fn sources(&self, paths: &[PathBuf]) -> Sources {
+        let mut sources = Sources::default();
+        for path in paths {
+            match path.is_dir() {
+                true => sources.folders.push(path.clone()),
+                false => sources.programs.push(Source::file(path)),
+            }
+        }
+        let settings = &mut sources.settings;
+        settings.include_dirs.clone_from(&self.include);
+        settings.language = self.std;
+        settings.options.clone_from(&self.option);
+        for (defines, at_run_time) in [(&self.define, false), (&self.runtime_define, true)] {
+            for define in defines {
+                let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+                settings.define(name, value.to_owned(), at_run_time);
+            }
+        }
+        sources
+    }
+}
+
+pub(super) fn run(args: Args) -> Result<Outcome> {
+    let env = Env::current();
+    let sources = args.sources.sources(&args.sources.paths);
+    // Only clang needs the programs' text.
+    let has_clang = compile::has_clang(&env)?;
+    let translated = if has_clang { sources.pack() } else { sources.interfaces() }?;
+    translated.warnings.iter().for_each(|warning| tell(warning));
+    let pack = translated.pack;
+    let errors = if has_clang { check_bodies(&pack, &env)? } else { 0 };
+    let interfaces = || pack.programs.iter().map(|entry| &entry.interface);
+    let programs: Vec<_> = interfaces().map(program_json).collect();
+    Ok(Outcome {
+        ok: errors == 0,
+        text: interfaces().map(program_text).collect(),
+        json: json!({ "ok": errors == 0, "bodies_checked": has_clang, "programs": programs }),
+    })
+}
+
+/// Prints what clang finds, and counts the errors.
+fn check_bodies(pack: &Pack, env: &Env) -> Result<usize> {
+    let findings = compile::check_bodies(pack, None, env, false)?;
+    let errors = findings.iter().filter(|finding| finding.is_error).count();
+    let texts: Vec<_> = findings.into_iter().map(|finding| finding.text).collect();
+    match errors {
+        0 => texts.iter().for_each(|text| tell(text)),
+        _ => tell(&format!("error: {}", source_errors(errors, &texts))),
+    }
+    Ok(errors)
+}
+
+pub(super) fn program_json(program: &Program) -> Value {
+    let kernels = program.kernels.iter().map(|kernel| {
+        let args = kernel.args.iter();
+        let args = args.map(|arg| json!({ "name": arg.name, "type": arg.spelling }));
+        json!({
+            "name": kernel.name,
+            "args": Value::from_iter(args),
+            "work_group_size": kernel.work_group_size,
+            "condition": kernel.condition,
+        })
+    });
+    let structs = program.records.iter().map(|record| {
+        let fields = record.fields.iter();
+        let fields = fields.map(|field| json!({ "name": field.name, "offset": field.offset }));
+        json!({
+            "name": record.name,
+            "union": record.is_union,
+            "size": record.size,
+            "align": record.align,
+            "fields": Value::from_iter(fields),
+        })
+    });
+    let mut value = json!({
+        "name": program.name,
+        "file": program.file,
+        "language": program.language.to_string(),
+    });
+    // `json!` would copy these large values.
+    value["kernels"] = Value::from_iter(kernels);
+    value["structs"] = Value::from_iter(structs);
+    value
+}
+
+pub(super) fn program_text(program: &Program) -> String {
+    let bold = anstyle::Style::new().bold();
+    let (name, file) = (program.name.escape_debug(), program.file.escape_debug());
+    let mut text = format!("{bold}{name}{bold:#} ({file})\n");
+    for kernel in &program.kernels {
+        let args: Vec<_> = kernel.args.iter().map(ToString::to_string).collect();
+        text += &format!("  kernel {}({})", kernel.name, args.join(", "));
+        if let Some(condition) = &kernel.condition {
+            text += &format!(", only under `{condition}`");
+        }
+        text.push('\n');
+    }
+    for record in &program.records {
+        let kind = if record.is_union { "union" } else { "struct" };
+        let (name, size, align) = (&record.name, record.size, record.align);
+        text += &format!("  {kind} {name}: {size} bytes, aligned to {align}\n");
+    }
+    text
 }

@@ -1,1 +1,50 @@
-//! Turns interfaces into Rust and C text.
+//! Turns interfaces into Rust and C text. The same interfaces always give the same bytes.
+
+mod bindings;
+mod catalog;
+mod code;
+mod doc;
+mod ident;
+mod kernel;
+mod plain;
+mod record;
+mod value;
+
+pub(crate) use bindings::bindings;
+pub(crate) use plain::{PlainFile, PlainProgram, c_header, constants};
+
+/// What the user asked of the generated types.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TypeOptions {
+    /// Paths of derive macros, each for one type or for all structs.
+    pub(crate) derives: Vec<(Option<String>, String)>,
+    /// Names in the source, with the paths of the Rust types that stand for them.
+    pub(crate) mapped: Vec<(String, String)>,
+}
+
+impl TypeOptions {
+    /// Every Rust path that is written into the bindings.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &String> {
+        let derives = self.derives.iter().map(|(_, path)| path);
+        derives.chain(self.mapped.iter().map(|(_, path)| path))
+    }
+
+    /// Every type that the options name.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &String> {
+        let derives = self.derives.iter().filter_map(|(name, _)| name.as_ref());
+        derives.chain(self.mapped.iter().map(|(name, _)| name))
+    }
+
+    /// The `derive` attribute of a type: the `usual` traits, then the user's.
+    fn derive(&self, name: &str, is_struct: bool, usual: &[&str]) -> String {
+        let mut traits = usual.to_vec();
+        for (ty, path) in &self.derives {
+            let wanted = ty.as_ref().map_or(is_struct, |ty| ty == name);
+            // `Default` is implemented by hand, since long arrays lack it.
+            if wanted && path != "Default" && !traits.contains(&path.as_str()) {
+                traits.push(path);
+            }
+        }
+        format!("#[derive({})]", traits.join(", "))
+    }
+}

@@ -1,0 +1,124 @@
+//! The builder that a build script fills in.
+
+use super::settings::{MacroValue, settings_methods};
+use super::{Source, ship::Shipping, sources::Sources};
+use crate::codegen::TypeOptions;
+use std::path::Path;
+
+/// Turns OpenCL C into typed bindings and an embedded pack, from a build script.
+///
+/// ```no_run
+/// clforge::Build::new().dir("kernels").compile("kernels");
+/// ```
+///
+/// The program then has `mod kernels { clforge::include_kernels!("kernels"); }`. Relative paths
+/// start at the crate's folder. Nothing needs to be installed, unless other artifacts than source
+/// are asked for.
+#[derive(Clone, Debug)]
+pub struct Build {
+    pub(super) sources: Sources,
+    pub(super) types: TypeOptions,
+    pub(super) shipping: Shipping,
+    pub(super) strict: bool,
+    pub(super) c_header: bool,
+}
+
+impl Default for Build {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Build {
+    /// A build with no programs yet.
+    pub fn new() -> Self {
+        Self {
+            sources: Sources {
+                in_crate: true,
+                ..Sources::default()
+            },
+            types: TypeOptions::default(),
+            shipping: Shipping::default(),
+            strict: false,
+            c_header: false,
+        }
+    }
+
+    /// Adds a file as a program, named after the file.
+    pub fn file(&mut self, path: impl AsRef<Path>) -> &mut Self {
+        self.program(&Source::file(path))
+    }
+
+    /// Adds every `.cl` file under a folder that defines a kernel.
+    ///
+    /// Hidden files are left out, and so are those given to [`Build::program`].
+    pub fn dir(&mut self, folder: impl AsRef<Path>) -> &mut Self {
+        self.sources.folders.push(folder.as_ref().to_owned());
+        self
+    }
+
+    /// Leaves a file or folder out of what [`Build::dir`] finds.
+    pub fn exclude(&mut self, path: impl AsRef<Path>) -> &mut Self {
+        self.sources.excluded.push(path.as_ref().to_owned());
+        self
+    }
+
+    /// Adds a text as a program.
+    pub fn source(&mut self, name: &str, text: impl Into<String>) -> &mut Self {
+        self.program(&Source::text(name, text))
+    }
+
+    /// Adds a program that has several files, variants, or settings of its own.
+    pub fn program(&mut self, source: &Source) -> &mut Self {
+        self.sources.programs.push(source.clone());
+        self
+    }
+
+    settings_methods!(sources.settings);
+
+    /// Generates a struct, union or enum that no kernel's signature names.
+    pub fn bind_type(&mut self, name: &str) -> &mut Self {
+        self.sources.types.push(name.to_owned());
+        self
+    }
+
+    /// Adds a derive macro, such as `Hash`, to every generated struct and union.
+    ///
+    /// They already have `Clone`, `Copy`, `Debug`, `Default` and `PartialEq`.
+    pub fn derive(&mut self, path: &str) -> &mut Self {
+        self.types.derives.push((None, path.to_owned()));
+        self
+    }
+
+    /// Adds a derive macro to one generated type.
+    pub fn derive_for(&mut self, name: &str, path: &str) -> &mut Self {
+        let derive = (Some(name.to_owned()), path.to_owned());
+        self.types.derives.push(derive);
+        self
+    }
+
+    /// Uses a Rust type of your own, such as `crate::Params`, for a struct or union.
+    ///
+    /// The type must implement `clforge::types::Plain`, and have fields of the same names. The
+    /// bindings assert its size, each field's offset and size, and the type of each number.
+    pub fn map_type(&mut self, name: &str, path: &str) -> &mut Self {
+        self.types.mapped.push((name.to_owned(), path.to_owned()));
+        self.bind_type(name)
+    }
+
+    /// Requires clang, and fails on the errors that it finds in function bodies.
+    ///
+    /// Without this they are warnings, so that a build never passes for one teammate and fails for
+    /// another. `CLFORGE_STRICT=1` turns it on too, for CI.
+    pub fn strict(&mut self, strict: bool) -> &mut Self {
+        self.strict = strict;
+        self
+    }
+
+    /// Also writes `NAME.h`, with each artifact as a C array, in the folder that
+    /// [`Build::compile`] returns.
+    pub fn c_header(&mut self, wanted: bool) -> &mut Self {
+        self.c_header = wanted;
+        self
+    }
+}

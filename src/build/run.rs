@@ -1,0 +1,153 @@
+//! Runs a [`Build`] and tells Cargo about it.
+//!
+//! ```text
+//! OUT_DIR/clforge-NAME/
+//!     bindings.rs        what `include_kernels!` includes
+//!     programs.clpack    what the bindings embed
+//!     constants.rs       the artifacts as constants, from the files in plain/
+//!     NAME.h             the same for C, on request
+//!     check/             clang's findings, by content
+//! ```
+
+use super::settings::config;
+use super::ship::Context;
+use super::translate::source_errors;
+use super::{Build, plain};
+use crate::error::{Error, Result};
+use crate::host::{Directive, Env};
+use crate::pack::Pack;
+use crate::{codegen, compile, store};
+use std::path::{Path, PathBuf};
+
+impl Build {
+    /// As [`Build::try_compile`], but an error is printed and ends the build script.
+    pub fn compile(&self, name: &str) -> PathBuf {
+        self.try_compile(name).unwrap_or_else(|error| {
+            eprintln!("error: {error}");
+            std::process::exit(1)
+        })
+    }
+
+    /// Builds the programs, for `include_kernels!(name)`, and returns the folder of the output.
+    ///
+    /// # Errors
+    /// If a setting or a kernel is wrong, or a requested artifact can be neither made nor found.
+    /// The error lists every mistake in the kernels.
+    pub fn try_compile(&self, name: &str) -> Result<PathBuf> {
+        self.check_settings(name)?;
+        let env = Env::current();
+        let out_dir = cargo_folder("OUT_DIR")?;
+        let folder = out_dir.join(format!("clforge-{name}"));
+        let context = Context {
+            env: &env,
+            name,
+            root: &cargo_folder("CARGO_MANIFEST_DIR")?,
+            out_dir: &folder,
+        };
+        let mut directives = Vec::new();
+        let result = self.run(&context, &mut directives);
+        directives.extend(env.watched());
+        for directive in without_own_output(directives, &out_dir) {
+            println!("{directive}");
+        }
+        result.map(|()| folder)
+    }
+
+    fn run(&self, context: &Context<'_>, directives: &mut Vec<Directive>) -> Result<()> {
+        let translated = self.sources.pack()?;
+        directives.extend(translated.watched.into_iter().map(Directive::WatchPath));
+        let pack = translated.pack;
+        self.check_type_names(&pack)?;
+
+        let findings = self.check_bodies(&pack, context)?;
+        let warnings = translated.warnings.iter().chain(&findings);
+        // Cargo puts its own label in front.
+        let warnings = warnings.map(|text| text.trim_start_matches("warning: ").to_owned());
+        directives.extend(warnings.map(Directive::Warning));
+
+        let interfaces: Vec<_> = pack.programs.iter().map(|entry| &entry.interface).collect();
+        let bindings = codegen::bindings(&interfaces, &self.types);
+        let (pack, more) = self.shipping.finish(pack, context)?;
+        directives.extend(more);
+
+        let write = |name: &str, bytes: &[u8]| {
+            store::write_if_changed(&context.out_dir.join(name), bytes)
+        };
+        write("programs.clpack", &pack.to_bytes())?;
+        write("bindings.rs", bindings.as_bytes())?;
+        if self.c_header {
+            let header = plain::c_header(context.name, &pack)?;
+            write(&format!("{}.h", context.name), header.as_bytes())?;
+        }
+        plain::write_constants(&pack, context.out_dir)
+    }
+
+    /// What clang finds in function bodies, if it is installed.
+    fn check_bodies(&self, pack: &Pack, context: &Context<'_>) -> Result<Vec<String>> {
+        let env = context.env;
+        if env.get("DOCS_RS").is_some() {
+            return Ok(Vec::new());
+        }
+        let strict = self.strict || env.get("CLFORGE_STRICT").is_some_and(|value| value != "0");
+        let cache = context.out_dir.join("check");
+        let findings = compile::check_bodies(pack, Some(&cache), env, strict)?;
+        let errors = findings.iter().filter(|finding| finding.is_error).count();
+        let texts: Vec<_> = findings.into_iter().map(|finding| finding.text).collect();
+        if strict && errors > 0 {
+            return Err(source_errors(errors, &texts));
+        }
+        Ok(texts)
+    }
+
+    fn check_settings(&self, name: &str) -> Result<()> {
+        let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        if name.is_empty() || !name.chars().all(|c| is_word(c) || c == '-') {
+            return Err(config(format!("{name:?} cannot be the name of a build"))
+                .help("use letters, digits, `_` and `-`"));
+        }
+        for path in self.types.paths() {
+            let mut parts = path.strip_prefix("::").unwrap_or(path).split("::");
+            if !parts.all(|part| !part.is_empty() && part.chars().all(is_word)) {
+                return Err(config(format!("{path:?} is not a Rust path"))
+                    .help("name one type or derive macro, such as `crate::Params` or `Hash`"));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_type_names(&self, pack: &Pack) -> Result<()> {
+        for wanted in self.sources.types.iter().chain(self.types.names()) {
+            let is_wanted = |name: &str| Some(name) == wanted.split_whitespace().last();
+            let is_known = pack.programs.iter().any(|entry| {
+                let interface = &entry.interface;
+                interface.records.iter().any(|record| is_wanted(&record.name))
+                    || interface.enums.iter().any(|other| is_wanted(&other.name))
+            });
+            if !is_known {
+                return Err(config(format!("no program has a type named `{wanted}`"))
+                    .help("use its typedef name, or its tag if it has none; `bind_type` adds a type that no signature names"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Cargo sets these for a build script. They need no watching.
+fn cargo_folder(variable: &str) -> Result<PathBuf> {
+    let missing = || -> Error {
+        config(format!("`{variable}` is not set"))
+            .help("call `Build` from build.rs; elsewhere, use `clforge compile`")
+    };
+    Ok(Env::current().get(variable).ok_or_else(missing)?.into())
+}
+
+/// Watching what the script writes, or a folder that holds it, would rerun it on every build.
+fn without_own_output(mut directives: Vec<Directive>, out_dir: &Path) -> Vec<Directive> {
+    let out_dir = out_dir.canonicalize().unwrap_or_else(|_| out_dir.into());
+    directives.retain(|directive| match directive {
+        Directive::WatchPath(path) => (path.canonicalize())
+            .is_ok_and(|path| !path.starts_with(&out_dir) && !out_dir.starts_with(&path)),
+        _ => true,
+    });
+    directives
+}

@@ -1,0 +1,185 @@
+//! What a program is compiled with, set for all programs or for one.
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::front::Request;
+use crate::interface::{Parameter, Version};
+use std::path::PathBuf;
+
+/// A value for a macro: text, a number, or `None` for 1, as with a bare `-DNAME`.
+pub trait MacroValue {
+    /// The macro's replacement text.
+    fn into_text(self) -> String;
+}
+
+macro_rules! displayed {
+    ($($ty:ty),*) => {$(
+        impl MacroValue for $ty {
+            fn into_text(self) -> String {
+                self.to_string()
+            }
+        }
+    )*};
+}
+displayed!(&str, &String, String, i8, u8, i16, u16, i32, u32, i64, u64, isize, usize);
+
+impl MacroValue for Option<&str> {
+    fn into_text(self) -> String {
+        self.unwrap_or("1").to_owned()
+    }
+}
+
+impl MacroValue for bool {
+    fn into_text(self) -> String {
+        u8::from(self).to_string()
+    }
+}
+
+impl MacroValue for f32 {
+    fn into_text(self) -> String {
+        format!("{self:?}f")
+    }
+}
+
+impl MacroValue for f64 {
+    fn into_text(self) -> String {
+        format!("{self:?}")
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Define {
+    pub(crate) name: String,
+    pub(crate) value: String,
+    /// Whether `value` is only a sample, and the real one is given when the program is loaded.
+    pub(crate) at_run_time: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    pub(crate) include_dirs: Vec<PathBuf>,
+    pub(crate) defines: Vec<Define>,
+    pub(crate) language: Option<Version>,
+    pub(crate) options: Vec<String>,
+}
+
+impl Settings {
+    pub(crate) fn define(&mut self, name: &str, value: String, at_run_time: bool) {
+        let name = name.to_owned();
+        self.defines.push(Define {
+            name,
+            value,
+            at_run_time,
+        });
+    }
+
+    /// Adds these settings to a request, where they win over those that it has.
+    pub(super) fn apply(&self, request: &mut Request) -> Result<()> {
+        request.include_dirs.splice(..0, self.include_dirs.clone());
+        if let Some(language) = self.language {
+            request.language = known_language(language)?;
+        }
+        for define in &self.defines {
+            define.apply(request)?;
+        }
+        for option in self.options.iter().flat_map(|text| text.split_whitespace()) {
+            request.options.push(checked_option(option)?.to_owned());
+        }
+        Ok(())
+    }
+}
+
+impl Define {
+    fn apply(&self, request: &mut Request) -> Result<()> {
+        let (name, value) = (self.name.clone(), self.value.clone());
+        let (ident, parameters) = match name.split_once('(') {
+            Some((ident, rest)) if !self.at_run_time => (ident, rest.strip_suffix(')')),
+            _ => (&*name, Some("")),
+        };
+        let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        let is_list = |list: &str| list.chars().all(|c| is_word(c) || ", .".contains(c));
+        let is_ident = ident.starts_with(|c: char| !c.is_ascii_digit()) && ident.chars().all(is_word);
+        if !is_ident || !parameters.is_some_and(is_list) {
+            return Err(config(format!("{name:?} is not the name of a macro"))
+                .help("a name has letters, digits and `_`; give the value separately"));
+        }
+        if value.contains(['\n', '\r', '\0']) || value.trim_end().ends_with('\\') {
+            return Err(config(format!("the value of `{name}` does not end on its line: {value:?}"))
+                .help("put code of several lines in a header, or give it to `Build::source`"));
+        }
+        let is_other = |other: &str| other.split('(').next() != Some(ident);
+        request.defines.retain(|(other, _)| is_other(other));
+        request.parameters.retain(|other| is_other(&other.name));
+        if self.at_run_time {
+            let sample = value;
+            request.parameters.push(Parameter { name, sample });
+        } else {
+            request.defines.push((name, value));
+        }
+        Ok(())
+    }
+}
+
+fn known_language(language: Version) -> Result<Version> {
+    match (language.major, language.minor) {
+        (1, 0..=2) | (2, 0) | (3, 0..=1) => Ok(language),
+        _ => Err(config(format!("there is no OpenCL C {language}"))
+            .help("the usual versions are 1.2, 2.0 and 3.0")),
+    }
+}
+
+/// Options go to every compiler and driver, so only OpenCL's own are taken.
+fn checked_option(option: &str) -> Result<&str> {
+    let is_plain = option.chars().all(|c| c.is_ascii_alphanumeric() || "-_=.".contains(c));
+    let remedy = match option {
+        _ if option.starts_with("-D") => "use `define`, or `-D` on the command line",
+        _ if option.starts_with("-I") => "use `include`, or `-I` on the command line",
+        _ if option.starts_with("-cl-std") => "use `language`, or `--std` on the command line",
+        "-w" | "-Werror" | "-g" => return Ok(option),
+        _ if option.starts_with("-cl-") && is_plain => return Ok(option),
+        _ => "the options are `-cl-…`, `-w`, `-Werror` and `-g`; give a driver's own at load time",
+    };
+    Err(config(format!("{option:?} cannot be a build option")).help(remedy))
+}
+
+pub(super) fn config(message: String) -> Error {
+    Error::new(ErrorKind::Config, message)
+}
+
+/// The methods that `Build` has for all programs, and `Source` for one.
+macro_rules! settings_methods {
+    ($($settings:ident).+) => {
+        /// Adds a folder in which `#include` looks, after the including file's own.
+        pub fn include(&mut self, folder: impl AsRef<Path>) -> &mut Self {
+            self.$($settings).+.include_dirs.push(folder.as_ref().to_owned());
+            self
+        }
+
+        /// Defines a macro. The name may have parameters, as in `SQUARE(x)`.
+        pub fn define(&mut self, name: &str, value: impl MacroValue) -> &mut Self {
+            self.$($settings).+.define(name, value.into_text(), false);
+            self
+        }
+
+        /// Declares a macro whose value is given when the program is loaded, such as a tile size.
+        ///
+        /// Bindings and offline artifacts are made with `sample`. A value that changes a
+        /// signature or a shared struct is refused at load time.
+        pub fn runtime_define(&mut self, name: &str, sample: impl MacroValue) -> &mut Self {
+            self.$($settings).+.define(name, sample.into_text(), true);
+            self
+        }
+
+        /// Sets the version of OpenCL C, which is 1.2 unless set.
+        pub fn language(&mut self, major: u32, minor: u32) -> &mut Self {
+            self.$($settings).+.language = Some($crate::interface::Version::new(major, minor));
+            self
+        }
+
+        /// Adds an OpenCL build option, such as `-cl-fast-relaxed-math`.
+        pub fn option(&mut self, option: &str) -> &mut Self {
+            self.$($settings).+.options.push(option.to_owned());
+            self
+        }
+    };
+}
+pub(super) use settings_methods;

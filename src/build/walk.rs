@@ -1,0 +1,51 @@
+//! Finds the `.cl` files under a folder, in the same order on every system.
+
+use crate::error::{Error, Result};
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+#[derive(Default)]
+pub(super) struct Walk {
+    /// The real paths that have been seen or are to be left out, which also ends cycles of links.
+    seen: BTreeSet<PathBuf>,
+    pub(super) folders: Vec<PathBuf>,
+}
+
+impl Walk {
+    /// Marks a file or folder as dealt with, and tells whether it was new.
+    pub(super) fn take(&mut self, path: &Path) -> Result<bool> {
+        let real = fs::canonicalize(path).map_err(|cause| Error::io("read", path, &cause))?;
+        Ok(self.seen.insert(real))
+    }
+
+    /// Adds the new `.cl` files under `folder` to `files`.
+    pub(super) fn collect(&mut self, folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
+        if !self.take(folder)? {
+            return Ok(());
+        }
+        self.folders.push(folder.to_owned());
+        let entries = fs::read_dir(folder).and_then(|entries| {
+            let names = entries.map(|entry| Ok(entry?.file_name()));
+            names.collect::<std::io::Result<BTreeSet<_>>>()
+        });
+        for name in entries.map_err(|cause| Error::io("read the folder", folder, &cause))? {
+            let path = folder.join(&name);
+            // Editors and macOS leave hidden files named like sources, and Cargo tags its output.
+            if name.as_encoded_bytes().starts_with(b".") {
+                continue;
+            } else if path.is_dir() {
+                if !path.join("CACHEDIR.TAG").exists() {
+                    self.collect(&path, files)?;
+                }
+            } else if is_source(&path) && self.take(&path)? {
+                files.push(path);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_source(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cl"))
+}

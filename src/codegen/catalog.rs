@@ -1,0 +1,181 @@
+//! Which types and constants the programs share, and what each is called.
+
+use super::ident::Names;
+use super::value::{literal, scalar};
+use crate::interface::{Constant, Enum, Program, Record, Type};
+use std::collections::BTreeMap;
+
+/// Names that the generated code itself uses for types and modules.
+const OWN_TYPES: &str = "Program Loaded From bool char str usize i8 u8 i16 u16 i32 u32 i64 u64 \
+    f32 f64 clforge_bindings";
+/// Names that the generated code itself uses for values, which a constant would capture.
+const OWN_VALUES: &str = "Program PROGRAMS load load_with load_all select_device verify args \
+    context options programs value union None Some Ok Err";
+
+#[derive(Clone, Copy)]
+pub(super) enum Definition<'a> {
+    Record(&'a Record),
+    Enum(&'a Enum),
+    Constant(&'a Constant),
+}
+
+/// A type or constant, once for all the programs that agree on it.
+pub(super) struct Item<'a> {
+    pub(super) ident: String,
+    pub(super) definition: Definition<'a>,
+    /// The first program that has it.
+    pub(super) first: usize,
+    /// Whether it stands at the top level. If programs disagree about a name, each meaning stands
+    /// in the module of its first program instead.
+    pub(super) is_shared: bool,
+    /// The items that its fields have as types.
+    parts: Vec<usize>,
+}
+
+/// One program's view of the catalog.
+pub(super) struct Module<'a> {
+    pub(super) program: &'a Program,
+    pub(super) ident: String,
+    /// Its items: the enums, then the records, then the constants.
+    pub(super) items: Vec<usize>,
+}
+
+pub(super) struct Catalog<'a> {
+    pub(super) modules: Vec<Module<'a>>,
+    pub(super) items: Vec<Item<'a>>,
+    /// Names that a function's parameter cannot have, since they would be read as patterns.
+    pub(super) values: Names,
+    types: Names,
+    /// Identifiers by name, and by how many items of that name came before it in its program.
+    idents: BTreeMap<(&'a str, usize), String>,
+    /// Items by a text that is equal when two definitions agree.
+    shapes: BTreeMap<String, usize>,
+}
+
+impl<'a> Catalog<'a> {
+    pub(super) fn new(programs: &[&'a Program]) -> Self {
+        let mut catalog = Self {
+            modules: Vec::new(),
+            items: Vec::new(),
+            values: Names::reserving(OWN_VALUES),
+            types: Names::reserving(OWN_TYPES),
+            idents: BTreeMap::new(),
+            shapes: BTreeMap::new(),
+        };
+        for &program in programs {
+            catalog.modules.push(Module {
+                program,
+                ident: catalog.types.claim(&program.name),
+                items: Vec::new(),
+            });
+        }
+        for (position, program) in programs.iter().enumerate() {
+            let enums = program.enums.iter().map(Definition::Enum);
+            let records = program.records.iter().map(Definition::Record);
+            let constants = program.constants.iter().map(Definition::Constant);
+            let mut repeats = BTreeMap::new();
+            for definition in enums.chain(records).chain(constants) {
+                let repeat = repeats.entry(definition.name()).or_insert(0);
+                let item = catalog.intern(position, definition, *repeat);
+                catalog.modules[position].items.push(item);
+                *repeat += 1;
+            }
+        }
+        catalog.share();
+        catalog
+    }
+
+    /// The Rust type for `ty`, as written where `module`'s items are in scope.
+    pub(super) fn rust_type(&self, module: &Module<'_>, ty: &Type) -> String {
+        match ty {
+            Type::Scalar(number) => scalar(*number).to_owned(),
+            Type::Vector(lane, lanes) => format!("::clforge::types::{lane:?}{lanes}"),
+            Type::Array(element, length) => {
+                format!("[{}; {length}]", self.rust_type(module, element))
+            }
+            Type::Record(_) | Type::Enum(_) | Type::Void => match module.item(ty) {
+                Some(item) => self.items[item].ident.clone(),
+                None => "::clforge::types::Void".to_owned(),
+            },
+        }
+    }
+
+    fn intern(&mut self, position: usize, definition: Definition<'a>, repeat: usize) -> usize {
+        let ident = self.ident(definition, repeat);
+        let module = &self.modules[position];
+        let mut parts = Vec::new();
+        let shape = match definition {
+            Definition::Constant(constant) => literal(constant) + constant.ty.name(),
+            Definition::Enum(definition) => {
+                let values = definition.values.iter();
+                let values = values.map(|value| format!("{}={},", value.name, literal(value)));
+                values.collect::<String>() + definition.repr.name()
+            }
+            Definition::Record(record) => {
+                let mut shape = format!("{} {} {}", record.is_union, record.size, record.align);
+                for field in &record.fields {
+                    let (ty, item) = (self.rust_type(module, &field.ty), module.item(&field.ty));
+                    shape += &format!(",{} {ty} {item:?} {}", field.name, field.offset);
+                    parts.extend(item);
+                }
+                shape
+            }
+        };
+        let known = self.shapes.entry(format!("{ident} {shape}"));
+        *known.or_insert_with(|| {
+            self.items.push(Item {
+                ident,
+                definition,
+                first: position,
+                is_shared: false,
+                parts,
+            });
+            self.items.len() - 1
+        })
+    }
+
+    fn ident(&mut self, definition: Definition<'a>, repeat: usize) -> String {
+        let name = definition.name();
+        let ident = self.idents.entry((name, repeat)).or_insert_with(|| {
+            // An enum is a tuple struct, so it is a type and a value at once, and one `use` line
+            // imports a name from both scopes. So every item takes its name in both.
+            let ident = self.values.claim_beside(name, &self.types);
+            self.types.claim(ident.trim_start_matches("r#"))
+        });
+        ident.clone()
+    }
+
+    fn share(&mut self) {
+        let mut meanings = BTreeMap::new();
+        for item in &self.items {
+            *meanings.entry(item.ident.clone()).or_insert(0) += 1;
+        }
+        for index in 0..self.items.len() {
+            let item = &self.items[index];
+            self.items[index].is_shared = meanings[&item.ident] == 1
+                && item.parts.iter().all(|&part| self.items[part].is_shared);
+        }
+    }
+}
+
+impl Module<'_> {
+    /// The item that `ty` is, or is an array of.
+    fn item(&self, ty: &Type) -> Option<usize> {
+        match ty {
+            Type::Enum(index) => Some(self.items[*index]),
+            Type::Record(index) => Some(self.items[self.program.enums.len() + index]),
+            Type::Array(element, _) => self.item(element),
+            Type::Scalar(_) | Type::Vector(..) | Type::Void => None,
+        }
+    }
+}
+
+impl<'a> Definition<'a> {
+    fn name(self) -> &'a str {
+        match self {
+            Self::Record(record) => &record.name,
+            Self::Enum(definition) => &definition.name,
+            Self::Constant(constant) => &constant.name,
+        }
+    }
+}
