@@ -6,7 +6,7 @@
 //!     programs.clpack    what the bindings embed
 //!     constants.rs       the artifacts as constants, from the files in plain/
 //!     NAME.h             the same for C, on request
-//!     check/             clang's findings, by content
+//! OUT_DIR/clforge.cache/ compilers' results, by content
 //! ```
 
 use super::settings::config;
@@ -89,7 +89,7 @@ impl Build {
             return Ok(Vec::new());
         }
         let strict = self.strict || env.get("CLFORGE_STRICT").is_some_and(|value| value != "0");
-        let cache = context.out_dir.join("check");
+        let cache = context.out_dir.with_file_name("clforge.cache");
         let findings = compile::check_bodies(pack, Some(&cache), env, strict)?;
         let errors = findings.iter().filter(|finding| finding.is_error).count();
         let texts: Vec<_> = findings.into_iter().map(|finding| finding.text).collect();
