@@ -6,7 +6,7 @@
 //!     programs.clpack    what the bindings embed
 //!     constants.rs       the artifacts as constants, from the files in plain/
 //!     NAME.h             the same for C, on request
-//! OUT_DIR/clforge.cache/ compilers' results, by content
+//!     clforge-cache/     compilers' results, by content
 //! ```
 
 use super::settings::config;
@@ -56,19 +56,18 @@ impl Build {
     fn run(&self, context: &Context<'_>, directives: &mut Vec<Directive>) -> Result<()> {
         let translated = self.sources.pack()?;
         directives.extend(translated.watched.into_iter().map(Directive::WatchPath));
-        let pack = translated.pack;
-        self.check_type_names(&pack)?;
+        directives.extend(translated.warnings.iter().map(warning));
+        let sources = translated.pack;
+        self.check_type_names(&sources)?;
 
-        let findings = self.check_bodies(&pack, context)?;
-        let warnings = translated.warnings.iter().chain(&findings);
-        // Cargo puts its own label in front.
-        let warnings = warnings.map(|text| text.trim_start_matches("warning: ").to_owned());
-        directives.extend(warnings.map(Directive::Warning));
-
-        let interfaces: Vec<_> = pack.programs.iter().map(|entry| &entry.interface).collect();
-        let bindings = codegen::bindings(&interfaces, &self.types);
-        let (pack, more) = self.shipping.finish(pack, context)?;
+        let (pack, more) = self.shipping.finish(sources.clone(), context)?;
         directives.extend(more);
+        // This comes second, since a program that has just been compiled needs no check.
+        let findings = self.check_bodies(&sources, context)?;
+        directives.extend(findings.iter().map(warning));
+
+        let interfaces: Vec<_> = sources.programs.iter().map(|entry| &entry.interface).collect();
+        let bindings = codegen::bindings(&interfaces, &self.types);
 
         let write = |name: &str, bytes: &[u8]| {
             store::write_if_changed(&context.out_dir.join(name), bytes)
@@ -89,7 +88,7 @@ impl Build {
             return Ok(Vec::new());
         }
         let strict = self.strict || env.get("CLFORGE_STRICT").is_some_and(|value| value != "0");
-        let cache = context.out_dir.with_file_name("clforge.cache");
+        let cache = context.out_dir.join("clforge-cache");
         let findings = compile::check_bodies(pack, Some(&cache), env, strict)?;
         let errors = findings.iter().filter(|finding| finding.is_error).count();
         let texts: Vec<_> = findings.into_iter().map(|finding| finding.text).collect();
@@ -130,6 +129,11 @@ impl Build {
         }
         Ok(())
     }
+}
+
+/// Cargo puts its own label in front of a warning.
+fn warning(text: impl AsRef<str>) -> Directive {
+    Directive::Warning(text.as_ref().trim_start_matches("warning: ").to_owned())
 }
 
 /// Cargo sets these for a build script. They need no watching.

@@ -6,7 +6,9 @@ mod support;
 
 mod bindings;
 mod compile;
+mod example;
 mod find;
 mod front;
+mod release;
 mod runtime;
 mod verify;

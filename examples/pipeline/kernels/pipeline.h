@@ -2,8 +2,11 @@
 
 /// How many pixels the blur reaches to each side.
 #define RADIUS 12
-/// The work-group size of the blur.
+/// How many pixels of a row make a work-group.
 #define GROUP 64
+
+// With a fixed work-group size, a driver's binary needs no more compiling at the first launch.
+#define PIXEL_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 
 /// The size of the picture, and how it is developed.
 typedef struct {

@@ -11,7 +11,7 @@ typedef struct {
 } Lamp;
 
 /// Draws the lamps on a night sky.
-kernel void draw(global float4 *picture, constant Lamp *lamps, uint count, Params params)
+PIXEL_KERNEL void draw(global float4 *picture, constant Lamp *lamps, uint count, Params params)
 {
     int x = get_global_id(0), y = get_global_id(1);
     if (!is_inside(x, y, params.size))

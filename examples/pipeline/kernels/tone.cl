@@ -1,10 +1,12 @@
 #include "pipeline.h"
 
 /// Adds the glow to the picture, and maps its light to 8 bits a channel.
-kernel void develop(global uchar4 *pixels, global const float4 *picture,
-                    global const float4 *glow, Params params)
+PIXEL_KERNEL void develop(global uchar4 *pixels, global const float4 *picture,
+                          global const float4 *glow, Params params)
 {
-    size_t i = get_global_id(0);
+    int x = get_global_id(0), y = get_global_id(1), i = y * params.size.x + x;
+    if (!is_inside(x, y, params.size))
+        return;
     float3 light = params.exposure * (picture[i].xyz + params.tint * glow[i].xyz);
     float3 shown = sqrt(light / (1.0f + light));
     pixels[i] = convert_uchar4_sat_rte(255.0f * (float4)(shown, 1.0f));

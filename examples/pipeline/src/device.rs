@@ -31,9 +31,11 @@ pub fn render(context: &Context, programs: &mut Loaded, input: &Scene) -> Result
         scene
             .draw(&picture, &lamps, lamp_count, params)
             .global([width, height])
+            .round_up()
             .enqueue(&queue)?;
         glow.highlights(&rows, &picture, params)
-            .global(count)
+            .global([width, height])
+            .round_up()
             .enqueue(&queue)?;
         glow.blur_and_turn(&columns, &rows, &weights, tile, params.size)
             .global([width, height])
@@ -44,7 +46,8 @@ pub fn render(context: &Context, programs: &mut Loaded, input: &Scene) -> Result
             .round_up()
             .enqueue(&queue)?;
         tone.develop(&pixels, &picture, &rows, params)
-            .global(count)
+            .global([width, height])
+            .round_up()
             .enqueue(&queue)?;
         queue.enqueue_read_buffer(&pixels, CL_BLOCKING, 0, &mut bytes, &[])?;
     }

@@ -6,7 +6,7 @@ mod project;
 
 pub use command::{Ran, Run, clforge};
 pub use driver::{Driver, on_drivers};
-pub use project::{Project, cargo, example};
+pub use project::{Project, cargo, example, executable};
 
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
@@ -44,6 +44,17 @@ pub fn tree(files: &[(&str, &str)]) -> TempDir {
 pub fn write(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
     std::fs::create_dir_all(path.as_ref().parent().unwrap()).unwrap();
     std::fs::write(path, bytes).unwrap();
+}
+
+pub fn copy_tree(from: &Path, to: &Path) {
+    for entry in std::fs::read_dir(from).unwrap() {
+        let path = entry.unwrap().path();
+        let copy = to.join(path.file_name().unwrap());
+        match path.is_dir() {
+            true => copy_tree(&path, &copy),
+            false => write(copy, std::fs::read(path).unwrap()),
+        }
+    }
 }
 
 #[track_caller]

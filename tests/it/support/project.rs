@@ -1,6 +1,6 @@
 //! Crates that use clforge, built by Cargo as a user's would be.
 
-use super::{Run, repo, write};
+use super::{Run, copy_tree, repo, write};
 use std::path::{Path, PathBuf};
 use std::{env, fs, process::Command};
 
@@ -52,6 +52,13 @@ impl Project {
         project
     }
 
+    /// As [`Project::new`], with the files of `tests/crates/NAME`.
+    pub fn copy_of(name: &str) -> Self {
+        let project = Self::new(name);
+        copy_tree(&repo().join("tests/crates").join(name), &project.root);
+        project
+    }
+
     pub fn file(&self, path: &str, bytes: impl AsRef<[u8]>) -> &Self {
         write(self.root.join(path), bytes);
         self
@@ -81,12 +88,30 @@ impl Project {
     /// Builds the crate, and gives the path of its executable.
     #[track_caller]
     pub fn build(&self) -> PathBuf {
-        let args = ["build", "--message-format=json-render-diagnostics"];
-        let ran = self.cargo(&args).ok();
-        let executable = ran.stdout.lines().rev().find_map(|line| {
-            let message: serde_json::Value = serde_json::from_str(line).ok()?;
-            Some(message["executable"].as_str()?.into())
-        });
-        executable.expect("the crate has no executable")
+        executable(self.cargo(&["build"]))
     }
+
+    /// Builds the crate, and gives its build script's `OUT_DIR`.
+    #[track_caller]
+    pub fn out_dir(&self) -> PathBuf {
+        last_path(self.cargo(&["build"]), "out_dir")
+    }
+}
+
+/// Runs a `cargo build`, and gives the path of the executable.
+#[track_caller]
+pub fn executable(cargo: Command) -> PathBuf {
+    last_path(cargo, "executable")
+}
+
+/// The value of `key` in Cargo's messages about the crate itself, rather than a dependency.
+#[track_caller]
+fn last_path(mut cargo: Command, key: &str) -> PathBuf {
+    let ran = cargo.arg("--message-format=json-render-diagnostics").ok();
+    let path = ran.stdout.lines().rev().find_map(|line| {
+        let message: serde_json::Value = serde_json::from_str(line).ok()?;
+        let is_local = message["package_id"].as_str()?.starts_with("path+");
+        Some(message[key].as_str().filter(|_| is_local)?.into())
+    });
+    path.unwrap_or_else(|| panic!("Cargo named no {key}"))
 }

@@ -1,0 +1,1 @@
+kernel void halve(global double *out, double x) { *out = x / 2; }

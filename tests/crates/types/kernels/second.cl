@@ -1,0 +1,1 @@
+kernel void get(global int *out) { *out = seven(); }
