@@ -22,10 +22,7 @@ use std::path::{Path, PathBuf};
 impl Build {
     /// As [`Build::try_compile`], but an error is printed and ends the build script.
     pub fn compile(&self, name: &str) -> PathBuf {
-        self.try_compile(name).unwrap_or_else(|error| {
-            eprintln!("error: {error}");
-            std::process::exit(1)
-        })
+        self.try_compile(name).unwrap_or_else(|error| error.end_build_script())
     }
 
     /// Builds the programs, for `include_kernels!(name)`, and returns the folder of the output.

@@ -82,7 +82,7 @@ impl<'a> RustRecord<'a> {
         }
         code.gap();
         code.line("// SAFETY: every field is plain, and the padding is among the fields.");
-        code.line(&format!("::clforge::__plain!(unsafe {ident});"));
+        code.line(&format!("::clforge::__plain!(unsafe {ident}, {:?});", record.name));
         self.write_assertions(code, false);
     }
 

@@ -68,5 +68,5 @@ pub(super) fn write_enum(code: &mut Code, ident: &str, definition: &Enum, option
     code.close("}");
     code.gap();
     code.line("// SAFETY: it is a number.");
-    code.line(&format!("::clforge::__plain!(unsafe {ident});"));
+    code.line(&format!("::clforge::__plain!(unsafe {ident}, {:?});", definition.name));
 }
