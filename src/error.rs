@@ -77,6 +77,21 @@ impl Error {
         self
     }
 
+    /// Puts what was being done in front of the message.
+    #[cfg(feature = "build")]
+    pub(crate) fn context(mut self, action: &str) -> Self {
+        self.0.message = format!("{action}: {}", self.0.message);
+        self
+    }
+
+    /// A copy to quote in another error, which has a remedy of its own.
+    #[cfg(feature = "build")]
+    pub(crate) fn without_remedy(&self) -> Self {
+        let mut copy = self.clone();
+        copy.0.help = None;
+        copy
+    }
+
     #[cfg(feature = "runtime")]
     pub(crate) fn with_code(mut self, code: i32) -> Self {
         self.0.code = Some(code);

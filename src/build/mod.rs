@@ -4,7 +4,7 @@ mod builder;
 mod plain;
 mod run;
 mod settings;
-mod ship;
+pub(crate) mod ship;
 mod source;
 mod sources;
 mod translate;
@@ -12,7 +12,6 @@ mod walk;
 
 pub use builder::Build;
 pub use settings::MacroValue;
-pub use ship::*;
 pub use source::Source;
 
 #[cfg(feature = "cli")]

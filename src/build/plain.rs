@@ -29,7 +29,12 @@ fn program((position, entry): (usize, &Entry)) -> Result<PlainProgram<'_>> {
     let mut files = Vec::<PlainFile<'_>>::new();
     for artifact in &entry.artifacts {
         let stem = match artifact.target {
-            Target::Spirv { address_bits: 32, .. } | Target::Spir { address_bits: 32, .. } => {
+            Target::Spirv {
+                address_bits: 32, ..
+            }
+            | Target::Spir {
+                address_bits: 32, ..
+            } => {
                 format!("{}32", artifact.kind())
             }
             _ => artifact.kind().to_string(),

@@ -6,7 +6,7 @@
 //!     programs.clpack    what the bindings embed
 //!     constants.rs       the artifacts as constants, from the files in plain/
 //!     NAME.h             the same for C, on request
-//!     clforge-cache/     compilers' results, by content
+//! OUT_DIR/clforge.cache/ compilers' results, by content
 //! ```
 
 use super::settings::config;
@@ -22,7 +22,8 @@ use std::path::{Path, PathBuf};
 impl Build {
     /// As [`Build::try_compile`], but an error is printed and ends the build script.
     pub fn compile(&self, name: &str) -> PathBuf {
-        self.try_compile(name).unwrap_or_else(|error| error.end_build_script())
+        self.try_compile(name)
+            .unwrap_or_else(|error| error.end_build_script())
     }
 
     /// Builds the programs, for `include_kernels!(name)`, and returns the folder of the output.
@@ -40,6 +41,7 @@ impl Build {
             name,
             root: &cargo_folder("CARGO_MANIFEST_DIR")?,
             out_dir: &folder,
+            cache_dir: &out_dir.join("clforge.cache"),
         };
         let mut directives = Vec::new();
         let result = self.run(&context, &mut directives);
@@ -63,12 +65,15 @@ impl Build {
         let findings = self.check_bodies(&sources, context)?;
         directives.extend(findings.iter().map(warning));
 
-        let interfaces: Vec<_> = sources.programs.iter().map(|entry| &entry.interface).collect();
+        let interfaces: Vec<_> = sources
+            .programs
+            .iter()
+            .map(|entry| &entry.interface)
+            .collect();
         let bindings = codegen::bindings(&interfaces, &self.types);
 
-        let write = |name: &str, bytes: &[u8]| {
-            store::write_if_changed(&context.out_dir.join(name), bytes)
-        };
+        let write =
+            |name: &str, bytes: &[u8]| store::write_if_changed(&context.out_dir.join(name), bytes);
         write("programs.clpack", &pack.to_bytes())?;
         write("bindings.rs", bindings.as_bytes())?;
         if self.c_header {
@@ -85,8 +90,7 @@ impl Build {
             return Ok(Vec::new());
         }
         let strict = self.strict || env.get("CLFORGE_STRICT").is_some_and(|value| value != "0");
-        let cache = context.out_dir.join("clforge-cache");
-        let findings = compile::check_bodies(pack, Some(&cache), env, strict)?;
+        let findings = compile::check_bodies(pack, Some(context.cache_dir), env, strict)?;
         let errors = findings.iter().filter(|finding| finding.is_error).count();
         let texts: Vec<_> = findings.into_iter().map(|finding| finding.text).collect();
         if strict && errors > 0 {
@@ -116,7 +120,10 @@ impl Build {
             let is_wanted = |name: &str| Some(name) == wanted.split_whitespace().last();
             let is_known = pack.programs.iter().any(|entry| {
                 let interface = &entry.interface;
-                interface.records.iter().any(|record| is_wanted(&record.name))
+                interface
+                    .records
+                    .iter()
+                    .any(|record| is_wanted(&record.name))
                     || interface.enums.iter().any(|other| is_wanted(&other.name))
             });
             if !is_known {

@@ -20,7 +20,9 @@ macro_rules! displayed {
         }
     )*};
 }
-displayed!(&str, &String, String, i8, u8, i16, u16, i32, u32, i64, u64, isize, usize);
+displayed!(
+    &str, &String, String, i8, u8, i16, u16, i32, u32, i64, u64, isize, usize
+);
 
 impl MacroValue for Option<&str> {
     fn into_text(self) -> String {
@@ -97,14 +99,17 @@ impl Define {
         };
         let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
         let is_list = |list: &str| list.chars().all(|c| is_word(c) || ", .".contains(c));
-        let is_ident = ident.starts_with(|c: char| !c.is_ascii_digit()) && ident.chars().all(is_word);
+        let is_ident =
+            ident.starts_with(|c: char| !c.is_ascii_digit()) && ident.chars().all(is_word);
         if !is_ident || !parameters.is_some_and(is_list) {
             return Err(config(format!("{name:?} is not the name of a macro"))
                 .help("a name has letters, digits and `_`; give the value separately"));
         }
         if value.contains(['\n', '\r', '\0']) || value.trim_end().ends_with('\\') {
-            return Err(config(format!("the value of `{name}` does not end on its line: {value:?}"))
-                .help("put code of several lines in a header, or give it to `Build::source`"));
+            return Err(config(format!(
+                "the value of `{name}` does not end on its line: {value:?}"
+            ))
+            .help("put code of several lines in a header, or give it to `Build::source`"));
         }
         let is_other = |other: &str| other.split('(').next() != Some(ident);
         request.defines.retain(|(other, _)| is_other(other));
@@ -129,7 +134,9 @@ fn known_language(language: Version) -> Result<Version> {
 
 /// Options go to every compiler and driver, so only OpenCL's own are taken.
 fn checked_option(option: &str) -> Result<&str> {
-    let is_plain = option.chars().all(|c| c.is_ascii_alphanumeric() || "-_=.".contains(c));
+    let is_plain = option
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "-_=.".contains(c));
     let remedy = match option {
         _ if option.starts_with("-D") => "use `define`, or `-D` on the command line",
         _ if option.starts_with("-I") => "use `include`, or `-I` on the command line",

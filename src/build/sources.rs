@@ -45,7 +45,11 @@ impl Sources {
             let root = self.root(folder.unwrap_or(Path::new("")));
             for request in self.requests(source, root)? {
                 // A file that is named twice in the same way is one program.
-                if is_new || !candidates.iter().any(|other: &Candidate| other.is(&request)) {
+                if is_new
+                    || !candidates
+                        .iter()
+                        .any(|other: &Candidate| other.is(&request))
+                {
                     candidates.push(Candidate {
                         request,
                         was_found: false,
@@ -135,7 +139,10 @@ pub(super) fn unique_names(programs: &[&Candidate]) -> Result<Vec<String>> {
     };
     let name = &programs[first].request.name;
     let mut error = config(format!("several programs are named `{name}`"));
-    for position in repeats.into_iter().filter(|&other| names[other] == names[first]) {
+    for position in repeats
+        .into_iter()
+        .filter(|&other| names[other] == names[first])
+    {
         if let Some(file) = programs[position].file() {
             error = error.note(format!("one is in `{}`", file.display()));
         }
@@ -148,5 +155,9 @@ fn repeated(names: &[String]) -> Vec<usize> {
     let mut order: Vec<_> = (0..names.len()).collect();
     order.sort_by_key(|&position| &names[position]);
     let groups = order.chunk_by(|&a, &b| names[a] == names[b]);
-    groups.filter(|group| group.len() > 1).flatten().copied().collect()
+    groups
+        .filter(|group| group.len() > 1)
+        .flatten()
+        .copied()
+        .collect()
 }

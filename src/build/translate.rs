@@ -86,7 +86,11 @@ impl Outcome {
             let interface = &entry.interface;
             let (language, options) = (interface.language.to_string(), interface.options.join(" "));
             let parameters = interface.parameters.iter().map(|parameter| &parameter.name);
-            entry.content = Hash::of([&text.canonical, &language, &options].into_iter().chain(parameters));
+            entry.content = Hash::of(
+                [&text.canonical, &language, &options]
+                    .into_iter()
+                    .chain(parameters),
+            );
             entry.prelude = Blob::new(text.prelude.into_bytes());
             entry.guard = Blob::new(text.guard.into_bytes());
             entry.artifacts.push(Artifact::source(text.source));
@@ -99,7 +103,9 @@ impl Outcome {
     }
 
     fn first_error(&self) -> Option<&Diagnostic> {
-        self.diagnostics.iter().find(|diagnostic| diagnostic.is_error())
+        self.diagnostics
+            .iter()
+            .find(|diagnostic| diagnostic.is_error())
     }
 }
 
@@ -109,7 +115,10 @@ fn choose(
     outcomes: Vec<Outcome>,
 ) -> (Vec<(&Candidate, Outcome)>, Vec<String>) {
     let mut included = BTreeSet::new();
-    if outcomes.iter().any(|outcome| outcome.first_error().is_some()) {
+    if outcomes
+        .iter()
+        .any(|outcome| outcome.first_error().is_some())
+    {
         included.extend(outcomes.iter().flat_map(|outcome| outcome.included.clone()));
     }
     let (mut programs, mut warnings) = (Vec::new(), Vec::new());
@@ -128,7 +137,9 @@ fn choose(
             )),
             (true, None) if !has_kernels => {}
             (false, None) if !has_kernels => {
-                warnings.push(format!("warning: `{file}` is left out, since it has no kernel"));
+                warnings.push(format!(
+                    "warning: `{file}` is left out, since it has no kernel"
+                ));
             }
             _ => programs.push((candidate, outcome)),
         }
@@ -139,10 +150,16 @@ fn choose(
 /// The warnings, or an error with every diagnostic. One in a shared header is given once.
 fn report(programs: &[(&Candidate, Outcome)]) -> Result<Vec<String>> {
     let mut seen = HashSet::new();
-    let all = programs.iter().flat_map(|(_, outcome)| &outcome.diagnostics);
+    let all = programs
+        .iter()
+        .flat_map(|(_, outcome)| &outcome.diagnostics);
     let diagnostics: Vec<_> = all.filter(|diagnostic| seen.insert(*diagnostic)).collect();
     let texts: Vec<_> = diagnostics.iter().map(ToString::to_string).collect();
-    match diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count() {
+    match diagnostics
+        .iter()
+        .filter(|diagnostic| diagnostic.is_error())
+        .count()
+    {
         0 => Ok(texts),
         errors => Err(source_errors(errors, &texts)),
     }
@@ -152,6 +169,9 @@ fn report(programs: &[(&Candidate, Outcome)]) -> Result<Vec<String>> {
 pub(crate) fn source_errors(errors: usize, texts: &[String]) -> Error {
     let plural = if errors == 1 { "" } else { "s" };
     let texts: Vec<_> = texts.iter().map(|text| text.trim_end()).collect();
-    let message = format!("the kernels have {errors} error{plural}\n\n{}", texts.join("\n\n"));
+    let message = format!(
+        "the kernels have {errors} error{plural}\n\n{}",
+        texts.join("\n\n")
+    );
     Error::new(ErrorKind::Source, message)
 }

@@ -47,5 +47,6 @@ impl Walk {
 }
 
 fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cl"))
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("cl"))
 }

@@ -45,7 +45,7 @@ pub(super) struct SourceArgs {
     option: Vec<String>,
 }
 
-fn version(text: &str) -> Result<Version, &'static str> {
+pub(super) fn version(text: &str) -> Result<Version, &'static str> {
     Version::find(text).ok_or("expected a version such as 1.2 or CL2.0")
 }
 
@@ -78,10 +78,18 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     let sources = args.sources.sources(&args.sources.paths);
     // Only clang needs the programs' text.
     let has_clang = compile::has_clang(&env)?;
-    let translated = if has_clang { sources.pack() } else { sources.interfaces() }?;
+    let translated = if has_clang {
+        sources.pack()
+    } else {
+        sources.interfaces()
+    }?;
     translated.warnings.iter().for_each(|warning| tell(warning));
     let pack = translated.pack;
-    let errors = if has_clang { check_bodies(&pack, &env)? } else { 0 };
+    let errors = if has_clang {
+        check_bodies(&pack, &env)?
+    } else {
+        0
+    };
     let interfaces = || pack.programs.iter().map(|entry| &entry.interface);
     let programs: Vec<_> = interfaces().map(program_json).collect();
     Ok(Outcome {

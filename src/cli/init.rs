@@ -29,12 +29,26 @@ pub(super) struct Args {
 
 const BUILD_SCRIPT: &str = include_str!("../../templates/init/build.rs.in");
 const FILES: [(&str, &str); 2] = [
-    ("kernels/blas.cl", include_str!("../../templates/init/blas.cl")),
-    ("tests/kernels.rs", include_str!("../../templates/init/test.rs.in")),
+    (
+        "kernels/blas.cl",
+        include_str!("../../templates/init/blas.cl"),
+    ),
+    (
+        "tests/kernels.rs",
+        include_str!("../../templates/init/test.rs.in"),
+    ),
 ];
 /// The keys of a dependency that say where it comes from.
-const SOURCE_KEYS: [&str; 8] =
-    ["version", "path", "git", "branch", "tag", "rev", "registry", "workspace"];
+const SOURCE_KEYS: [&str; 8] = [
+    "version",
+    "path",
+    "git",
+    "branch",
+    "tag",
+    "rev",
+    "registry",
+    "workspace",
+];
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
     let manifest_path = args.path.join("Cargo.toml");
@@ -96,8 +110,8 @@ fn read_manifest(path: &Path) -> Result<DocumentMut> {
     let text = std::fs::read_to_string(path)
         .map_err(|cause| Error::io("read", path, &cause).help(remedy))?;
     let wrong = |how: String| Error::new(ErrorKind::Config, format!("`{}` {how}", path.display()));
-    let manifest: DocumentMut = (text.parse())
-        .map_err(|cause| wrong(format!("is not valid TOML:\n{cause}")))?;
+    let manifest: DocumentMut =
+        (text.parse()).map_err(|cause| wrong(format!("is not valid TOML:\n{cause}")))?;
     match manifest.contains_key("package") {
         true => Ok(manifest),
         false => Err(wrong("has no [package]".to_owned()).help(remedy)),
@@ -112,14 +126,19 @@ fn named_source(from: &str) -> Result<InlineTable> {
     let folder = Path::new(from);
     if from.contains("://") {
         Ok(source("git", from))
-    } else if from.chars().all(|c| c.is_ascii_digit() || c == '.') && from.starts_with(char::is_numeric) {
+    } else if from.chars().all(|c| c.is_ascii_digit() || c == '.')
+        && from.starts_with(char::is_numeric)
+    {
         Ok(source("version", from))
     } else if folder.join("Cargo.toml").exists() {
-        let folder = std::path::absolute(folder).map_err(|cause| Error::io("read", folder, &cause))?;
+        let folder =
+            std::path::absolute(folder).map_err(|cause| Error::io("read", folder, &cause))?;
         Ok(source("path", &folder.to_string_lossy()))
     } else {
-        Err(Error::new(ErrorKind::Config, format!("there is no crate in `{from}`"))
-            .help("give --from a checkout of clforge, a git URL or a version"))
+        Err(
+            Error::new(ErrorKind::Config, format!("there is no crate in `{from}`"))
+                .help("give --from a checkout of clforge, a git URL or a version"),
+        )
     }
 }
 
@@ -129,9 +148,8 @@ fn existing_source(manifest: &DocumentMut) -> Option<InlineTable> {
     if let Some(version) = dependency.as_str() {
         return Some(source("version", version));
     }
-    let value = |key| -> Option<(&str, Value)> {
-        Some((key, dependency.get(key)?.as_value()?.clone()))
-    };
+    let value =
+        |key| -> Option<(&str, Value)> { Some((key, dependency.get(key)?.as_value()?.clone())) };
     let mut source: InlineTable = SOURCE_KEYS.into_iter().filter_map(value).collect();
     source.fmt();
     Some(source)

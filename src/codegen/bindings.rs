@@ -39,16 +39,24 @@ fn write_load_all(code: &mut Code, catalog: &Catalog<'_>) {
     code.line("///");
     code.line("/// # Errors");
     code.line("/// If one of them does not load.");
-    let parameters = ["context: &impl ::clforge::AsContext", "options: &::clforge::LoadOptions"];
+    let parameters = [
+        "context: &impl ::clforge::AsContext",
+        "options: &::clforge::LoadOptions",
+    ];
     let fields = catalog.modules.iter().map(|module| &module.ident);
     let fields: Vec<_> = fields
         .map(|ident| format!("{ident}: {ident}::Program(programs.remove(0))"))
         .collect();
     let result = "::clforge::Result<Loaded>";
-    code.function("pub fn load_all", &parameters.map(str::to_owned), result, &|code| {
-        code.line("let mut programs = PROGRAMS.load_all(context, options)?;");
-        code.list("Ok(Loaded {", &fields, "})");
-    });
+    code.function(
+        "pub fn load_all",
+        &parameters.map(str::to_owned),
+        result,
+        &|code| {
+            code.line("let mut programs = PROGRAMS.load_all(context, options)?;");
+            code.list("Ok(Loaded {", &fields, "})");
+        },
+    );
 }
 
 fn write_module(code: &mut Code, position: usize, catalog: &Catalog<'_>, options: &TypeOptions) {
@@ -66,7 +74,10 @@ fn write_module(code: &mut Code, position: usize, catalog: &Catalog<'_>, options
         imports.entry(from).or_default().push(item.ident.clone());
     }
     code.gap();
-    code.line(&format!("/// The kernels of {}.", doc::span(&module.program.file)));
+    code.line(&format!(
+        "/// The kernels of {}.",
+        doc::span(&module.program.file)
+    ));
     code.open(&format!("pub mod {} {{", module.ident));
     for (from, idents) in imports {
         code.list(&format!("pub use {from}::{{"), &idents, "};");

@@ -64,7 +64,11 @@ impl Code {
         result: &str,
         body: &dyn Fn(&mut Self),
     ) {
-        self.list(&format!("{head}("), parameters, &format!(") -> {result} {{"));
+        self.list(
+            &format!("{head}("),
+            parameters,
+            &format!(") -> {result} {{"),
+        );
         self.depth += 1;
         body(self);
         self.close("}");

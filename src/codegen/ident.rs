@@ -28,7 +28,13 @@ impl Names {
 
     /// As [`Names::claim`], also avoiding the names of an `outer` scope.
     pub(super) fn claim_beside(&mut self, name: &str, outer: &Self) -> String {
-        let legal = |c| if unicode_ident::is_xid_continue(c) { c } else { '_' };
+        let legal = |c| {
+            if unicode_ident::is_xid_continue(c) {
+                c
+            } else {
+                '_'
+            }
+        };
         let mut ident: String = name.chars().map(legal).collect();
         if !ident.starts_with(|c| c == '_' || unicode_ident::is_xid_start(c)) {
             ident.insert(0, '_');

@@ -35,17 +35,25 @@ fn write_load(code: &mut Code, module: &Module<'_>, catalog: &Catalog<'_>) {
     code.line("///");
     code.line("/// # Errors");
     code.line("/// If no form of the program builds on one of the devices.");
-    code.function("pub fn load", &parameters, "::clforge::Result<Program>", &|code| {
-        code.chain("let options = ::clforge::LoadOptions::new()", &calls, ";");
-        code.line("load_with(context, &options)");
-    });
+    code.function(
+        "pub fn load",
+        &parameters,
+        "::clforge::Result<Program>",
+        &|code| {
+            code.chain("let options = ::clforge::LoadOptions::new()", &calls, ";");
+            code.line("load_with(context, &options)");
+        },
+    );
 }
 
 fn describe(kernel: &Kernel) -> String {
     let mut text = format!("Prepares a launch of {}.\n", doc::span(&kernel.name));
     for arg in &kernel.args {
         let gap = if arg.spelling.ends_with('*') { "" } else { " " };
-        text += &format!("\n- {}", doc::span(&[&arg.spelling, gap, &arg.name].concat()));
+        text += &format!(
+            "\n- {}",
+            doc::span(&[&arg.spelling, gap, &arg.name].concat())
+        );
     }
     if let Some(condition) = &kernel.condition {
         let condition = doc::span(condition);
@@ -66,7 +74,11 @@ fn write_method(
     let mut parameters = vec!["&'a mut self".to_owned()];
     let mut calls = Vec::new();
     for arg in &kernel.args {
-        let name = if arg.name.is_empty() { "unnamed" } else { &arg.name };
+        let name = if arg.name.is_empty() {
+            "unnamed"
+        } else {
+            &arg.name
+        };
         let ident = names.claim_beside(name, &catalog.values);
         let (ty, call) = match &arg.kind {
             ArgKind::Value(ty) => (catalog.rust_type(module, ty), "value(&"),
@@ -74,9 +86,10 @@ fn write_method(
                 let pointee = catalog.rust_type(module, pointee);
                 match space {
                     Space::Local => (format!("::clforge::arg::Local<{pointee}>"), "local("),
-                    Space::Global | Space::Constant => {
-                        (format!("impl ::clforge::arg::Global<{pointee}> + 'a"), "global(&")
-                    }
+                    Space::Global | Space::Constant => (
+                        format!("impl ::clforge::arg::Global<{pointee}> + 'a"),
+                        "global(&",
+                    ),
                 }
             }
             ArgKind::Image(..) => ("&'a impl ::clforge::arg::AsImage".to_owned(), "image("),

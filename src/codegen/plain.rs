@@ -29,16 +29,28 @@ pub(crate) fn constants(programs: &[PlainProgram<'_>]) -> String {
     let mut modules = Names::default();
     for program in programs {
         code.gap();
-        code.line(&format!("/// The artifacts of {}.", doc::span(&program.interface.file)));
+        code.line(&format!(
+            "/// The artifacts of {}.",
+            doc::span(&program.interface.file)
+        ));
         code.line("#[allow(dead_code, non_snake_case)]");
-        code.open(&format!("pub mod {} {{", modules.claim(&program.interface.name)));
+        code.open(&format!(
+            "pub mod {} {{",
+            modules.claim(&program.interface.name)
+        ));
         code.line("/// The options to build the source with.");
         code.line(&format!("pub const OPTIONS: &str = {:?};", program.options));
         for file in &program.files {
-            let (ty, include) = if file.is_text { ("str", "str") } else { ("[u8]", "bytes") };
+            let (ty, include) = if file.is_text {
+                ("str", "str")
+            } else {
+                ("[u8]", "bytes")
+            };
             let (name, path) = (file.label.to_uppercase(), &file.path);
             code.line(&format!("/// {}", doc::span(&file.description)));
-            code.line(&format!("pub const {name}: &{ty} = include_{include}!({path:?});"));
+            code.line(&format!(
+                "pub const {name}: &{ty} = include_{include}!({path:?});"
+            ));
         }
         code.close("}");
     }
@@ -63,7 +75,11 @@ pub(crate) fn c_header(name: &str, programs: &[PlainProgram<'_>]) -> String {
             write_bytes(&mut body, bytes);
             body += "0\n};\n";
         };
-        array("options", "The options to build the source with.", program.options.as_bytes());
+        array(
+            "options",
+            "The options to build the source with.",
+            program.options.as_bytes(),
+        );
         for file in &program.files {
             array(&file.label, &file.description, file.bytes);
         }

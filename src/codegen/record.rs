@@ -82,7 +82,10 @@ impl<'a> RustRecord<'a> {
         }
         code.gap();
         code.line("// SAFETY: every field is plain, and the padding is among the fields.");
-        code.line(&format!("::clforge::__plain!(unsafe {ident}, {:?});", record.name));
+        code.line(&format!(
+            "::clforge::__plain!(unsafe {ident}, {:?});",
+            record.name
+        ));
         self.write_assertions(code, false);
     }
 
@@ -125,7 +128,11 @@ impl<'a> RustRecord<'a> {
                     } else {
                         code.line(&format!("pub {ident}: {ty},"));
                         let is_same = name == *ident;
-                        values.push(if is_same { name } else { format!("{ident}: {name}") });
+                        values.push(if is_same {
+                            name
+                        } else {
+                            format!("{ident}: {name}")
+                        });
                     }
                 }
             }
@@ -159,7 +166,11 @@ impl<'a> RustRecord<'a> {
                 .replace("@SIZE@", &self.record.size.to_string())
                 .replace("@TYPE@", &member.ty);
             code.gap();
-            doc::write(code, &member.field.doc, &format!("Reads the bytes as `{name}`."));
+            doc::write(
+                code,
+                &member.field.doc,
+                &format!("Reads the bytes as `{name}`."),
+            );
             code.lines(&text);
         }
         code.close("}");
@@ -170,11 +181,17 @@ impl<'a> RustRecord<'a> {
         let (record, size) = (self.ident, self.record.size);
         code.gap();
         code.open("const _: () = {");
-        code.line(&format!("assert!(::core::mem::size_of::<{record}>() == {size});"));
+        code.line(&format!(
+            "assert!(::core::mem::size_of::<{record}>() == {size});"
+        ));
         for member in self.members.iter().filter(|_| !self.record.is_union) {
-            let Member { ident, ty, size, .. } = member;
+            let Member {
+                ident, ty, size, ..
+            } = member;
             let offset = member.field.offset;
-            code.line(&format!("assert!(::core::mem::offset_of!({record}, {ident}) == {offset});"));
+            code.line(&format!(
+                "assert!(::core::mem::offset_of!({record}, {ident}) == {offset});"
+            ));
             let field = format!("|value: {record}| value.{ident}");
             match member.field.ty {
                 _ if !is_mapped => {}
@@ -182,9 +199,13 @@ impl<'a> RustRecord<'a> {
                 // Three lanes may be followed by a padding field.
                 Type::Vector(lane, 3) => {
                     let least = 3 * lane.size();
-                    code.line(&format!("assert!(::clforge::types::field_size({field}) >= {least});"));
+                    code.line(&format!(
+                        "assert!(::clforge::types::field_size({field}) >= {least});"
+                    ));
                 }
-                _ => code.line(&format!("assert!(::clforge::types::field_size({field}) == {size});")),
+                _ => code.line(&format!(
+                    "assert!(::clforge::types::field_size({field}) == {size});"
+                )),
             }
         }
         code.close("};");

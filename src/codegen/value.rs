@@ -53,10 +53,22 @@ pub(super) fn write_constant(code: &mut Code, ident: &str, constant: &Constant) 
 pub(super) fn write_enum(code: &mut Code, ident: &str, definition: &Enum, options: &TypeOptions) {
     let fact = format!("The enum {}.", doc::span(&definition.name));
     doc::write(code, &definition.doc, &fact);
-    let usual = ["Clone", "Copy", "Debug", "PartialEq", "Eq", "PartialOrd", "Ord", "Hash"];
+    let usual = [
+        "Clone",
+        "Copy",
+        "Debug",
+        "PartialEq",
+        "Eq",
+        "PartialOrd",
+        "Ord",
+        "Hash",
+    ];
     code.line(&options.derive(&definition.name, false, &usual));
     code.line("#[repr(transparent)]");
-    code.line(&format!("pub struct {ident}(pub {});", scalar(definition.repr)));
+    code.line(&format!(
+        "pub struct {ident}(pub {});",
+        scalar(definition.repr)
+    ));
     code.gap();
     code.open(&format!("impl {ident} {{"));
     let mut names = Names::default();
@@ -68,5 +80,8 @@ pub(super) fn write_enum(code: &mut Code, ident: &str, definition: &Enum, option
     code.close("}");
     code.gap();
     code.line("// SAFETY: it is a number.");
-    code.line(&format!("::clforge::__plain!(unsafe {ident}, {:?});", definition.name));
+    code.line(&format!(
+        "::clforge::__plain!(unsafe {ident}, {:?});",
+        definition.name
+    ));
 }

@@ -7,7 +7,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::store::checksum;
 
 /// The NUL makes version control treat a pack as binary.
-const MAGIC: &[u8; 8] = b"CLFORGE\0";
+pub(super) const MAGIC: &[u8; 8] = b"CLFORGE\0";
 const VERSION: u32 = 1;
 const HEADER_LEN: usize = 36;
 

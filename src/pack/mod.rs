@@ -60,6 +60,16 @@ impl Pack {
         Self::parse(bytes).map_err(|error| error.note(format!("the file is `{}`", path.display())))
     }
 
+    /// Whether a file is meant as a pack, by its name or by its first bytes.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_pack(path: &Path) -> bool {
+        let mut start = [0; 8];
+        let read = |mut file| std::io::Read::read_exact(&mut file, &mut start);
+        path.extension()
+            .is_some_and(|extension| extension == "clpack")
+            || (std::fs::File::open(path).and_then(read).is_ok() && start == *container::MAGIC)
+    }
+
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
         container::encode(&self.programs)
     }

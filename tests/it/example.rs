@@ -1,6 +1,8 @@
 //! The main example, `examples/pipeline`.
 
-use crate::support::{Driver, Project, Run, assert_has, clforge, copy_tree, executable, repo, tree};
+use crate::support::{
+    Driver, Project, Run, assert_has, clforge, copy_tree, executable, repo, tree,
+};
 use std::path::{Path, PathBuf};
 use std::{fs, process::Command};
 
@@ -14,7 +16,10 @@ fn pipeline(name: &str) -> Project {
     let manifest = fs::read_to_string(example.join("Cargo.toml")).unwrap();
     project
         .file("build.rs", fs::read(example.join("build.rs")).unwrap())
-        .file("Cargo.toml", manifest.replace("\"../..\"", &format!("{:?}", repo())))
+        .file(
+            "Cargo.toml",
+            manifest.replace("\"../..\"", &format!("{:?}", repo())),
+        )
         .edit("Cargo.toml", "\"pipeline\"", &format!("{name:?}"));
     project
 }
@@ -24,12 +29,23 @@ fn pipeline(name: &str) -> Project {
 fn renders(program: &Path, driver: Driver, kind: &str) {
     let folder = tree(&[]);
     let mut command = Command::new(program);
-    let ran = command.current_dir(&folder).args(["out.png", "40"]).on(driver).ok();
-    assert_has(&ran.stdout, &["device: ", "result: matches the CPU version", "verifier:"]);
+    let ran = command
+        .current_dir(&folder)
+        .args(["out.png", "40"])
+        .on(driver)
+        .ok();
+    assert_has(
+        &ran.stdout,
+        &["device: ", "result: matches the CPU version", "verifier:"],
+    );
     for name in ["scene", "glow", "tone"] {
         assert_has(&ran.stdout, &[&format!("{name}: loaded from {kind} in ")]);
     }
-    assert!(fs::read(folder.path().join("out.png")).unwrap().starts_with(b"\x89PNG"));
+    assert!(
+        fs::read(folder.path().join("out.png"))
+            .unwrap()
+            .starts_with(b"\x89PNG")
+    );
 }
 
 fn build(project: &Project, feature: &str) -> PathBuf {
@@ -42,14 +58,24 @@ fn it_runs_from_source_without_clang_and_says_what_to_install_without_opencl() {
     let mut cargo = project.cargo(&["build"]);
     cargo.env("CLFORGE_CLANG", "none");
     let program = executable(cargo);
-    for driver in [Driver::Pocl, Driver::Intel, Driver::Oclgrind, Driver::Rusticl] {
+    for driver in [
+        Driver::Pocl,
+        Driver::Intel,
+        Driver::Oclgrind,
+        Driver::Rusticl,
+    ] {
         renders(&program, driver, "source");
     }
     let needed = Command::new("readelf").arg("-d").arg(&program).ok().stdout;
-    assert!(needed.contains("libc.so") && !needed.contains("OpenCL"), "{needed}");
+    assert!(
+        needed.contains("libc.so") && !needed.contains("OpenCL"),
+        "{needed}"
+    );
 
     let no_drivers = tree(&[]);
-    let ran = Command::new(&program).env("OCL_ICD_VENDORS", no_drivers.path()).run();
+    let ran = Command::new(&program)
+        .env("OCL_ICD_VENDORS", no_drivers.path())
+        .run();
     assert_eq!(ran.code, Some(3));
     assert_has(&ran.stderr, &["help: ", "install"]);
     project.cargo(&["clippy", "--", "-D", "warnings"]).ok();
@@ -67,11 +93,16 @@ fn it_runs_from_spirv_spir_and_device_binaries() {
     for driver in [Driver::Pocl, Driver::Intel] {
         let mut compile = clforge();
         compile.arg("compile").arg(project.root.join("kernels"));
-        compile.args(pack.exists().then_some(&pack)).arg("-o").arg(&pack);
+        compile
+            .args(pack.exists().then_some(&pack))
+            .arg("-o")
+            .arg(&pack);
         compile.args(["--device", "0"]).on(driver).ok();
     }
     let mut cargo = project.cargo(&["build"]);
-    cargo.env("PIPELINE_PREBUILT", &pack).env("CLFORGE_CLANG", "none");
+    cargo
+        .env("PIPELINE_PREBUILT", &pack)
+        .env("CLFORGE_CLANG", "none");
     let program = executable(cargo);
     renders(&program, Driver::Pocl, "binary");
     renders(&program, Driver::Intel, "binary");

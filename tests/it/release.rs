@@ -1,11 +1,15 @@
 //! clforge outside its checkout: packaged, from git, and in the dependency graphs that people have.
 
-use crate::support::{Driver, Project, Run, assert_has, cargo, clforge, copy_tree, repo, tool, tree, write};
+use crate::support::{
+    Driver, Project, Run, assert_has, cargo, clforge, copy_tree, repo, tool, tree, write,
+};
 use std::path::{Path, PathBuf};
 use std::{fs, process::Command};
 
 fn scratch(name: &str) -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("release").join(name);
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"))
+        .join("release")
+        .join(name);
     let _ = fs::remove_dir_all(&folder);
     fs::create_dir_all(&folder).unwrap();
     folder
@@ -15,19 +19,38 @@ fn scratch(name: &str) -> PathBuf {
 fn packaged(name: &str) -> PathBuf {
     let folder = scratch(name);
     let mut package = cargo(repo());
-    package.args(["package", "--allow-dirty", "--no-verify", "--target-dir"]).arg(&folder).ok();
+    package
+        .args(["package", "--allow-dirty", "--no-verify", "--target-dir"])
+        .arg(&folder)
+        .ok();
     let stem = concat!("clforge-", env!("CARGO_PKG_VERSION"));
     let file = format!("package/{stem}.crate");
-    Command::new("tar").args(["-xzf", &file]).current_dir(&folder).ok();
+    Command::new("tar")
+        .args(["-xzf", &file])
+        .current_dir(&folder)
+        .ok();
     folder.join(stem)
 }
 
 /// A git repository of the packaged files, by its URL.
 fn git_url(name: &str) -> String {
     let folder = packaged(name);
-    let identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
-    for args in [&["init", "-q"][..], &["add", "."], &["commit", "-qm", "Add all"]] {
-        Command::new("git").args(identity).args(args).current_dir(&folder).ok();
+    let identity = [
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.invalid",
+    ];
+    for args in [
+        &["init", "-q"][..],
+        &["add", "."],
+        &["commit", "-qm", "Add all"],
+    ] {
+        Command::new("git")
+            .args(identity)
+            .args(args)
+            .current_dir(&folder)
+            .ok();
     }
     format!("file://{}", folder.display())
 }
@@ -45,8 +68,14 @@ fn empty_crate(name: &str) -> PathBuf {
 /// `clforge init` with this command and source, then the test that it adds.
 fn adopts(mut command: Command, name: &str, from: &str) -> PathBuf {
     let root = empty_crate(name);
-    command.args(["init", "--from", from]).current_dir(&root).ok();
-    let ran = cargo(&root).args(["test", "--test", "kernels"]).on(Driver::Pocl).ok();
+    command
+        .args(["init", "--from", from])
+        .current_dir(&root)
+        .ok();
+    let ran = cargo(&root)
+        .args(["test", "--test", "kernels"])
+        .on(Driver::Pocl)
+        .ok();
     assert_has(&ran.stdout, &["1 passed"]);
     root
 }
@@ -60,19 +89,34 @@ fn init_gives_a_crate_that_passes_its_test_with_the_packaged_library() {
 
 #[test]
 fn init_overwrites_nothing() {
-    let manifest = "# Mine.\n[package]\nname = \"mine\"\n\n[dependencies]\nclforge = \"0.1.7\" # Pinned.\n";
-    let files = [("Cargo.toml", manifest), ("build.rs", "mine"), ("kernels/blas.cl", "mine")];
+    let manifest =
+        "# Mine.\n[package]\nname = \"mine\"\n\n[dependencies]\nclforge = \"0.1.7\" # Pinned.\n";
+    let files = [
+        ("Cargo.toml", manifest),
+        ("build.rs", "mine"),
+        ("kernels/blas.cl", "mine"),
+    ];
     let root = tree(&files);
     let read = |name| fs::read_to_string(root.path().join(name)).unwrap();
     let ran = clforge().arg("init").arg(root.path()).ok();
-    assert_has(&ran.stdout, &["added  tests/kernels.rs", "kept   build.rs: its `main` needs"]);
-    let extended = format!("{manifest}\n[build-dependencies]\nclforge = {{ version = \"0.1.7\" }}\n");
+    assert_has(
+        &ran.stdout,
+        &[
+            "added  tests/kernels.rs",
+            "kept   build.rs: its `main` needs",
+        ],
+    );
+    let extended =
+        format!("{manifest}\n[build-dependencies]\nclforge = {{ version = \"0.1.7\" }}\n");
     assert_eq!(read("Cargo.toml"), extended);
     assert_eq!([read("build.rs"), read("kernels/blas.cl")], ["mine"; 2]);
 
     let again = clforge().args(["init", "--json"]).arg(root.path()).ok();
     assert_eq!(again.json()["added"], serde_json::json!([]));
-    let ran = clforge().arg("init").arg(root.path().join("kernels")).fails();
+    let ran = clforge()
+        .arg("init")
+        .arg(root.path().join("kernels"))
+        .fails();
     assert_has(&ran.stderr, &["Cargo.toml", "cargo new"]);
 }
 
@@ -83,11 +127,18 @@ fn workspace(name: &str) -> Project {
     for (member, number) in [("left", 1), ("right", 2)] {
         let manifest = manifest.replace(&format!("{name:?}"), &format!("\"{name}-{member}\""));
         let script = "fn main() { clforge::Build::new().dir(\"kernels\").compile(\"kernels\"); }";
-        let kernel = format!("#define NUMBER {number}\nkernel void k(global int *p) {{ *p = NUMBER; }}");
-        app.file(&format!("{member}/Cargo.toml"), manifest.replace("[workspace]\n", ""))
-            .file(&format!("{member}/build.rs"), script)
-            .file(&format!("{member}/kernels/k.cl"), kernel)
-            .file(&format!("{member}/src/lib.rs"), "clforge::include_kernels!(\"kernels\");");
+        let kernel =
+            format!("#define NUMBER {number}\nkernel void k(global int *p) {{ *p = NUMBER; }}");
+        app.file(
+            &format!("{member}/Cargo.toml"),
+            manifest.replace("[workspace]\n", ""),
+        )
+        .file(&format!("{member}/build.rs"), script)
+        .file(&format!("{member}/kernels/k.cl"), kernel)
+        .file(
+            &format!("{member}/src/lib.rs"),
+            "clforge::include_kernels!(\"kernels\");",
+        );
     }
     let manifest = format!(
         "[package]\nname = {name:?}\nedition = \"2021\"\n\n[workspace]\nresolver = \"1\"\n\n\
@@ -98,7 +149,9 @@ fn workspace(name: &str) -> Project {
         assert!(left::verify().unwrap().ok() && right::verify().unwrap().ok());
         println!(\"{} {}\", left::NUMBER, right::NUMBER);
     }";
-    app.file("Cargo.toml", manifest).build_rs("").file("src/main.rs", main);
+    app.file("Cargo.toml", manifest)
+        .build_rs("")
+        .file("src/main.rs", main);
     app
 }
 
@@ -111,10 +164,17 @@ fn it_works_twice_in_a_graph_on_resolver_1_and_writes_nothing_in_the_source_tree
     copy_tree(&app.root, copy.path());
     let chmod = |mode| Command::new("chmod").args(["-R", mode]).arg(&app.root).ok();
     chmod("a-w");
-    let ran = app.cargo(&["run", "--offline", "--locked"]).on(Driver::Pocl).run();
+    let ran = app
+        .cargo(&["run", "--offline", "--locked"])
+        .on(Driver::Pocl)
+        .run();
     chmod("u+w");
     assert_eq!(ran.stdout, "1 2\n", "{}", ran.stderr);
-    Command::new("diff").arg("-r").arg(copy.path()).arg(&app.root).ok();
+    Command::new("diff")
+        .arg("-r")
+        .arg(copy.path())
+        .arg(&app.root)
+        .ok();
 }
 
 #[test]
@@ -130,7 +190,10 @@ fn docs_rs_needs_no_tool_or_driver() {
     let build = || project.cargo(&["build"]);
     let ran = build().env("CLFORGE_CLANG", "none").fails();
     assert_has(&ran.stderr, &["clang"]);
-    build().env("CLFORGE_CLANG", "none").env("DOCS_RS", "1").ok();
+    build()
+        .env("CLFORGE_CLANG", "none")
+        .env("DOCS_RS", "1")
+        .ok();
 }
 
 #[test]
@@ -138,15 +201,31 @@ fn docs_rs_needs_no_tool_or_driver() {
 fn the_command_and_the_library_install_from_the_package_and_from_git() {
     let (package, url) = (packaged("installed"), git_url("git"));
     let package = package.to_str().unwrap();
-    for (flag, from, name) in [("--path", package, "from-package"), ("--git", &url, "from-git")] {
+    for (flag, from, name) in [
+        ("--path", package, "from-package"),
+        ("--git", &url, "from-git"),
+    ] {
         let prefix = scratch(&format!("{name}-prefix"));
-        let install = ["install", "--debug", "--locked", "--features", "cli", flag, from, "--root"];
+        let install = [
+            "install",
+            "--debug",
+            "--locked",
+            "--features",
+            "cli",
+            flag,
+            from,
+            "--root",
+        ];
         cargo(&prefix).args(install).arg(&prefix).ok();
         let installed = || Command::new(prefix.join("bin/clforge"));
         let root = adopts(installed(), name, from);
         let compile = ["compile", "kernels", "-o", "k.clpack", "--device", "0"];
         for args in [&compile[..], &["verify", "k.clpack"]] {
-            installed().args(args).current_dir(&root).on(Driver::Pocl).ok();
+            installed()
+                .args(args)
+                .current_dir(&root)
+                .on(Driver::Pocl)
+                .ok();
         }
     }
 }
@@ -158,13 +237,21 @@ fn it_works_on_the_oldest_supported_rust() {
     let oldest = |folder: &Path| {
         let mut cargo = Command::new(bin.join("cargo"));
         let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("oldest");
-        cargo.current_dir(folder).env("RUSTC", bin.join("rustc")).env("CARGO_TARGET_DIR", target);
+        cargo
+            .current_dir(folder)
+            .env("RUSTC", bin.join("rustc"))
+            .env("CARGO_TARGET_DIR", target);
         cargo.env("CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER", "cc");
         cargo
     };
     let version = oldest(repo()).arg("--version").ok();
     assert_has(&version.stdout, &[env!("CARGO_PKG_RUST_VERSION")]);
-    oldest(repo()).args(["check", "--locked", "--all-features"]).ok();
-    let ran = oldest(&workspace("oldest").root).arg("run").on(Driver::Pocl).ok();
+    oldest(repo())
+        .args(["check", "--locked", "--all-features"])
+        .ok();
+    let ran = oldest(&workspace("oldest").root)
+        .arg("run")
+        .on(Driver::Pocl)
+        .ok();
     assert_eq!(ran.stdout, "1 2\n");
 }

@@ -17,6 +17,8 @@ pub(super) struct Context<'a> {
     /// The folder that relative paths start from.
     pub(super) root: &'a Path,
     pub(super) out_dir: &'a Path,
+    /// Where compilers' results are kept, unless the user names a folder to share.
+    pub(super) cache_dir: &'a Path,
 }
 
 impl Shipping {

@@ -43,7 +43,11 @@ fn it_reruns_when_a_source_changes_and_only_then() {
     assert_eq!(run().stdout, "device 41, host 41\n");
     assert_has(&run().stderr, &["Fresh odd-path"]);
 
-    project.edit("src/main.rs", "fn main", "// An edit to Rust alone.\nfn main");
+    project.edit(
+        "src/main.rs",
+        "fn main",
+        "// An edit to Rust alone.\nfn main",
+    );
     assert!(!reran(&run()));
     project.edit("include/deep/inner.h", "41", "42");
     let ran = run();
@@ -73,17 +77,24 @@ fn script(root: &Path, case: &str) -> Command {
             .compile("kernels");
         }"#;
         project.build_rs("").file("src/main.rs", main);
-        project.edit("Cargo.toml", ", default-features = false, features = [\"runtime\"]", "");
+        project.edit(
+            "Cargo.toml",
+            ", default-features = false, features = [\"runtime\"]",
+            "",
+        );
         project.build()
     });
     let mut command = Command::new(&*SCRIPT);
     command.current_dir(root).env("CASE", case);
-    command.env("CARGO_MANIFEST_DIR", root).env("OUT_DIR", root.join("out"));
+    command
+        .env("CARGO_MANIFEST_DIR", root)
+        .env("OUT_DIR", root.join("out"));
     command
 }
 
 fn output(root: &Path) -> [Vec<u8>; 2] {
-    ["bindings.rs", "programs.clpack"].map(|name| fs::read(root.join("out/clforge-kernels").join(name)).unwrap())
+    ["bindings.rs", "programs.clpack"]
+        .map(|name| fs::read(root.join("out/clforge-kernels").join(name)).unwrap())
 }
 
 #[test]
@@ -94,25 +105,42 @@ fn its_output_is_the_same_with_any_clang_folder_target_or_line_ends() {
     let second = tree(&[]);
     let second = second.path().join("Users/someone else");
     copy_tree(first.path(), &second);
-    write(second.join("kernels/pair.h"), format!("\u{feff}{}", header.replace('\n', "\r\n")));
+    write(
+        second.join("kernels/pair.h"),
+        format!("\u{feff}{}", header.replace('\n', "\r\n")),
+    );
     let utf16 = format!("\u{feff}{kernel}");
-    write(second.join("kernels/k.cl"), Vec::from_iter(utf16.encode_utf16().flat_map(u16::to_le_bytes)));
+    write(
+        second.join("kernels/k.cl"),
+        Vec::from_iter(utf16.encode_utf16().flat_map(u16::to_le_bytes)),
+    );
 
-    script(first.path(), "").env("TARGET", "x86_64-unknown-linux-gnu").ok();
+    script(first.path(), "")
+        .env("TARGET", "x86_64-unknown-linux-gnu")
+        .ok();
     let target = [
         ("TARGET", "i686-pc-windows-msvc"),
         ("CARGO_CFG_TARGET_OS", "windows"),
         ("CARGO_CFG_TARGET_POINTER_WIDTH", "32"),
     ];
-    script(&second, "").envs(target).env("CLFORGE_CLANG", "none").ok();
+    script(&second, "")
+        .envs(target)
+        .env("CLFORGE_CLANG", "none")
+        .ok();
     assert!(output(first.path()) == output(&second));
 }
 
 #[test]
 fn a_mistake_in_a_body_is_a_warning_unless_strict() {
-    let root = tree(&[("kernels/k.cl", "kernel void k(global int *p) {\n  *p = missing;\n}\n")]);
+    let root = tree(&[(
+        "kernels/k.cl",
+        "kernel void k(global int *p) {\n  *p = missing;\n}\n",
+    )]);
     let ran = script(root.path(), "").ok();
-    assert_has(&ran.stdout, &["cargo::warning=", "kernels/k.cl:2:8", "missing"]);
+    assert_has(
+        &ran.stdout,
+        &["cargo::warning=", "kernels/k.cl:2:8", "missing"],
+    );
     assert!(ran.stdout.lines().all(|line| line.starts_with("cargo::")));
     let ran = script(root.path(), "").env("CLFORGE_CLANG", "none").ok();
     assert!(!ran.stdout.contains("cargo::warning"), "{}", ran.stdout);
@@ -139,8 +167,14 @@ fn wrong_settings_are_refused_and_leave_the_old_output() {
         assert_has(&ran.stderr, &[message, "help: "]);
         assert!(!ran.stdout.contains("injected"));
     }
-    write(root.path().join("kernels/broken.cl"), "kernel void broken(size_t n) {}");
-    assert_has(&script(root.path(), "").fails().stderr, &["kernels/broken.cl:1:"]);
+    write(
+        root.path().join("kernels/broken.cl"),
+        "kernel void broken(size_t n) {}",
+    );
+    assert_has(
+        &script(root.path(), "").fails().stderr,
+        &["kernels/broken.cl:1:"],
+    );
     assert!(output(root.path()) == before);
     script(root.path(), "exclude").ok();
 }
@@ -150,14 +184,26 @@ fn a_full_disk_leaves_the_old_output_whole() {
     let root = tree(&[("kernels/k.cl", "kernel void k() {}")]);
     script(root.path(), "").ok();
     let before = output(root.path());
-    write(root.path().join("kernels/k.cl"), "kernel void k(int a) { a = a + 1; }\n".to_owned() + &"int f(int);\n".repeat(500));
+    write(
+        root.path().join("kernels/k.cl"),
+        "kernel void k(int a) { a = a + 1; }\n".to_owned() + &"int f(int);\n".repeat(500),
+    );
 
     // A limit on the size of files makes writes fail as a full disk does.
     let script = script(root.path(), "");
     let mut limited = Command::new("bash");
-    limited.args(["-c", "trap '' XFSZ; ulimit -f 1; exec \"$0\""]).arg(script.get_program());
-    limited.envs(script.get_envs().map(|(name, value)| (name, value.unwrap())));
-    let ran = limited.current_dir(root.path()).env("CLFORGE_CLANG", "none").fails();
+    limited
+        .args(["-c", "trap '' XFSZ; ulimit -f 1; exec \"$0\""])
+        .arg(script.get_program());
+    limited.envs(
+        script
+            .get_envs()
+            .map(|(name, value)| (name, value.unwrap())),
+    );
+    let ran = limited
+        .current_dir(root.path())
+        .env("CLFORGE_CLANG", "none")
+        .fails();
     assert_has(&ran.stderr, &["cannot write", "programs.clpack"]);
     assert!(output(root.path()) == before);
     { script }.ok();
@@ -166,8 +212,17 @@ fn a_full_disk_leaves_the_old_output_whole() {
 
 #[test]
 fn file_names_cannot_add_directives() {
-    let root = tree(&[("kernels/a\ncargo::rustc-link-lib=evil\n.cl", "kernel void k(pipe_t p) {}")]);
+    let root = tree(&[(
+        "kernels/a\ncargo::rustc-link-lib=evil\n.cl",
+        "kernel void k(pipe_t p) {}",
+    )]);
     let ran = script(root.path(), "").run();
     assert_has(&ran.stdout, &["cargo::rerun-if-changed=kernels\n"]);
-    assert!(!ran.stdout.lines().any(|line| line.starts_with("cargo::rustc")), "{}", ran.stdout);
+    assert!(
+        !ran.stdout
+            .lines()
+            .any(|line| line.starts_with("cargo::rustc")),
+        "{}",
+        ran.stdout
+    );
 }

@@ -9,7 +9,11 @@ fn every_kind_of_type_and_source_reaches_the_device() {
     let features = "features = [\"runtime\", \"bytemuck\"] }\nbytemuck = \"1\"";
     project.edit("Cargo.toml", "features = [\"runtime\"] }", features);
     let program = project.build();
-    let drivers = [(Driver::Pocl, true), (Driver::Intel, true), (Driver::Rusticl, false)];
+    let drivers = [
+        (Driver::Pocl, true),
+        (Driver::Intel, true),
+        (Driver::Rusticl, false),
+    ];
     for (driver, has_fp64) in drivers {
         let ran = Command::new(&program).on(driver).ok();
         assert_has(&ran.stdout, &[&format!("fp64: {has_fp64}")]);
@@ -26,7 +30,16 @@ fn every_kind_of_type_and_source_reaches_the_device() {
     project.file("user.c", user);
     for language in ["c", "c++"] {
         let mut gcc = Command::new("gcc");
-        gcc.args(["-Wall", "-Wextra", "-Werror", "-pedantic", "-x", language, "user.c", "-include"]);
+        gcc.args([
+            "-Wall",
+            "-Wextra",
+            "-Werror",
+            "-pedantic",
+            "-x",
+            language,
+            "user.c",
+            "-include",
+        ]);
         gcc.arg(&header).current_dir(&project.root).ok();
         Command::new(project.root.join("a.out")).ok();
     }
@@ -37,19 +50,38 @@ fn wrong_calls_and_wrong_mapped_types_do_not_compile() {
     let project = Project::copy_of("mistakes");
     let ran = project.cargo(&["build", "--message-format=short"]).fails();
     let errors = ran.stderr.lines().filter(|line| line.contains(": error"));
-    let line_of = |error: &str| error.strip_prefix("src/main.rs:")?.split(':').next()?.parse().ok();
+    let line_of = |error: &str| {
+        error
+            .strip_prefix("src/main.rs:")?
+            .split(':')
+            .next()?
+            .parse()
+            .ok()
+    };
     let found: BTreeSet<usize> = errors.filter_map(line_of).collect();
     let source = fs::read_to_string(project.root.join("src/main.rs")).unwrap();
-    let marked = (1..).zip(source.lines()).filter(|(_, line)| line.ends_with("// wrong"));
-    assert_eq!(found, marked.map(|(number, _)| number).collect(), "{}", ran.stderr);
-    assert_has(&ran.stderr, &["offset_of!(Shifted, value) == 4", "wants memory of `f32`"]);
+    let marked = (1..)
+        .zip(source.lines())
+        .filter(|(_, line)| line.ends_with("// wrong"));
+    assert_eq!(
+        found,
+        marked.map(|(number, _)| number).collect(),
+        "{}",
+        ran.stderr
+    );
+    assert_has(
+        &ran.stderr,
+        &["offset_of!(Shifted, value) == 4", "wants memory of `f32`"],
+    );
 }
 
 #[test]
 fn darktable_gets_a_method_for_every_kernel_and_runs() {
     let project = Project::copy_of("darktable");
     let folder = darktable();
-    project.build_rs(&format!("clforge::Build::new().dir({folder:?}).compile(\"kernels\");"));
+    project.build_rs(&format!(
+        "clforge::Build::new().dir({folder:?}).compile(\"kernels\");"
+    ));
     let built = project.cargo(&["build"]).ok();
     assert!(!built.stderr.contains("warning"), "{}", built.stderr);
 

@@ -5,8 +5,9 @@ use fastrand::Rng;
 use std::process::Command;
 
 const STRUCTS: usize = 40;
-const NUMBERS: [&str; 10] =
-    ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double"];
+const NUMBERS: [&str; 10] = [
+    "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double",
+];
 
 /// The kernels' source and the Rust statements that check it.
 #[derive(Default)]
@@ -35,7 +36,8 @@ impl Case {
             };
             fields += &format!("{ty} {field}{suffix}; ");
             body += &format!("*layout++ = __builtin_offsetof(S{id}, {field}); COPY({field});\n");
-            expected += &format!("(offset_of!(S{id}, {field}), size_of_val(&{{ value.{field} }})), ");
+            expected +=
+                &format!("(offset_of!(S{id}, {field}), size_of_val(&{{ value.{field} }})), ");
         }
         let attribute = match rng.u8(..8) {
             0 => "__attribute__((packed))",
@@ -63,8 +65,15 @@ fn layouts_agree_with_real_drivers_both_ways() {
     let copy = "#define COPY(f) for (uint i = 0; i < sizeof value.f; i++) \
                 ((global uchar *)&out->f)[i] = ((uchar *)&value.f)[i]\n";
     let project = Project::copy_of("random-structs");
-    project.file("kernels/structs.cl", [copy, &case.types, &case.kernels].concat());
-    project.edit("src/main.rs", "// The test puts its checks here.", &case.checks);
+    project.file(
+        "kernels/structs.cl",
+        [copy, &case.types, &case.kernels].concat(),
+    );
+    project.edit(
+        "src/main.rs",
+        "// The test puts its checks here.",
+        &case.checks,
+    );
     let program = project.build();
     for driver in [Driver::Intel, Driver::Oclgrind] {
         let ran = Command::new(&program).on(driver).ok();
