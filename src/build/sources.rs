@@ -119,7 +119,7 @@ impl Candidate {
     }
 
     fn is(&self, request: &Request) -> bool {
-        self.request == *request
+        self.request.name == request.name
     }
 }
 
