@@ -5,7 +5,7 @@ mod export;
 use super::output::{Outcome, tell};
 use crate::error::{Error, ErrorKind, Result};
 use crate::find::{Finder, Plan, Report};
-use crate::host::{Directive, Env};
+use crate::host::Env;
 use crate::interface::Version;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -99,19 +99,16 @@ fn answer(args: &Args, report: &Report, env: &Env, json: &mut Value) -> Result<S
     json["directives"] = directives.iter().map(ToString::to_string).collect();
     json["stub"] = plan.links_own_file().into();
 
-    let compiling = (args.cflags || args.cmake).then(|| plan.compiling(report));
-    let mut compiling = compiling.transpose()?;
-    if args.out_dir.is_some() {
+    let writes = args.out_dir.is_some();
+    let compiling = (args.cflags || args.cmake).then(|| plan.compiling(report, writes));
+    let compiling = compiling.transpose()?;
+    if writes {
         plan.write()?;
     } else if plan.links_own_file() && (args.libs || args.cmake) {
         return Err(
             Error::new(ErrorKind::Config, "linking needs a generated stub here")
                 .help("name a folder for it with `--out-dir`"),
         );
-    } else if let Some(compiling) = &mut compiling {
-        compiling
-            .include_paths
-            .retain(|path| !path.starts_with(&folder));
     }
 
     if let (true, Some(compiling)) = (args.cmake, &compiling) {
@@ -131,13 +128,13 @@ fn answer(args: &Args, report: &Report, env: &Env, json: &mut Value) -> Result<S
         }
     }
     Ok(if flags.is_empty() {
-        explain(report, &directives)
+        explain(report, &plan)
     } else {
         export::for_shell(&flags)
     })
 }
 
-fn explain(report: &Report, directives: &[Directive]) -> String {
+fn explain(report: &Report, plan: &Plan) -> String {
     let mut lines = vec![report.summary()];
     lines.extend(
         report
@@ -145,13 +142,8 @@ fn explain(report: &Report, directives: &[Directive]) -> String {
             .map(|problem| format!("note:       {problem}")),
     );
     lines.push("\nwhat `clforge::link()` tells the linker:".to_owned());
-    let is_link = |directive: &&Directive| matches!(directive, Directive::Setting(key, _) if key.contains("link"));
-    lines.extend(
-        directives
-            .iter()
-            .filter(is_link)
-            .map(|directive| format!("  {directive}")),
-    );
+    let directives = plan.link_directives(report);
+    lines.extend(directives.iter().map(|line| format!("  {line}")));
     lines.push(format!("\n{}", report.explanation()));
     lines.join("\n")
 }

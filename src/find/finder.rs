@@ -4,8 +4,8 @@ use super::linked::Linked;
 use super::places::Scope;
 use super::plan::Plan;
 use super::report::Report;
-use super::search::Search;
-use super::table::USER;
+use super::search;
+
 use super::target::Target;
 use super::tree::Tree;
 use crate::error::{Error, ErrorKind, Result};
@@ -38,10 +38,10 @@ pub fn link() -> Linked {
 pub struct Finder {
     pub(crate) target: Option<String>,
     root: Option<PathBuf>,
-    search: Vec<PathBuf>,
-    minimum: Option<Version>,
-    stub: bool,
-    rpath: Option<bool>,
+    pub(super) folders: Vec<PathBuf>,
+    pub(super) minimum: Option<Version>,
+    pub(super) stub: bool,
+    pub(super) rpath: Option<bool>,
 }
 
 impl Finder {
@@ -61,7 +61,7 @@ impl Finder {
 
     /// Searches this folder and all under it, after the user's overrides and before all else.
     pub fn search_in(&mut self, folder: impl AsRef<Path>) -> &mut Self {
-        self.search.push(folder.as_ref().to_owned());
+        self.folders.push(folder.as_ref().to_owned());
         self
     }
 
@@ -107,18 +107,13 @@ impl Finder {
                     .help("call `clforge::link()` from a build script, or run `clforge find`"),
             );
         };
-        let report = Self {
-            target: Some(target),
-            ..self.clone()
-        }
-        .survey(&env)?;
-        report.check()?;
+        let mut finder = self.clone();
+        finder.target = Some(target);
+        let report = finder.search(&env)?;
         // Two calls in one build script may find different things.
         let name = format!("{:08x}", Hash::of([report.summary()]).0 as u32);
-        let plan = Plan::new(
-            &report,
-            &Path::new(&out_dir).join("clforge-link").join(name),
-        )?;
+        let folder = Path::new(&out_dir).join("clforge-link").join(name);
+        let plan = Plan::new(&report, &folder)?;
         plan.write()?;
         let warning = report.problem().filter(|_| report.has_lone_driver);
         let warning = warning.map(|text| Directive::Warning(text.to_owned()));
@@ -129,7 +124,6 @@ impl Finder {
     }
 
     /// Searches, and fails if a build could not go on.
-    #[cfg(feature = "cli")]
     pub(crate) fn search(&self, env: &Env) -> Result<Report> {
         let report = self.survey(env)?;
         report.check().map(|()| report)
@@ -150,20 +144,7 @@ impl Finder {
                 root: self.root.as_deref().map(absolute_folder).transpose()?,
             },
         };
-        let mut search = Search::new(&scope, self.minimum);
-        search.wants_library = !self.stub;
-        let failure = search.apply_overrides().err();
-        if failure.is_none() {
-            for folder in &self.search {
-                search.follow(&USER, scope.single(&USER, folder.as_os_str(), ""));
-            }
-            search.walk_table();
-        }
-        let mut report = search.conclude(failure);
-        if let (Some(found), Some(rpath)) = (&mut report.library, self.rpath) {
-            found.needs_rpath = rpath;
-        }
-        Ok(report)
+        Ok(search::run(self, &scope))
     }
 }
 

@@ -104,6 +104,7 @@ impl Library {
         if let Some(vendor) = driver_named(&file_name(&path.canonicalize().unwrap_or_default())) {
             return Err(Unfit::Driver(vendor));
         }
+        check_folder(path, target)?;
         if !path.is_file() {
             return Err(Unfit::Other("it is not a file".to_owned()));
         }
@@ -260,6 +261,20 @@ fn slice_for<'a>(bytes: &'a [u8], target: &Target) -> &'a [u8] {
     own.or(slices.first())
         .and_then(|slice| slice.data(bytes).ok())
         .unwrap_or(bytes)
+}
+
+/// Content does not tell glibc's libraries from musl's or Android's, but their folders do.
+fn check_folder(library: &Path, target: &Target) -> Result<(), Unfit> {
+    for folder in library.ancestors().skip(1).take(2).map(file_name) {
+        let abi = folder.split_once("-linux-").map_or("", |(_, abi)| abi);
+        let names_libc = ["gnu", "musl", "android"]
+            .iter()
+            .any(|libc| abi.starts_with(libc));
+        if names_libc && !abi.contains('-') && abi != target.abi {
+            return Err(Unfit::Foreign(format!("it belongs to {folder}")));
+        }
+    }
+    Ok(())
 }
 
 fn check_machine(format: BinaryFormat, arch: Architecture, target: &Target) -> Result<(), Unfit> {

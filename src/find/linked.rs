@@ -42,7 +42,7 @@ impl Linked {
     ///
     /// If no header is installed. The error says how to install one.
     pub fn include_paths(&self) -> Result<Vec<PathBuf>> {
-        Ok(self.plan.compiling(&self.report)?.include_paths)
+        Ok(self.plan.compiling(&self.report, true)?.include_paths)
     }
 
     /// Sets up `build` to compile code that includes `<clforge/opencl.h>` or the installed headers.
@@ -59,7 +59,7 @@ impl Linked {
     /// If no header is installed. The error says how to install one.
     #[cfg(feature = "cc")]
     pub fn configure<'a>(&self, build: &'a mut cc::Build) -> Result<&'a mut cc::Build> {
-        let compiling = self.plan.compiling(&self.report)?;
+        let compiling = self.plan.compiling(&self.report, true)?;
         for flag in &compiling.flags {
             build.flag(flag);
         }

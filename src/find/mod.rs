@@ -6,12 +6,11 @@
 //!                                    header, library          stub
 //! ```
 
-mod conclude;
 mod finder;
 mod header;
 mod library;
 mod linked;
-mod overrides;
+
 mod places;
 mod plan;
 mod probes;

@@ -6,7 +6,7 @@ use super::target::Target;
 use super::tree::{self, Tree};
 use crate::host::{Env, System};
 use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// What a search is for, and what it may look at.
 pub(super) struct Scope<'a> {
@@ -18,6 +18,7 @@ pub(super) struct Scope<'a> {
 }
 
 /// An existing folder to search.
+#[derive(Clone)]
 pub(super) struct Place {
     pub(super) row: &'static Row,
     /// What led to it, for the report.
@@ -54,35 +55,22 @@ impl Scope<'_> {
     /// The places that a row's variables name.
     pub(super) fn named(&self, row: &'static Row) -> Vec<Lead> {
         let mut leads = Vec::new();
-        for (patterns, read) in [
-            (
-                row.vars,
-                Self::single as fn(&Self, &'static Row, &OsStr, &str) -> Vec<Lead>,
-            ),
-            (row.lists, Self::list),
-            (row.flags, Self::flags),
-        ] {
-            for pattern in patterns {
-                let (variable, under) = pattern.split_once('/').unwrap_or((pattern, ""));
-                let values = self.values(variable);
-                if values.is_empty() {
-                    let variable = self.target.fill(variable).swap_remove(0);
-                    leads.push(Err(Outcome::Unset(variable)));
-                }
-                for (name, value) in values {
-                    leads.extend(read(self, row, &value, under).into_iter().map(
-                        |lead| match lead {
-                            Ok(place) => Ok(Place {
-                                source: format!("{} ({name})", row.name),
-                                ..place
-                            }),
-                            Err(Outcome::Missing(path)) => {
-                                Err(Outcome::Missing(format!("{path} ({name})")))
-                            }
-                            Err(other) => Err(other),
-                        },
-                    ));
-                }
+        for pattern in row.vars.iter().chain(row.lists).chain(row.flags) {
+            let (variable, under) = pattern.split_once('/').unwrap_or((pattern, ""));
+            let values = self.values(variable);
+            if values.is_empty() {
+                let name = self.target.fill(variable).swap_remove(0);
+                leads.push(Err(Outcome::Unset(name)));
+            }
+            for (name, value) in values {
+                let found = if row.lists.contains(pattern) {
+                    self.list(row, &value.to_string_lossy())
+                } else if row.flags.contains(pattern) {
+                    self.flags(row, &value.to_string_lossy())
+                } else {
+                    self.single(row, &value, under)
+                };
+                leads.extend(found.into_iter().map(|lead| credit(lead, &name)));
             }
         }
         leads
@@ -145,29 +133,25 @@ impl Scope<'_> {
             .collect()
     }
 
-    fn list(&self, row: &'static Row, list: &OsStr, under: &str) -> Vec<Lead> {
-        let list = list.to_string_lossy();
-        let windows = list.contains(';') || tree::has_drive(&list);
-        let paths = list
-            .split(if windows { ';' } else { ':' })
-            .filter(|path| !path.is_empty());
+    fn list(&self, row: &'static Row, list: &str) -> Vec<Lead> {
+        let is_windows = list.contains(';') || tree::has_drive(list);
+        let paths = list.split(if is_windows { ';' } else { ':' });
+        let paths = paths.filter(|path| !path.is_empty());
         paths
-            .flat_map(|path| self.single(row, path.as_ref(), under))
+            .flat_map(|path| self.single(row, path.as_ref(), ""))
             .collect()
     }
 
-    fn flags(&self, row: &'static Row, flags: &OsStr, under: &str) -> Vec<Lead> {
-        let flags = flags.to_string_lossy();
+    fn flags(&self, row: &'static Row, flags: &str) -> Vec<Lead> {
         let mut leads = Vec::new();
-        for (path, is_sysroot) in folders_in_flags(&flags) {
-            let found = self.single(row, path.as_ref(), under).into_iter();
-            leads.extend(found.map(|lead| {
-                if is_sysroot {
+        for (path, is_sysroot) in folders_in_flags(flags) {
+            for lead in self.single(row, path.as_ref(), "") {
+                leads.push(if is_sysroot {
                     lead.map(Place::into_sysroot)
                 } else {
                     lead
-                }
-            }));
+                });
+            }
         }
         leads
     }
@@ -198,12 +182,35 @@ impl Place {
         }
     }
 
-    /// Those of the `patterns` that exist under `base`.
-    pub(super) fn under(&self, base: &Path, patterns: &[&str], target: &Target) -> Vec<PathBuf> {
-        let patterns = patterns.iter().flat_map(|pattern| target.fill(pattern));
-        patterns
-            .flat_map(|pattern| self.tree.expand(base, &pattern))
-            .collect()
+    /// Those of the `patterns` that exist under each of its prefixes.
+    pub(super) fn folders(&self, patterns: &[&str], target: &Target) -> Vec<PathBuf> {
+        let mut folders = vec![self.root.clone()];
+        for level in [self.prefixes, patterns] {
+            let level: Vec<_> = level
+                .iter()
+                .flat_map(|pattern| target.fill(pattern))
+                .collect();
+            for base in std::mem::take(&mut folders) {
+                folders.extend(
+                    level
+                        .iter()
+                        .flat_map(|pattern| self.tree.expand(&base, pattern)),
+                );
+            }
+        }
+        folders
+    }
+}
+
+/// Adds to a lead the variable that gave it.
+fn credit(lead: Lead, variable: &str) -> Lead {
+    match lead {
+        Ok(mut place) => {
+            place.source = format!("{} ({variable})", place.row.name);
+            Ok(place)
+        }
+        Err(Outcome::Missing(path)) => Err(Outcome::Missing(format!("{path} ({variable})"))),
+        Err(other) => Err(other),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::header::Header;
 use super::library::Library;
-use super::table::Row;
+
 use super::target::Target;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::Version;
@@ -11,6 +11,8 @@ use std::path::{Path, PathBuf};
 /// The result of a search.
 pub(crate) struct Report {
     pub(super) target: Target,
+    /// Whether the target is another kind of machine than this one.
+    pub(super) cross: bool,
     pub(super) header: Option<Header>,
     pub(super) library: Option<Found>,
     /// An Android device's own library, which is named but never linked to.
@@ -31,7 +33,8 @@ pub(crate) struct Report {
 /// The library to link to.
 pub(super) struct Found {
     pub(super) library: Library,
-    pub(super) row: &'static Row,
+    /// What the linker calls it.
+    pub(super) stem: &'static str,
     /// Vendors' libraries that it needs beside it.
     pub(super) companions: Vec<PathBuf>,
     /// Whether the program must be told its folder, to start.

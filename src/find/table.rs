@@ -30,6 +30,13 @@ pub(super) struct Row {
     pub(super) stem: &'static str,
 }
 
+impl Row {
+    /// Whether a root is all one product, so that a header anywhere in it is that product's.
+    pub(super) fn is_sdk(&self) -> bool {
+        self.depth == SDK.depth
+    }
+}
+
 /// Something that is asked for roots.
 #[derive(Clone, Copy)]
 pub(super) enum Probe {
@@ -49,7 +56,7 @@ pub(super) const LIBRARY_FOLDERS: &[&str] = &[
 
 /// Each may hold `CL/cl.h` or `OpenCL/cl.h`.
 pub(super) const HEADER_FOLDERS: &[&str] = &[
-    "include", "include/sycl", "targets/{cpu}-linux/include", "inc", "",
+    "include", "include/sycl", "targets/{cpu}-linux/include", "inc", "", "System/Library/Frameworks",
 ];
 
 pub(super) const SYSROOT_PREFIXES: &[&str] = &["usr", "usr/local", ""];
@@ -116,7 +123,7 @@ pub(super) const ROWS: &[Row] = &[
             "ANDROID_HOME/ndk/*", "ANDROID_SDK_ROOT/ndk/*",
         ],
         prefixes: &["toolchains/llvm/prebuilt/*/sysroot/usr", "sysroot/usr"],
-        depth: 8,
+        depth: SDK.depth,
         ..FOR_TARGET
     },
     Row {
@@ -138,7 +145,7 @@ pub(super) const ROWS: &[Row] = &[
             "VCPKG_ROOT/installed", "VCPKG_INSTALLATION_ROOT/installed",
         ],
         roots: &["C:/vcpkg/installed"],
-        prefixes: &["{vcpkg}"],
+        prefixes: &["{vcpkg}", "{vcpkg}-*"],
         ..FOR_TARGET
     },
     Row { name: "vcpkg", systems: &[Windows], probe: Some(Probe::Vcpkg), ..ROW },
@@ -163,6 +170,7 @@ pub(super) const ROWS: &[Row] = &[
         vars: &["VIRTUAL_ENV", "CONDA_PREFIX"],
         prefixes: &[
             "", "Library", "lib/python*/site-packages/nvidia/*", "Lib/site-packages/nvidia/*",
+            "lib64/python*/site-packages/nvidia/*",
         ],
         ..ROW
     },
@@ -243,7 +251,7 @@ pub(super) const SDKS: &[Row] = &[
     },
     Row {
         name: "oneAPI",
-        vars: &["CMPLR_ROOT", "ONEAPI_ROOT/compiler/*"],
+        vars: &["CMPLR_ROOT", "ONEAPI_ROOT/compiler/*", "ONEAPI_ROOT", "HOME/intel/oneapi/compiler/*"],
         roots: &[
             "/opt/intel/oneapi/compiler/*", "/opt/intel/oneapi/20*",
             "C:/Program Files*/Intel/oneAPI/compiler/*",
@@ -269,6 +277,11 @@ pub(super) const SDKS: &[Row] = &[
 
 /// Searched after [`SDKS`].
 pub(super) const LAST_RESORTS: &[Row] = &[
+    Row {
+        name: "Python and MSYS2, not activated",
+        roots: &["/usr/local/lib/python*/*-packages/nvidia/*", "C:/msys64/*64", "C:/msys64/mingw32"],
+        ..ROW
+    },
     Row {
         name: "other SDKs",
         roots: &["/opt/*opencl*", "/opt/pocl*", "C:/*OpenCL*", "C:/Program Files*/*OpenCL*"],

@@ -162,8 +162,5 @@ fn link_works_twice_stays_fresh_and_explains_itself() {
         .cargo(&["build"])
         .env("OPENCL_ROOT", machine.path("/empty"))
         .fails();
-    assert_has(
-        &ran.stderr,
-        &["error: OPENCL_ROOT names", "has no OpenCL in it"],
-    );
+    assert_has(&ran.stderr, &["error: OPENCL_ROOT names", "no OpenCL in"]);
 }

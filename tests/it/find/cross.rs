@@ -114,8 +114,15 @@ fn a_cross_build_for_arm_links() {
 #[ignore = "needs other targets' standard libraries"]
 fn the_crate_checks_for_windows_apple_and_android() {
     for target in [MSVC, APPLE, ANDROID] {
-        let args = ["check", "--locked", "--all-features", "--target", target];
+        let args = [
+            "check",
+            "--quiet",
+            "--locked",
+            "--all-features",
+            "--target",
+            target,
+        ];
         let ran = cross_cargo(repo(), &args).ok();
-        assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
+        assert_eq!(ran.stderr, "");
     }
 }

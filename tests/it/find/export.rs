@@ -1,6 +1,7 @@
 //! What `clforge find` prints for other build systems.
 
-use super::machine::{APPLE, LINUX, MSVC, Machine};
+use super::machine::{ANDROID, APPLE, LINUX, MSVC, Machine};
+use super::objects::clang;
 use crate::support::{Driver, Run, assert_has, clforge, tree};
 use std::process::Command;
 
@@ -54,6 +55,25 @@ fn flags_follow_the_target() {
         &windows.command().arg("--libs").ok().stdout,
         &["sdk/lib/OpenCL.lib cfgmgr32.lib"],
     );
+}
+
+#[test]
+fn headers_that_lie_among_the_hosts_are_copied_out_for_a_cross_compiler() {
+    let folder = tree(&[("code.c", "#include <clforge/opencl.h>\ncl_mem buffer;\n")]);
+    let mut find = clforge();
+    find.args(["find", "--target", ANDROID, "--cflags", "--out-dir", "."]);
+    let flags = find
+        .env("CLFORGE_INCLUDE_DIR", "/usr/include")
+        .current_dir(&folder)
+        .ok()
+        .stdout;
+    assert!(!flags.contains("/usr/include"), "{flags}");
+    let mut clang = clang(ANDROID);
+    clang
+        .args(flags.split_whitespace())
+        .args(["-nostdlibinc", "code.c"])
+        .current_dir(&folder)
+        .ok();
 }
 
 #[test]

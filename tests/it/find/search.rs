@@ -399,6 +399,16 @@ fn the_ndks_folder_of_static_libraries_is_kept_from_the_linker() {
 }
 
 #[test]
+fn the_fpga_runtime_is_found_in_a_folder_that_the_library_path_names_too() {
+    let library = "/hld/host/linux64/lib/libalteracl.so";
+    let mut machine = Machine::new(LINUX);
+    machine
+        .set("INTELFPGAOCLSDKROOT", "/hld")
+        .set("LD_LIBRARY_PATH", "/hld/host/linux64/lib");
+    machine.library(library).finds(Some(library), None);
+}
+
+#[test]
 fn a_path_cannot_add_a_directive() {
     let root = "/sdk\ncargo::rustc-cfg=evil\n";
     let mut machine = Machine::new(LINUX);

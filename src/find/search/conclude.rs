@@ -1,11 +1,12 @@
 //! From the files that a search chose to what they mean for the build.
 
-use super::header::Header;
-use super::library::{FRAMEWORK_VERSION, Kind, Library, VERSIONS};
-use super::report::{Found, Report};
-use super::search::{Chosen, Search};
-use super::table::FPGA;
+use super::Search;
 use crate::error::{Error, ErrorKind};
+use crate::find::header::Header;
+use crate::find::library::{FRAMEWORK_VERSION, Kind, Library, VERSIONS};
+use crate::find::places::Place;
+use crate::find::report::{Found, Report};
+use crate::find::table::FPGA;
 use crate::host::{Need, OnDevice, System};
 use crate::interface::Version;
 use std::path::{Path, PathBuf};
@@ -45,21 +46,29 @@ impl Search<'_> {
                 .or_else(|| self.version_conflict(header.as_ref()))
                 .or_else(|| self.static_conflict()),
             version: match &self.library {
-                Some(chosen) => chosen.library.version,
+                Some((library, _)) => library.version,
                 None if system == System::Apple => FRAMEWORK_VERSION,
                 // Nothing is known of the loader that will be there, so no more than was asked for.
-                None => self.minimum.unwrap_or_default().max(Version::default()),
+                None => self
+                    .finder
+                    .minimum
+                    .unwrap_or_default()
+                    .max(Version::default()),
             },
-            library: self.library.take().map(|chosen| Found {
-                companions: self.companions(&chosen),
-                needs_rpath: self.needs_rpath(&chosen.library),
-                row: chosen.row,
-                library: chosen.library,
+            library: self.library.take().map(|(library, place)| Found {
+                companions: self.companions(&place),
+                needs_rpath: self
+                    .finder
+                    .rpath
+                    .unwrap_or_else(|| self.needs_rpath(&library)),
+                stem: place.row.stem,
+                library,
             }),
             on_device: on_device.and_then(|device| device.library),
             has_lone_driver: is_missing && self.driver.is_some(),
             header_remedy: Need::HEADERS.remedy_on(system, root),
             target: scope.target.clone(),
+            cross: scope.cross,
             tried: self.tried,
             header,
             problem,
@@ -68,7 +77,7 @@ impl Search<'_> {
 
     /// A stub would hide that the installed library is too old, until the program fails to start.
     fn version_conflict(&self, header: Option<&Header>) -> Option<Error> {
-        let minimum = self.minimum.filter(|_| self.library.is_none())?;
+        let minimum = self.finder.minimum.filter(|_| self.library.is_none())?;
         let (newest, _) = VERSIONS[VERSIONS.len() - 1];
         let is_apple = self.scope.target.system == System::Apple;
         let (holder, version) = match &self.too_old {
@@ -106,7 +115,7 @@ impl Search<'_> {
         let has_archive = self
             .library
             .as_ref()
-            .is_some_and(|chosen| chosen.library.kind == Kind::Static);
+            .is_some_and(|(library, _)| library.kind == Kind::Static);
         (is_static && !has_archive).then(|| {
             Error::new(
                 ErrorKind::Config,
@@ -117,14 +126,14 @@ impl Search<'_> {
     }
 
     /// The FPGA runtime calls into a library of the board's maker.
-    fn companions(&self, chosen: &Chosen) -> Vec<PathBuf> {
-        if chosen.row.stem != FPGA.stem {
+    fn companions(&self, place: &Place) -> Vec<PathBuf> {
+        if place.row.stem != FPGA.stem {
             return Vec::new();
         }
         let tree = &self.scope.tree;
         let board = self.scope.env.get("AOCL_BOARD_PACKAGE_ROOT");
         let boards = board.map_or_else(
-            || tree.expand(&chosen.root, "board/*"),
+            || tree.expand(&place.root, "board/*"),
             |board| vec![tree.inside(&board)],
         );
         let [shared, _] = self.scope.target.linker_names("*mmd*");

@@ -2,17 +2,23 @@
 //!
 //! ```text
 //! FOLDER/include/clforge/opencl.h    where a header is installed
+//! FOLDER/include/CL/                 where the installed ones lie among another C library's
 //! FOLDER/lib/libOpenCL.so            where the linker cannot take an installed file as it is
 //! ```
 
-use super::header::Header;
-use super::library::{Kind, Library, VERSIONS, file_name};
+mod cargo;
+mod compiler;
+
+#[cfg(feature = "cli")]
+pub(crate) use compiler::Compiling;
+
+use super::library::{Kind, Library, file_name};
 use super::report::{Found, Report};
 use super::stub;
 use super::table::STEM;
 use super::target::Target;
 use crate::error::{Error, ErrorKind, Result};
-use crate::host::{Directive, Env, OnDevice, System};
+use crate::host::{OnDevice, System};
 use crate::store;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -46,13 +52,6 @@ pub(crate) struct Plan {
     pub(crate) rpath: Option<String>,
 }
 
-/// What a C compiler is given.
-pub(crate) struct Compiling {
-    pub(crate) include_paths: Vec<PathBuf>,
-    #[cfg(any(feature = "cc", feature = "cli"))]
-    pub(crate) flags: Vec<String>,
-}
-
 impl Plan {
     /// Plans for files that will be in `folder`, and writes nothing.
     pub(crate) fn new(report: &Report, folder: &Path) -> Result<Self> {
@@ -78,18 +77,14 @@ impl Plan {
             }
         }
         if let Some(header) = &report.header {
-            let text = include_str!("../../templates/opencl.h")
-                .replace("@VERSION@", &c_version(header, report).to_string())
-                .replace("@HEADER@", header.name);
-            plan.files
-                .push((folder.join("include/clforge/opencl.h"), text.into()));
+            plan.add_headers(header, report)?;
         }
         Ok(plan)
     }
 
     fn link_found(&mut self, found: &Found, target: &Target) -> Result<()> {
-        let Found { library, row, .. } = found;
-        let (path, stem) = (library.path.as_path(), row.stem);
+        let (library, stem) = (&found.library, found.stem);
+        let path = library.path.as_path();
         if library.kind == Kind::Framework {
             let framework = path
                 .ancestors()
@@ -154,8 +149,7 @@ impl Plan {
                 .folder
                 .join("lib")
                 .join(&names[usize::from(library.kind == Kind::Static)]);
-            let bytes = fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
-            self.files.push((copy.clone(), bytes));
+            self.add_copy(path, copy.clone())?;
             return Ok(copy);
         }
         let soname = match &library.soname {
@@ -167,6 +161,12 @@ impl Plan {
             stub::generate(target, soname, Some(&library.functions))?,
             target,
         ))
+    }
+
+    fn add_copy(&mut self, from: &Path, to: PathBuf) -> Result<()> {
+        let bytes = fs::read(from).map_err(|cause| Error::io("read", from, &cause))?;
+        self.files.push((to, bytes));
+        Ok(())
     }
 
     /// `cargo run` puts this folder on the library path, so the file never has the loader's name.
@@ -212,82 +212,6 @@ impl Plan {
             .try_for_each(|(path, bytes)| store::write_if_changed(path, bytes))
     }
 
-    pub(crate) fn compiling(&self, report: &Report) -> Result<Compiling> {
-        let header = report.required_header()?;
-        let mut include_paths = vec![self.folder.join("include")];
-        include_paths.extend((!header.is_framework).then(|| header.folder.clone()));
-        Ok(Compiling {
-            include_paths,
-            #[cfg(any(feature = "cc", feature = "cli"))]
-            flags: {
-                let mut flags = vec![format!(
-                    "-DCL_TARGET_OPENCL_VERSION={}",
-                    c_version(header, report)
-                )];
-                if report.target.system == System::Apple {
-                    flags.push("-DCL_SILENCE_DEPRECATION".to_owned());
-                }
-                if header.is_framework && !is_the_sdks(&header.folder.join("OpenCL.framework")) {
-                    flags.push(format!("-F{}", header.folder.display()));
-                }
-                flags
-            },
-        })
-    }
-
-    /// All that Cargo is told.
-    pub(crate) fn directives(&self, report: &Report, env: &Env) -> Vec<Directive> {
-        let mut settings = Vec::new();
-        let is_framework = self
-            .links
-            .iter()
-            .any(|link| link.linkage == Linkage::Framework);
-        let search_kind = if is_framework { "framework" } else { "native" };
-        for folder in &self.search {
-            settings.push(("rustc-link-search", format!("{search_kind}={folder}")));
-        }
-        for Link { linkage, name, .. } in &self.links {
-            let kind = match linkage {
-                Linkage::Dynamic => "dylib",
-                Linkage::Static => "static",
-                Linkage::Framework => "framework",
-            };
-            settings.push(("rustc-link-lib", format!("{kind}={name}")));
-        }
-        // GNU linkers resolve from left to right, and C code that the build script compiles
-        // after this call comes later on their command line.
-        if !report.target.is_msvc() && report.target.system != System::Apple {
-            settings.extend(
-                self.links
-                    .iter()
-                    .map(|link| ("rustc-link-arg", format!("-l{}", link.name))),
-            );
-        }
-        settings.extend(
-            self.rpath_arguments()
-                .into_iter()
-                .map(|argument| ("rustc-link-arg", argument)),
-        );
-
-        let quoted = VERSIONS.map(|(version, _)| format!("\"{version}\""));
-        settings.push((
-            "rustc-check-cfg",
-            format!("cfg(opencl_at_least, values({}))", quoted.join(", ")),
-        ));
-        for (version, _) in VERSIONS
-            .iter()
-            .filter(|(version, _)| *version <= report.version)
-        {
-            settings.push(("rustc-cfg", format!("opencl_at_least=\"{version}\"")));
-        }
-        let settings = settings
-            .into_iter()
-            .map(|(key, value)| Directive::Setting(key, value));
-        let found = [report.library(), report.header()].into_iter().flatten();
-        let paths = found.map(|path| Directive::WatchPath(path.to_owned()));
-        settings.chain(paths).chain(env.watched()).collect()
-    }
-
     pub(crate) fn rpath_arguments(&self) -> Vec<String> {
         // `-Wl,` would split the folder at its commas.
         let arguments = self
@@ -317,14 +241,6 @@ fn is_taken_as_it_is(library: &Library, stem: &str, target: &Target) -> bool {
 /// Apple's compilers search their own SDK, and must not be sent to the frameworks of another.
 fn is_the_sdks(framework: &Path) -> bool {
     framework.ends_with("System/Library/Frameworks/OpenCL.framework")
-}
-
-/// `CL_TARGET_OPENCL_VERSION`: no newer than either the header or the library.
-fn c_version(header: &Header, report: &Report) -> u32 {
-    let version = header
-        .version
-        .map_or(report.version, |version| version.min(report.version));
-    version.major * 100 + version.minor * 10
 }
 
 /// A path as text that survives in one of Cargo's lines, which are trimmed UTF-8.

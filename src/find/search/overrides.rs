@@ -1,10 +1,10 @@
 //! The variables by which a user decides. When one leads nowhere, nothing else is tried.
 
-use super::places::Place;
-use super::report::Outcome;
-use super::search::{Holds, Search};
-use super::table::{HEADER_FOLDERS, USER};
+use super::{Holds, Search};
 use crate::error::{Error, ErrorKind, Result};
+use crate::find::places::Place;
+use crate::find::report::Outcome;
+use crate::find::table::{HEADER_FOLDERS, USER};
 use std::ffi::OsStr;
 
 const ROOT: &[&str] = &["OPENCL_ROOT", "OpenCL_ROOT"];
@@ -51,7 +51,7 @@ impl Search<'_> {
             let mut holds = Holds::default();
             self.look_for_headers(
                 &place,
-                &place.under(&place.root, HEADER_FOLDERS, self.scope.target),
+                &place.folders(HEADER_FOLDERS, self.scope.target),
                 &mut holds,
             );
             if !holds.header {

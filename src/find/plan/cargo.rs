@@ -1,0 +1,66 @@
+//! A plan as Cargo's directives.
+
+use super::{Linkage, Plan};
+use crate::find::library::VERSIONS;
+use crate::find::report::Report;
+use crate::host::{Directive, Env, System};
+use crate::interface::Version;
+
+impl Plan {
+    /// All that Cargo is told.
+    pub(crate) fn directives(&self, report: &Report, env: &Env) -> Vec<Directive> {
+        let mut directives = self.link_directives(report);
+        directives.extend(cfg_directives(report.version));
+        let found = [report.library(), report.header()].into_iter().flatten();
+        directives.extend(found.map(|path| Directive::WatchPath(path.to_owned())));
+        directives.extend(env.watched());
+        directives
+    }
+
+    pub(crate) fn link_directives(&self, report: &Report) -> Vec<Directive> {
+        let mut directives = Vec::new();
+        let mut set = |key, value| directives.push(Directive::Setting(key, value));
+        let is_framework = self
+            .links
+            .iter()
+            .any(|link| link.linkage == Linkage::Framework);
+        for folder in &self.search {
+            let kind = if is_framework { "framework" } else { "native" };
+            set("rustc-link-search", format!("{kind}={folder}"));
+        }
+        for link in &self.links {
+            let kind = match link.linkage {
+                Linkage::Dynamic => "dylib",
+                Linkage::Static => "static",
+                Linkage::Framework => "framework",
+            };
+            set("rustc-link-lib", format!("{kind}={}", link.name));
+        }
+        // GNU's linker resolves from left to right, and C code that the build script compiles
+        // after this call comes later on its command line. So the libraries come again at the end.
+        if !report.target.is_msvc() && report.target.system != System::Apple {
+            for link in &self.links {
+                set("rustc-link-arg", format!("-l{}", link.name));
+            }
+        }
+        for argument in self.rpath_arguments() {
+            set("rustc-link-arg", argument);
+        }
+        directives
+    }
+}
+
+fn cfg_directives(usable: Version) -> Vec<Directive> {
+    let values = VERSIONS
+        .map(|(version, _)| format!("\"{version}\""))
+        .join(", ");
+    let declaration = format!("cfg(opencl_at_least, values({values}))");
+    let mut directives = vec![Directive::Setting("rustc-check-cfg", declaration)];
+    for (version, _) in VERSIONS.iter().filter(|(version, _)| *version <= usable) {
+        directives.push(Directive::Setting(
+            "rustc-cfg",
+            format!("opencl_at_least=\"{version}\""),
+        ));
+    }
+    directives
+}
