@@ -1,11 +1,174 @@
 //! `clforge inspect`.
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+mod extract;
 
-pub(super) fn run(_: Args) -> crate::Result<super::output::Outcome> {
-    Err(crate::Error::new(
-        crate::ErrorKind::Config,
-        "not written yet",
-    ))
+use super::check::{program_json, program_text};
+use super::output::{Outcome, tell};
+use crate::compile::merge::is_same_program;
+use crate::error::Result;
+use crate::pack::{Artifact, Assumption, Entry, Fit, Pack, Target};
+use serde_json::{Value, json};
+use std::path::PathBuf;
+
+/// Show the programs and artifacts of a pack, extract them, or check that it is not stale
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  clforge inspect kernels.clpack
+  clforge inspect kernels.clpack --extract out
+  clforge inspect prebuilt/h100.clpack --against exported/kernels.clpack")]
+pub(super) struct Args {
+    /// The pack
+    pack: PathBuf,
+    /// Write each artifact there, as NAME.cl, NAME.spv, NAME.bc or NAME.bin
+    #[arg(long, value_name = "DIR")]
+    extract: Option<PathBuf>,
+    /// Fail unless the pack has the same programs, with the same code, as this current one
+    #[arg(long, value_name = "PACK")]
+    against: Option<PathBuf>,
+}
+
+pub(super) fn run(args: Args) -> Result<Outcome> {
+    let pack = Pack::read(&args.pack)?;
+    let mut outcome = describe(&pack);
+    if let Some(current) = &args.against {
+        let differences = differences(&pack, &Pack::read(current)?);
+        outcome.ok = differences.is_empty();
+        if !outcome.ok {
+            tell(&format!("error: `{}` is stale", args.pack.display()));
+            for (name, how) in &differences {
+                tell(&format!("  = note: `{}` {how}", name.escape_debug()));
+            }
+            tell("  = help: make it again with `clforge compile`");
+        }
+        outcome.json["ok"] = outcome.ok.into();
+        outcome.json["stale"] = differences.into_iter().map(|(name, _)| name).collect();
+    }
+    if let Some(folder) = &args.extract {
+        let paths = extract::write(&pack, folder)?;
+        outcome.json["extracted"] = paths.iter().map(|path| path.to_string_lossy()).collect();
+    }
+    Ok(outcome)
+}
+
+/// The programs in which a pack is behind the current one, and how.
+fn differences(pack: &Pack, current: &Pack) -> Vec<(String, &'static str)> {
+    fn namesake<'a>(entry: &Entry, pack: &'a Pack) -> Option<&'a Entry> {
+        let mut programs = pack.programs.iter();
+        programs.find(|other| other.interface.name == entry.interface.name)
+    }
+    let behind = current
+        .programs
+        .iter()
+        .filter_map(|entry| match namesake(entry, pack) {
+            Some(old) if is_same_program(old, entry) => None,
+            Some(_) => Some((entry, "has changed")),
+            None => Some((entry, "is not in it")),
+        });
+    let gone = pack
+        .programs
+        .iter()
+        .filter(|old| namesake(old, current).is_none());
+    let all = behind.chain(gone.map(|old| (old, "no longer exists")));
+    all.map(|(entry, how)| (entry.interface.name.clone(), how))
+        .collect()
+}
+
+pub(super) fn describe(pack: &Pack) -> Outcome {
+    let mut text = String::new();
+    let mut programs = Vec::new();
+    for entry in &pack.programs {
+        text += &program_text(&entry.interface);
+        text.extend(entry.artifacts.iter().map(artifact_text));
+        let mut program = program_json(&entry.interface);
+        program["content"] = entry.content.to_string().into();
+        program["artifacts"] = entry.artifacts.iter().map(artifact_json).collect();
+        programs.push(program);
+    }
+    let mut json = json!({ "ok": true });
+    json["programs"] = programs.into();
+    Outcome {
+        ok: true,
+        text,
+        json,
+    }
+}
+
+fn artifact_json(artifact: &Artifact) -> Value {
+    json!({
+        "kind": artifact.kind().name(),
+        "bytes": artifact.blob.len(),
+        "for": audience(&artifact.target),
+        "producer": artifact.producer,
+        "assumes": assumptions(artifact),
+        "parameters": artifact.parameters,
+        "reveals_source": !artifact.discreet,
+    })
+}
+
+fn artifact_text(artifact: &Artifact) -> String {
+    let mut facts = vec![format!("{} bytes", artifact.blob.len())];
+    if artifact.target != Target::Source {
+        facts.push(format!("for {}", audience(&artifact.target)));
+        facts.push(format!("by {}", artifact.producer));
+    }
+    facts.extend(assumptions(artifact).iter().map(|it| format!("if {it}")));
+    // Drivers chose some of these words.
+    let facts = facts.join(", ").replace(char::is_control, " ");
+    format!("  {}: {facts}\n", artifact.kind())
+}
+
+fn audience(target: &Target) -> String {
+    match target {
+        Target::Source => "any device".to_owned(),
+        Target::Spirv {
+            version,
+            address_bits,
+        } => {
+            format!("{address_bits}-bit devices that take SPIR-V {version}")
+        }
+        Target::Spir { llvm, address_bits } => {
+            format!("{address_bits}-bit devices that read the bitcode of LLVM {llvm}")
+        }
+        Target::Binary { fit, .. } => match fit {
+            Fit::Exact { identity } => {
+                format!(
+                    "{} with driver {}",
+                    identity.device_name, identity.driver_version
+                )
+            }
+            Fit::Nvidia {
+                architecture,
+                min_driver,
+            } => {
+                format!("NVIDIA sm_{architecture} with driver {min_driver} or later")
+            }
+            Fit::Rule {
+                platform,
+                device,
+                driver,
+                device_ids,
+            } => {
+                let ids = device_ids.iter().map(|id| format!(" {id:#06X}"));
+                let ids: String = ids.collect();
+                format!("`{device}`{ids} on `{platform}` with driver `{driver}`")
+            }
+        },
+    }
+}
+
+/// One condition for each macro.
+fn assumptions(artifact: &Artifact) -> Vec<String> {
+    let macros = artifact.assumptions.chunk_by(|a, b| a.name == b.name);
+    let condition = |choices: &[Assumption]| {
+        let values = choices
+            .iter()
+            .map(|it| it.value.as_deref().unwrap_or("undefined"));
+        format!(
+            "{} is {}",
+            choices[0].name,
+            values.collect::<Vec<_>>().join(" or ")
+        )
+    };
+    macros.map(condition).collect()
 }

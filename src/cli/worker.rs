@@ -17,7 +17,10 @@ use tempfile::TempDir;
 
 /// Every type of [`Job`].
 fn jobs() -> Vec<(&'static str, Serve)> {
-    vec![]
+    vec![
+        job::<super::compile::BinaryJob>(),
+        job::<super::compile::DescribeJob>(),
+    ]
 }
 
 type Serve = fn(&Path, Duration) -> Result<()>;

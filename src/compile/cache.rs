@@ -5,6 +5,9 @@ use crate::pack::{Artifact, Entry, Pack};
 use crate::store::{Folder, Hash};
 use std::path::{Path, PathBuf};
 
+/// The size beyond which a folder loses the entries that were used longest ago.
+const LIMIT_BYTES: u64 = 1 << 30;
+
 /// The build's own folder, and the one that `CLFORGE_BUILD_CACHE` shares. Either may be absent.
 ///
 /// An entry that cannot be read or written costs only the time to make its result again.
@@ -39,6 +42,10 @@ impl Cache {
         for folder in &self.0 {
             let _ = folder.put(key, &bytes);
         }
+    }
+
+    pub(super) fn trim(&self) {
+        self.0.iter().for_each(|folder| folder.trim(LIMIT_BYTES));
     }
 
     pub(super) fn text(&self, key: Hash) -> Option<String> {

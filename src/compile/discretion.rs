@@ -12,7 +12,7 @@ const DEBUG_INFO: &[u8] = b".debug_info";
 /// and IR, which keeps the names of local variables where `strings` does not see them.
 pub(crate) fn reveals_nothing(binary: &[u8], folder: &Path) -> bool {
     let folder = folder.as_os_str().as_encoded_bytes();
-    let signs = [SOURCE_TEXT, DEBUG_INFO, BITCODE_MAGIC, spirv::MAGIC, folder];
+    let signs = [BITCODE_MAGIC, spirv::MAGIC, SOURCE_TEXT, DEBUG_INFO, folder];
     let has = |sign: &[u8]| binary.windows(sign.len().max(1)).any(|part| part == sign);
     !signs.into_iter().any(has)
 }

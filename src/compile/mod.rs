@@ -13,6 +13,7 @@ pub(crate) mod merge;
 #[cfg(feature = "runtime")]
 mod nvidia;
 mod ocloc;
+mod output;
 mod pool;
 mod portable;
 mod recipe;
@@ -30,7 +31,7 @@ pub(crate) use cache::Cache;
 pub(crate) use check::check_bodies;
 pub(crate) use child::{End, Ended, run};
 pub(crate) use clang::findings;
-pub(crate) use emit::Output;
+pub(crate) use output::Output;
 pub(crate) use pool::parallel;
 pub(crate) use scratch::Scratch;
 pub(crate) use workshop::{Results, Workshop};

@@ -14,16 +14,21 @@ pub(crate) struct Scratch(PathBuf);
 impl Scratch {
     pub(crate) fn new(parent: &Path) -> Result<Self> {
         let name = format!("clforge-{:016x}", RandomState::new().hash_one(parent));
+        Self::at(&parent.join(name))
+    }
+
+    /// Makes the folder `path`, which must not exist.
+    pub(crate) fn at(path: &Path) -> Result<Self> {
         let create = || -> io::Result<_> {
-            fs::create_dir_all(parent)?;
-            let path = std::path::absolute(parent.join(name))?;
+            let path = std::path::absolute(path)?;
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
             let builder = &mut fs::DirBuilder::new();
             #[cfg(unix)]
             std::os::unix::fs::DirBuilderExt::mode(builder, 0o700);
             builder.create(&path)?;
             Ok(Self(path))
         };
-        create().map_err(|cause| Error::io("make a folder in", parent, &cause))
+        create().map_err(|cause| Error::io("make the folder", path, &cause))
     }
 
     pub(crate) fn path(&self) -> &Path {

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::host::Env;
 use crate::pack::{Artifact, Blob, Entry};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{cmp::Reverse, path::PathBuf};
+use std::{cmp::Reverse, path::PathBuf, sync::Once};
 
 /// For each program, its new artifacts or why it has none.
 pub(crate) type Results = Vec<Result<Vec<Artifact>>>;
@@ -30,7 +30,7 @@ impl Workshop<'_> {
         entries: &[&Entry],
         make: &(dyn Fn(&Entry) -> Result<Vec<Artifact>> + Sync),
     ) -> Results {
-        let done = AtomicUsize::new(0);
+        let (done, trimmed) = (AtomicUsize::new(0), Once::new());
         longest_first(entries, &|entry| {
             let key = Cache::key(&[settings, &input::fingerprint(entry)]);
             let cached = self.cache.artifacts(key);
@@ -38,6 +38,7 @@ impl Workshop<'_> {
             let result = cached.map_or_else(|| make(entry), Ok);
             let done = done.fetch_add(1, Ordering::Relaxed) + 1;
             if let (true, Ok(artifacts)) = (is_new, &result) {
+                trimmed.call_once(|| self.cache.trim());
                 self.cache.keep_artifacts(key, artifacts);
                 let (all, name) = (entries.len(), entry.interface.name.escape_debug());
                 (self.progress)(&format!("[{done}/{all}] {name}: {product}"));

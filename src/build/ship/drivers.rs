@@ -1,0 +1,240 @@
+//! Device binaries from the drivers that are installed here.
+
+use super::order::Order;
+use crate::compile::{self, Emit, Ptx, Results};
+use crate::error::{Error, ErrorKind, Result};
+use crate::host::Env;
+use crate::pack::{Artifact, Entry, Fit, Identity, Kind, Pack, Target};
+use crate::runtime::{device, load::device_binary};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+/// Calls [`describe`] and [`binary`], in this process or in another.
+pub(crate) trait Drivers: Sync {
+    fn describe(&self, selector: &str) -> Result<Vec<Described>>;
+
+    /// The call must see the variables that [`pocl_variables`] gives.
+    fn binary(&self, request: &Request, entry: &Entry) -> Result<Artifact>;
+}
+
+/// What is known of a device outside the process that has it open.
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Described {
+    selector: String,
+    name: String,
+    identity: String,
+    /// The variables that change what its compiler makes.
+    variables: Vec<Option<String>>,
+    takes_spirv: bool,
+    takes_spir: bool,
+}
+
+/// One binary to make.
+#[derive(Clone)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Request {
+    selector: String,
+    local_sizes: Vec<[u64; 3]>,
+    without_source: bool,
+}
+
+/// The devices that a selector matches, or the default one for an empty selector.
+pub(crate) fn describe(selector: &str) -> Result<Vec<Described>> {
+    let env = Env::current();
+    let devices = match selector {
+        "" => vec![device::choose(&env, || Ok(Vec::new()))?],
+        _ => device::matching(&env, selector)?,
+    };
+    let described = devices.iter().map(|listed| Described {
+        selector: listed.selector(),
+        name: listed.facts.name().to_owned(),
+        identity: spell(&listed.facts.identity),
+        variables: listed
+            .facts
+            .driver
+            .variables
+            .iter()
+            .map(|name| env.text(name))
+            .collect(),
+        takes_spirv: listed.facts.spirv.is_some(),
+        takes_spir: listed.facts.has("cl_khr_spir"),
+    });
+    Ok(described.collect())
+}
+
+fn spell(identity: &Identity) -> String {
+    format!("{identity:?}")
+}
+
+/// Asks the driver. A binary holds the IR that it came from, so one that must not give the source
+/// away is made from SPIR-V or SPIR, which have no local names, if the driver takes either.
+pub(crate) fn binary(request: &Request, entry: &Entry) -> Result<Artifact> {
+    let device = device::matching(&Env::current(), &request.selector)?[0]
+        .facts
+        .device;
+    let has = |kind| {
+        entry
+            .artifacts
+            .iter()
+            .any(|artifact| artifact.kind() == kind)
+    };
+    let mut failure = None;
+    for kind in [Kind::Spirv, Kind::Spir] {
+        if has(kind) && (request.without_source || !has(Kind::Source)) {
+            match device_binary(device, entry, kind) {
+                Ok(made) => {
+                    return Ok(Artifact {
+                        discreet: true,
+                        ..made
+                    });
+                }
+                Err(error) => failure = failure.or(Some(error)),
+            }
+        }
+    }
+    if let Some(error) = failure.filter(|_| !has(Kind::Source)) {
+        return Err(error);
+    }
+    let made = device_binary(device, entry, Kind::Source)?;
+    let discreet = compile::reveals_nothing(made.blob.get()?, &neutral_folder().join("clforge-"));
+    Ok(Artifact { discreet, ..made })
+}
+
+/// A place for temporary files whose path says nothing about the user. PoCL writes the path of its
+/// cache into binaries.
+pub(crate) fn neutral_folder() -> PathBuf {
+    match Path::new("/tmp") {
+        shared if cfg!(unix) && shared.is_dir() => shared.to_owned(),
+        _ => std::env::temp_dir(),
+    }
+}
+
+/// The variables that tell PoCL where to work and which launches to prepare. Others ignore them.
+pub(crate) fn pocl_variables(
+    cache: &Path,
+    request: Option<&Request>,
+) -> [(&'static str, OsString); 2] {
+    // PoCL also compiles a kernel apart for launches with no offset, and for small ones.
+    const LAUNCHES: [&str; 4] = ["", "-smallgrid", "-goffs0", "-goffs0-smallgrid"];
+    let sizes = request.into_iter().flat_map(|request| &request.local_sizes);
+    let launches =
+        sizes.flat_map(|[x, y, z]| LAUNCHES.map(|launch| format!("{x}-{y}-{z}{launch}")));
+    let launches = launches.collect::<Vec<_>>().join(",");
+    [
+        ("POCL_CACHE_DIR", cache.into()),
+        ("POCL_BINARY_SPECIALIZE_WG", launches.into()),
+    ]
+}
+
+impl Order<'_> {
+    /// Adds a binary for each distinct device that `selector` matches.
+    pub(super) fn ask_drivers(
+        &self,
+        pack: &mut Pack,
+        selector: &str,
+        local_sizes: &[[u64; 3]],
+        warnings: &mut Vec<String>,
+    ) -> Result<()> {
+        let mut devices = (self.drivers.describe(selector))
+            .map_err(|error| Error::new(ErrorKind::NoDevice, error.to_string()))?;
+        devices.sort_by(|a, b| a.identity.cmp(&b.identity));
+        devices.dedup_by(|a, b| a.identity == b.identity);
+        for device in &devices {
+            let lacks = |entry: &Entry| {
+                self.renews_binaries || !entry.artifacts.iter().any(|it| is_for(it, device))
+            };
+            let unassembled = OnceLock::new();
+            self.add(pack, &lacks, &|entries| {
+                let made = self.binaries(device, local_sizes, entries);
+                Ok(self.with_machine_code(&made, &unassembled))
+            })?;
+            warnings.extend(unassembled.get().map(|why| {
+                let name = &device.name;
+                format!("{name} gets PTX, which each machine must assemble at first load: {why}")
+            }));
+        }
+        Ok(())
+    }
+
+    fn binaries(
+        &self,
+        device: &Described,
+        local_sizes: &[[u64; 3]],
+        entries: &[&Entry],
+    ) -> Results {
+        let mut entries: Vec<_> = entries.iter().map(|&entry| entry.clone()).collect();
+        if self.without_source {
+            self.add_intermediates(device, &mut entries);
+        }
+        let make = |entry: &Entry| {
+            let kernels = entry.interface.kernels.iter();
+            let required = kernels.filter_map(|kernel| kernel.work_group_size);
+            let mut local_sizes: Vec<_> = required.chain(local_sizes.iter().copied()).collect();
+            local_sizes.sort_unstable();
+            local_sizes.dedup();
+            let request = Request {
+                selector: device.selector.clone(),
+                local_sizes,
+                without_source: self.without_source,
+            };
+            let made = self.drivers.binary(&request, entry)?;
+            // An error is not cached, so installing clang is remedy enough.
+            self.require_discretion(vec![made])
+        };
+        let settings = (
+            &device.identity,
+            &device.variables,
+            local_sizes,
+            self.without_source,
+        );
+        let settings = format!("{settings:?}");
+        let entries: Vec<_> = entries.iter().collect();
+        (self.shop).each(
+            &format!("binary for {}", device.name),
+            &settings,
+            &entries,
+            &make,
+        )
+    }
+
+    /// Gives the programs the SPIR-V or SPIR that the device takes, as far as that can be made.
+    fn add_intermediates(&self, device: &Described, entries: &mut Vec<Entry>) {
+        let emit = match device {
+            Described {
+                takes_spirv: true, ..
+            } => Emit::spirv(),
+            Described {
+                takes_spir: true, ..
+            } => Emit::spir(),
+            _ => return,
+        };
+        let programs = std::mem::take(entries);
+        let mut pack = Pack { programs };
+        // The driver is then given source, and its binary is judged by what it holds.
+        let _ = self.fulfil(&mut pack, &emit.output, &mut Vec::new());
+        *entries = pack.programs;
+    }
+
+    /// Puts NVIDIA machine code beside each PTX, or notes why it cannot.
+    fn with_machine_code(&self, made: &Results, why_not: &OnceLock<Error>) -> Results {
+        compile::parallel(made, |result| {
+            let mut artifacts = result.clone()?;
+            match artifacts
+                .first()
+                .and_then(Ptx::of)
+                .map(|ptx| ptx.assemble(self.shop))
+            {
+                Some(Ok(machine_code)) => artifacts.push(machine_code),
+                Some(Err(error)) => drop(why_not.set(error)),
+                None => {}
+            }
+            Ok(artifacts)
+        })
+    }
+}
+
+fn is_for(artifact: &Artifact, device: &Described) -> bool {
+    matches!(&artifact.target, Target::Binary { fit: Fit::Exact { identity }, .. }
+        if spell(identity) == device.identity)
+}

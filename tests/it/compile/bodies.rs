@@ -1,0 +1,54 @@
+//! Clang's check of function bodies.
+
+use super::{SCALE, forge, script};
+use crate::support::{Run, assert_has, tree};
+
+#[test]
+fn findings_have_the_users_lines_and_come_once() {
+    let kernel = "#include \"lib.h\"\nkernel void k(global int *x) {\n  *x = f() + 1 / 0;\n}\n";
+    let folder = tree(&[
+        ("a.cl", kernel),
+        (
+            "b.cl",
+            "#include \"lib.h\"\nkernel void k(global int *x) { *x = f(); }\n",
+        ),
+        ("lib.h", "// A helper.\n\nint f(void) { return missing; }\n"),
+    ]);
+    let ran = forge(folder.path(), "check .").fails();
+    assert_has(
+        &ran.stderr,
+        &[
+            "lib.h:3:22: error: use of",
+            "a.cl:3:16: warning: division by",
+        ],
+    );
+    assert_eq!(ran.stderr.matches("undeclared identifier").count(), 1);
+    forge(folder.path(), "check .")
+        .env("CLFORGE_CLANG", "none")
+        .ok();
+}
+
+#[test]
+fn bodies_are_read_as_the_bindings_assume() {
+    let source = format!(
+        "#if defined(cl_amd_media_ops) || defined(cl_intel_subgroups) || __OPENCL_VERSION__ < 120\n\
+         int f(void) {{ return missing; }}\n#endif\n{SCALE}"
+    );
+    let folder = tree(&[("a.cl", &source)]);
+    assert_eq!(forge(folder.path(), "check .").ok().stderr, "");
+}
+
+#[test]
+fn a_clang_that_cannot_read_opencl_is_passed_over() {
+    let folder = tree(&[("a.cl", "kernel void k(global int *x) { *x = missing; }\n")]);
+    let body = "[ \"$1\" = --version ] && echo 'clang version 99.0' && exit\n\
+        echo '<stdin>:1:1: error: unknown type name' >&2; exit 1";
+    let broken = script(folder.path().join("clang"), body);
+    let mut command = forge(folder.path(), "check .");
+    assert_eq!(command.env("CLFORGE_CLANG", &broken).ok().stderr, "");
+    command.env("CLFORGE_CLANG", format!("{}:clang-15", broken.display()));
+    assert_has(
+        &command.fails().stderr,
+        &["a.cl:1:37: error: use of undeclared"],
+    );
+}
