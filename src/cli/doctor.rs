@@ -1,11 +1,165 @@
 //! `clforge doctor`.
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+use super::output::Outcome;
+use super::worker::{self, Job, Link, Worker};
+use crate::compile::{self, Surveyed};
+use crate::error::Result;
+use crate::health::{DeviceType, Doctor, Feature, Here, Platform, Probe, Problem, Report};
+use crate::host::{Env, Need};
+use crate::{Finder, interface::Version};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+use std::{fmt, time::Duration};
 
-pub(super) fn run(_: Args) -> crate::Result<super::output::Outcome> {
-    Err(crate::Error::new(
-        crate::ErrorKind::Config,
-        "not written yet",
-    ))
+const EXAMPLES: &str = "\
+Examples:
+  clforge doctor
+  clforge doctor --min-version 3.0
+  clforge doctor --json > opencl.json    to attach to a bug report";
+
+/// Say whether this machine is ready for OpenCL, and if not, what to do
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// The OpenCL version that the default device must have
+    #[arg(long, value_name = "VERSION", default_value_t, value_parser = version)]
+    min_version: Version,
+    /// Take a driver as hung when one step lasts this many seconds
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = worker::seconds)]
+    timeout: Duration,
+}
+
+fn version(text: &str) -> Result<Version, &'static str> {
+    Version::find(text).ok_or("expected a version such as 1.2")
+}
+
+pub(super) fn run(args: Args) -> Result<Outcome> {
+    let env = Env::current();
+    // With no scratch folder every question would fail, and the drivers would get the blame.
+    worker::scratch()?;
+    let doctor = Doctor::new().minimum_version(args.min_version);
+    let mut report = doctor.run_with(&env, &InChildren(args.timeout));
+
+    // A program needs neither of these to run, so what is wrong with them is only a warning.
+    let mut warn = |error: crate::Error| {
+        let remedy = error.remedy().unwrap_or("correct that setting");
+        report
+            .problems
+            .push(Problem::warning(error.message(), remedy));
+    };
+    let linking = Finder::new().search(&env).map_err(&mut warn).ok();
+    let compilers = compile::survey(&env).map_err(&mut warn).unwrap_or_default();
+
+    let mut json = json!({ "ok": report.ok() });
+    if let (Some(all), Value::Object(more)) = (json.as_object_mut(), json!(report)) {
+        all.extend(more);
+    }
+    let counts = DeviceType::ALL.map(|(kind, name)| (name.to_lowercase(), report.count(kind)));
+    json["device_counts"] = counts.into_iter().collect();
+    json["compilers"] = compilers.iter().map(compiler_json).collect();
+    json["linking"] = json!(linking.as_ref().map(|found| json!({
+        "header": found.header().map(|path| path.display().to_string()),
+        "library": found.library().map(|path| path.display().to_string()),
+    })));
+
+    let summary = linking.map(|found| found.summary()).unwrap_or_default();
+    let mut tools: Vec<_> = compilers.iter().map(compiler_text).collect();
+    if tools.is_empty() {
+        tools.push(format!(
+            "none; for SPIR-V or SPIR, {}",
+            Need::CLANG.remedy()
+        ));
+    }
+    let more = [
+        ("Linking", summary.lines().map(str::to_owned).collect()),
+        ("Offline compilers", tools),
+    ];
+    let text = format!("{:#}", Text(&report, &more));
+    Ok(Outcome {
+        ok: report.ok(),
+        text,
+        json,
+    })
+}
+
+struct Text<'a>(&'a Report, &'a [(&'a str, Vec<String>)]);
+
+impl fmt::Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.write(f, self.1)
+    }
+}
+
+fn compiler_json(tool: &Surveyed) -> Value {
+    let path = tool.path.display().to_string();
+    json!({ "name": tool.name, "path": path, "version": tool.version, "makes": tool.makes })
+}
+
+fn compiler_text(tool: &Surveyed) -> String {
+    let mut text = format!("{:12}{}", tool.name, tool.path.display());
+    if !tool.version.is_empty() {
+        text += &format!(" ({})", tool.version);
+    }
+    if !tool.makes.is_empty() {
+        text += &format!(": makes {}", tool.makes.join(" and "));
+    }
+    text
+}
+
+/// One method of [`Probe`], with its arguments.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Question {
+    Load(String),
+    Platforms,
+    DefaultDevice,
+    Trial(String, Feature),
+}
+
+impl Job for Question {
+    type Message = Value;
+
+    fn work(self, link: &Link<Value>) -> Result<()> {
+        link.send(&match self {
+            Self::Load(library) => json!(Here.load(&library)?),
+            Self::Platforms => json!(Here.platforms(None)?),
+            Self::DefaultDevice => json!(Here.default_device()?),
+            Self::Trial(selector, feature) => json!(Here.trial(None, &selector, feature)?),
+        });
+        Ok(())
+    }
+}
+
+/// Asks each question in a process of its own, with this timeout.
+struct InChildren(Duration);
+
+impl InChildren {
+    fn ask<T: DeserializeOwned>(&self, only: Option<&str>, question: &Question) -> Result<T> {
+        let mut worker = Worker::new(self.0)?;
+        if let Some(library) = only {
+            // ocl-icd takes a library from the first. Khronos's loader finds no folder there, and
+            // takes it from the second.
+            worker = worker
+                .env("OCL_ICD_VENDORS", library)
+                .env("OCL_ICD_FILENAMES", library);
+        }
+        serde_json::from_value(worker.ask(question)?).map_err(worker::garbled)
+    }
+}
+
+impl Probe for InChildren {
+    fn load(&self, library: &str) -> Result<Result<u32, String>> {
+        self.ask(None, &Question::Load(library.to_owned()))
+    }
+
+    fn platforms(&self, only: Option<&str>) -> Result<Vec<Platform>> {
+        self.ask(only, &Question::Platforms)
+    }
+
+    fn default_device(&self) -> Result<String> {
+        self.ask(None, &Question::DefaultDevice)
+    }
+
+    fn trial(&self, only: Option<&str>, selector: &str, feature: Feature) -> Result<()> {
+        self.ask(only, &Question::Trial(selector.to_owned(), feature))
+    }
 }

@@ -1,11 +1,128 @@
 //! `clforge verify`.
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+mod device;
+#[cfg(unix)]
+mod oclgrind;
 
-pub(super) fn run(_: Args) -> crate::Result<super::output::Outcome> {
-    Err(crate::Error::new(
-        crate::ErrorKind::Config,
-        "not written yet",
-    ))
+pub(super) use device::Checks;
+
+use super::output::{Outcome, tell};
+use super::worker::{self, Worker};
+use crate::error::{Error, Result};
+use crate::runtime::Programs;
+use crate::runtime::verify::{self, DeviceReport, ProgramReport, Report, Status};
+use serde_json::{Value, json};
+use std::{ffi::OsString, fs, path::Path, path::PathBuf, time::Duration};
+
+const EXAMPLES: &str = "\
+Examples:
+  clforge verify kernels.clpack                  on every device
+  clforge verify kernels.clpack --device nvidia:0 --json
+  clforge verify kernels.clpack -D TILE=32       with a run-time define
+  clforge verify --oclgrind -- cargo test        find bad accesses and races";
+
+/// Load a pack on real devices and check it, or run a command under Oclgrind
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// The pack to check
+    #[arg(required_unless_present = "oclgrind", conflicts_with = "oclgrind")]
+    pack: Option<PathBuf>,
+    /// Check only the devices that match: `[platform:]device`, each an index or part of a name
+    #[arg(long = "device", value_name = "SEL", conflicts_with = "oclgrind")]
+    devices: Vec<String>,
+    /// Give a run-time define this value instead of its sample
+    #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = define, conflicts_with = "oclgrind")]
+    defines: Vec<(String, String)>,
+    /// Fail also if a check could not be made
+    #[arg(long, conflicts_with = "oclgrind")]
+    strict: bool,
+    /// Take a driver as hung when one step lasts this many seconds
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = worker::seconds, conflicts_with = "oclgrind")]
+    timeout: Duration,
+    /// Run COMMAND with Oclgrind as its only device, and fail on what that finds
+    #[arg(long, requires = "command")]
+    oclgrind: bool,
+    /// The command for `--oclgrind`
+    #[arg(last = true, requires = "oclgrind", conflicts_with = "pack")]
+    command: Vec<OsString>,
+}
+
+fn define(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+pub(super) fn run(args: Args) -> Result<Outcome> {
+    let outcome = match &args.pack {
+        Some(path) => check(path, &args).map(|report| describe(&report, args.strict)),
+        #[cfg(unix)]
+        None => oclgrind::run(&args.command),
+        #[cfg(not(unix))]
+        None => Err(Error::new(
+            crate::ErrorKind::Config,
+            "`--oclgrind` needs Linux or macOS",
+        )
+        .help("on Windows, run it under WSL")),
+    };
+    // Scripts can count on the keys of the document, even when there was nothing to check.
+    outcome.or_else(|error| {
+        tell(&format!("error: {error}"));
+        Ok(Outcome {
+            ok: false,
+            text: String::new(),
+            json: json!({ "ok": false, "error": error.to_string(), "devices": [] }),
+        })
+    })
+}
+
+fn check(path: &Path, args: &Args) -> Result<Report> {
+    let bytes = fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
+    let mut worker = Worker::new(args.timeout)?;
+    crate::store::write(&worker.folder().join(device::PACK), &bytes)?;
+    let place = |error: Error| error.note(format!("the file is `{}`", path.display()));
+    let programs = Programs::from_bytes(bytes).map_err(place)?;
+    let index = verify::checkable(&programs, &device::options(&args.defines))?;
+    let devices = worker::devices(&args.devices, args.timeout)?.into_iter();
+    let devices = devices.map(|listed| device::check(&mut worker, listed, index, &args.defines));
+    let devices = devices.collect::<Result<_>>()?;
+    Ok(Report { devices })
+}
+
+fn describe(report: &Report, strict: bool) -> Outcome {
+    let unchecked = report.count(Status::Unchecked);
+    let ok = report.ok() && !(strict && unchecked > 0);
+    let mut text = format!("{report:#}");
+    if report.ok() && !ok {
+        text += "\nNOT verified under `--strict`, which needs every check to be made";
+    }
+    let json = json!({
+        "ok": ok,
+        "passed": report.count(Status::Passed),
+        "failed": report.count(Status::Failed),
+        "unchecked": unchecked,
+        "devices": report.devices.iter().map(device_json).collect::<Value>(),
+    });
+    Outcome { ok, text, json }
+}
+
+fn device_json(device: &DeviceReport) -> Value {
+    json!({
+        "name": device.name,
+        "platform": device.platform,
+        "ok": device.ok(),
+        "error": device.error,
+        "programs": device.programs.iter().map(program_json).collect::<Value>(),
+    })
+}
+
+fn program_json(program: &ProgramReport) -> Value {
+    json!({
+        "name": program.name,
+        "ok": program.ok(),
+        "loaded_from": program.loaded.map(|(kind, _)| kind.name()),
+        "load_ms": program.loaded.map(|(_, time)| time.as_nanos() as f64 / 1e6),
+        "checks": program.checks,
+        "passed_over": program.passed_over,
+    })
 }

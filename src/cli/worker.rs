@@ -3,6 +3,10 @@
 //! The child is `clforge worker`. It reads its job from stdin and appends its messages to a file,
 //! because drivers print on both of the other streams.
 
+mod listing;
+
+pub(super) use listing::{Listed, devices};
+
 use super::output::Outcome;
 use crate::compile::{self, End};
 use crate::error::{Error, ErrorKind, Result};
@@ -20,6 +24,9 @@ fn jobs() -> Vec<(&'static str, Serve)> {
     vec![
         job::<super::compile::BinaryJob>(),
         job::<super::compile::DescribeJob>(),
+        job::<listing::Listing>(),
+        job::<super::doctor::Question>(),
+        job::<super::verify::Checks>(),
     ]
 }
 
@@ -49,7 +56,8 @@ pub(super) trait Job: Serialize + DeserializeOwned {
 #[derive(Serialize, Deserialize)]
 enum Line<M> {
     Message(M),
-    Failed(String),
+    /// An error's text, and its remedy.
+    Failed(String, Option<String>),
     Done,
 }
 
@@ -69,7 +77,7 @@ pub(super) struct Ended<M> {
 /// Why a job did not finish.
 pub(super) enum Fault {
     /// It returned this error.
-    Failed(String),
+    Failed(Error),
     /// The process ended in this way, after printing this.
     Died(End, String),
     /// It sent no message for this long.
@@ -79,7 +87,7 @@ pub(super) enum Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Failed(error) => f.write_str(error),
+            Self::Failed(error) => error.fmt(f),
             Self::Hung(limit) => {
                 write!(
                     f,
@@ -99,7 +107,10 @@ impl fmt::Display for Fault {
 
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
-        Self::new(ErrorKind::Driver, fault.to_string())
+        match fault {
+            Fault::Failed(error) => error,
+            fault => Self::new(ErrorKind::Driver, fault.to_string()),
+        }
     }
 }
 
@@ -149,7 +160,10 @@ impl Worker {
         for line in lines.map_while(Result::ok) {
             match line {
                 Line::Message(message) => messages.push(message),
-                Line::Failed(error) => fault = Some(Fault::Failed(error)),
+                Line::Failed(text, remedy) => {
+                    let error = Error::new(ErrorKind::Driver, text);
+                    fault = Some(Fault::Failed(remedy.into_iter().fold(error, Error::help)));
+                }
                 Line::Done => fault = None,
             }
         }
@@ -244,7 +258,10 @@ fn serve<J: Job>(folder: &Path, timeout: Duration) -> Result<()> {
     });
     link.write(&match job.work(&link) {
         Ok(()) => Line::Done,
-        Err(error) => Line::Failed(error.to_string()),
+        Err(error) => Line::Failed(
+            error.without_remedy().to_string(),
+            error.remedy().map(str::to_owned),
+        ),
     });
     Ok(())
 }
@@ -260,7 +277,7 @@ fn leave(status: i32) -> ! {
     std::process::exit(status)
 }
 
-fn garbled(cause: impl fmt::Display) -> Error {
+pub(super) fn garbled(cause: impl fmt::Display) -> Error {
     let message = format!("cannot pass a message to or from a child process: {cause}");
     Error::new(ErrorKind::Io, message)
 }

@@ -152,7 +152,7 @@ impl Programs {
         index.as_ref().map_err(Error::clone)
     }
 
-    fn entries(&self) -> Result<Vec<Entry>> {
+    pub(super) fn entries(&self) -> Result<Vec<Entry>> {
         let index = self.index()?;
         (0..index.len()).map(|n| index.entry(n)).collect()
     }
@@ -176,7 +176,7 @@ impl fmt::Debug for Programs {
 
 /// Refuses a define that no program declares. It would have no effect, since the conditionals that
 /// test it were settled by the build.
-fn check_defines(entries: &[Entry], options: &LoadOptions) -> Result<()> {
+pub(super) fn check_defines(entries: &[Entry], options: &LoadOptions) -> Result<()> {
     let declared = entries.iter().flat_map(|entry| &entry.interface.parameters);
     let is_unknown = |name: &&String| declared.clone().all(|known| known.name != **name);
     options

@@ -1,33 +1,117 @@
-//! Whether this machine is ready for OpenCL, and if not, what to do.
+//! Whether this machine is ready for OpenCL, and if not, what to do: the library form of
+//! `clforge doctor`.
 
 mod drivers;
+mod examine;
 mod loader;
+mod platforms;
 mod problem;
 #[cfg(windows)]
 mod registry;
 mod setup;
+mod text;
+mod trials;
 mod variables;
 
 pub use drivers::Driver;
+pub(crate) use examine::{Here, Probe};
 pub use loader::{Family, Loader};
+pub use platforms::{Device, DeviceType, Platform};
 pub use problem::{Problem, Severity};
+pub use trials::{Feature, Trial};
 pub use variables::Variable;
 
 use crate::error::{Error, ErrorKind};
 use crate::host::Env;
+use crate::interface::Version;
 use setup::Setup;
+
+/// Examines this machine's OpenCL, for an application's own diagnostics page.
+///
+/// It loads every driver into this process and builds a few kernels on each device, which takes
+/// some seconds. `clforge doctor` does the same in child processes, and so survives a driver that
+/// crashes or hangs.
+///
+/// ```no_run
+/// let report = clforge::health::Doctor::new().run();
+/// println!("{report}");
+/// for problem in &report.problems {
+///     eprintln!("{}: {}", problem.message, problem.remedy);
+/// }
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Doctor {
+    minimum_version: Version,
+}
+
+impl Doctor {
+    /// A doctor that asks for OpenCL 1.2.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Asks for this OpenCL version instead.
+    pub fn minimum_version(mut self, version: Version) -> Self {
+        self.minimum_version = version;
+        self
+    }
+
+    /// Makes the examination. Whatever goes wrong is a [`Problem`] in the report.
+    pub fn run(&self) -> Report {
+        self.run_with(&Env::current(), &Here)
+    }
+
+    pub(crate) fn run_with(&self, env: &Env, probe: &dyn Probe) -> Report {
+        examine::examine(env, probe, self.minimum_version)
+    }
+}
+
+/// The state of a machine's OpenCL. `Display` gives all of it as text, ending in a verdict.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize))]
+#[must_use]
+#[non_exhaustive]
+pub struct Report {
+    /// The loader that this process uses.
+    pub loader: Option<Loader>,
+    /// The machine's other loaders, which other programs may use.
+    pub other_loaders: Vec<Loader>,
+    /// The registered drivers, and then the known ones that are installed but not registered.
+    pub drivers: Vec<Driver>,
+    /// The variables that are set and that matter.
+    pub variables: Vec<Variable>,
+    /// The platforms, with their devices.
+    pub platforms: Vec<Platform>,
+    /// What is wrong, the worst first.
+    pub problems: Vec<Problem>,
+}
+
+impl Report {
+    /// Whether a program with default settings gets a device that works. There may be warnings.
+    pub fn ok(&self) -> bool {
+        (self.problems.iter()).all(|problem| problem.severity != Severity::Error)
+    }
+
+    /// The devices of all platforms.
+    pub fn devices(&self) -> impl Iterator<Item = &Device> {
+        self.platforms.iter().flat_map(|platform| &platform.devices)
+    }
+
+    /// How many devices are of this type.
+    pub fn count(&self, device_type: DeviceType) -> usize {
+        let of_type = |device: &&Device| device.device_type == device_type;
+        self.devices().filter(of_type).count()
+    }
+}
 
 /// The error for a process in which OpenCL offers no device: which part is missing, and the remedy.
 pub(crate) fn why_no_device(env: &Env) -> Error {
-    let setup = Setup::read(env, &|library| Ok(drivers::count_platforms(library)));
+    let setup = Setup::read(env, &Here);
     let main = setup.no_device();
     let error = Error::new(ErrorKind::NoDevice, main.message).help(main.remedy);
     let notes = setup.problems().into_iter();
-    notes.fold(
-        error,
-        |error,
-         Problem {
-             message, remedy, ..
-         }| { error.note(format!("{message}\n{remedy}")) },
-    )
+    notes.fold(error, |error, problem| {
+        error.note(format!("{}\n{}", problem.message, problem.remedy))
+    })
 }

@@ -1,13 +1,10 @@
 //! What is installed, as opposed to what works: the loader, the drivers and the variables.
 
 use super::loader::{self, Family, Loader};
-use super::{Driver, Problem, Variable, drivers, variables};
-use crate::error::Result;
+use super::{Driver, Probe, Problem, Variable, drivers, variables};
 use crate::host::{Env, Need, OnDevice, System};
+use crate::runtime::verify::style;
 use std::path::{Path, PathBuf};
-
-/// Loads one driver. The outer error means that it crashed or hung.
-pub(super) type Load<'a> = &'a dyn Fn(&str) -> Result<Result<u32, String>>;
 
 pub(super) struct Setup {
     pub(super) loader: Result<Loader, String>,
@@ -23,7 +20,7 @@ pub(super) struct Setup {
 }
 
 impl Setup {
-    pub(super) fn read(env: &Env, load: Load<'_>) -> Self {
+    pub(super) fn read(env: &Env, probe: &dyn Probe) -> Self {
         let in_use = Loader::in_use(env);
         let loader = in_use.clone().unwrap_or_else(|_| Loader::usual());
         let folders = loader::library_folders(env);
@@ -36,7 +33,7 @@ impl Setup {
             drivers.extend(drivers::unregistered(&folders, &known));
         }
         for driver in drivers.iter_mut().filter(|driver| driver.error.is_none()) {
-            match load(&driver.library) {
+            match probe.load(&driver.library) {
                 Ok(Ok(platforms)) => (driver.loads, driver.platforms) = (true, platforms),
                 Ok(Err(reason)) => driver.error = Some(reason),
                 Err(fault) => (driver.fatal, driver.error) = (true, Some(fault.to_string())),
@@ -55,8 +52,13 @@ impl Setup {
         }
     }
 
-    pub(super) fn registered(&self) -> impl Iterator<Item = &Driver> {
+    fn registered(&self) -> impl Iterator<Item = &Driver> {
         (self.drivers.iter()).filter(|driver| driver.registration.is_some())
+    }
+
+    /// Whether a registered driver is known to end or block whatever lists the devices.
+    pub(super) fn any_fatal(&self) -> bool {
+        self.registered().any(|driver| driver.fatal)
     }
 
     /// The main reason that a machine with this set-up has no device.
@@ -189,11 +191,7 @@ impl Setup {
 }
 
 fn broken(driver: &Driver, place: &str, error: &str) -> Problem {
-    let library = driver
-        .library
-        .escape_debug()
-        .to_string()
-        .replace(r"\\", r"\");
+    let library = style::line(&driver.library);
     let subject = format!("the driver `{library}`, registered by `{place}`,");
     if driver.fatal {
         let message = format!("{subject} stops every OpenCL program: {error}");

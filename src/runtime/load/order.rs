@@ -62,6 +62,8 @@ pub(crate) fn load(
     options: &LoadOptions,
 ) -> Result<(Loaded, BTreeMap<String, Kernel>)> {
     let started = Instant::now();
+    let steered = crate::runtime::verify::steered(&target.context, facts, entry, options);
+    let options = steered.as_ref().unwrap_or(options);
     let mut attempt = Attempt {
         recipe: Recipe::new(entry, facts, options)?,
         context: &target.context,

@@ -1,1 +1,126 @@
-//! Checks programs and their results on real devices.
+//! Checks programs on real devices: that they load and match their bindings ([`Verifier`]), and
+//! that they compute the right results ([`Results`]).
+
+mod arguments;
+mod kernels;
+mod layouts;
+pub(crate) mod probe;
+mod report;
+mod results;
+mod session;
+pub(crate) mod style;
+mod table;
+mod tolerance;
+
+#[cfg(feature = "cli")]
+pub(crate) use report::Event;
+pub use report::{Check, DeviceReport, ProgramReport, Report, Status, Subject};
+pub(crate) use results::steered;
+pub use results::{Comparison, Results, Run};
+pub(crate) use session::{Session, Step};
+pub use tolerance::{Element, Tolerance};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::host::Env;
+use crate::pack::Index;
+use crate::runtime::device::{self, Facts};
+use crate::runtime::{LoadOptions, Programs, programs::check_defines};
+use opencl3::device::Device;
+use std::sync::Arc;
+
+/// Loads every program on every device, and compares each artifact with the interface.
+///
+/// The drivers run in this process. `clforge verify` makes the same checks in child processes, and
+/// so survives one that crashes or hangs.
+///
+/// ```no_run
+/// # fn main() -> clforge::Result<()> {
+/// let programs = clforge::Programs::open("kernels.clpack")?;
+/// let report = clforge::verify::Verifier::new(&programs).run()?;
+/// println!("{}", report.into_result()?);
+/// # Ok(())
+/// # }
+/// ```
+#[derive(Debug)]
+#[must_use]
+pub struct Verifier<'a> {
+    programs: &'a Programs,
+    devices: Vec<Device>,
+    options: LoadOptions,
+}
+
+impl<'a> Verifier<'a> {
+    /// A verifier for every device, or for those that `CLFORGE_DEVICE` matches.
+    pub fn new(programs: &'a Programs) -> Self {
+        Self {
+            programs,
+            devices: Vec::new(),
+            options: LoadOptions::new(),
+        }
+    }
+
+    /// Checks only the devices that are given in this way.
+    pub fn device(mut self, device: Device) -> Self {
+        self.devices.push(device);
+        self
+    }
+
+    /// Loads with these options. A run-time define that they lack gets its sample value.
+    pub fn options(mut self, options: LoadOptions) -> Self {
+        self.options = options;
+        self
+    }
+
+    /// Makes the checks.
+    ///
+    /// # Errors
+    /// If there is no device, or the pack is empty or cannot be read at all. What a check finds is
+    /// in the report: see [`Report::ok`] and [`Report::into_result`].
+    pub fn run(&self) -> Result<Report> {
+        let index = checkable(self.programs, &self.options)?;
+        let verify = |facts: Arc<Facts>| {
+            let (name, platform) = (facts.name(), &facts.identity.platform_name);
+            let mut report = DeviceReport::new(name.to_owned(), platform.clone(), index.names());
+            match Session::open(index, facts, &self.options) {
+                Ok(mut session) => {
+                    for step in Step::all(index.len()) {
+                        let program = &mut report.programs[step.program];
+                        session.take(step, &mut |event| program.record(event));
+                    }
+                }
+                Err(error) => report.error = Some(error.to_string()),
+            }
+            report
+        };
+        let devices = chosen(&self.devices)?.into_iter().map(verify).collect();
+        Ok(Report { devices })
+    }
+}
+
+/// The directory of a pack that has something to check, and that `options` make sense for.
+pub(crate) fn checkable<'a>(programs: &'a Programs, options: &LoadOptions) -> Result<&'a Index> {
+    let index = programs.index()?;
+    if index.len() == 0 {
+        return Err(Error::new(ErrorKind::Verify, "the pack has no programs"));
+    }
+    if options.text.is_some() && index.len() > 1 {
+        let message = "edited text belongs to one program, and the pack has several";
+        return Err(Error::new(ErrorKind::Config, message));
+    }
+    if options.text.is_none() && !options.defines.is_empty() {
+        check_defines(&programs.entries()?, options)?;
+    }
+    Ok(index)
+}
+
+fn chosen(devices: &[Device]) -> Result<Vec<Arc<Facts>>> {
+    if !devices.is_empty() {
+        return devices.iter().copied().map(Facts::of).collect();
+    }
+    let env = Env::current();
+    let listed = match env.text("CLFORGE_DEVICE") {
+        Some(selector) => device::matching(&env, &selector)?,
+        None => device::list(&env)?,
+    };
+    Ok(listed.into_iter().map(|listed| listed.facts).collect())
+}

@@ -1,0 +1,102 @@
+//! Checking one device in child processes, with a new one after each crash or hang.
+
+use crate::cli::output::tell;
+use crate::cli::worker::{Fault, Job, Link, Listed, Worker};
+use crate::error::Result;
+use crate::host::Env;
+use crate::pack::Index;
+use crate::runtime::verify::{DeviceReport, Event, Session, Status, Step, style};
+use crate::runtime::{LoadOptions, Programs, device};
+use serde::{Deserialize, Serialize};
+use std::io::{self, IsTerminal};
+use std::mem::ManuallyDrop;
+
+/// The pack's name in the worker's folder.
+pub(super) const PACK: &str = "checked.clpack";
+
+/// A driver that hangs this often would cost a timeout for each program that is left.
+const MOST_HANGS: usize = 2;
+
+/// The steps that are still to be taken on a device.
+#[derive(Serialize, Deserialize)]
+pub(in crate::cli) struct Checks {
+    selector: String,
+    defines: Vec<(String, String)>,
+    steps: Vec<Step>,
+}
+
+impl Job for Checks {
+    /// An event, and the position of its step.
+    type Message = (usize, Event);
+
+    fn work(self, link: &Link<Self::Message>) -> Result<()> {
+        let programs = Programs::open(link.folder().join(PACK))?;
+        let options = options(&self.defines);
+        let listed = device::matching(&Env::current(), &self.selector)?.swap_remove(0);
+        // A crash in closing the context would be blamed on the last program.
+        let mut session =
+            ManuallyDrop::new(Session::open(programs.index()?, listed.facts, &options)?);
+        for (position, step) in self.steps.into_iter().enumerate() {
+            session.take(step, &mut |event| link.send(&(position, event)));
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn options(defines: &[(String, String)]) -> LoadOptions {
+    (defines.iter()).fold(LoadOptions::new(), |all, (name, value)| {
+        all.define(name, value)
+    })
+}
+
+pub(super) fn check(
+    worker: &mut Worker,
+    listed: Listed,
+    index: &Index,
+    defines: &[(String, String)],
+) -> Result<DeviceReport> {
+    if io::stderr().is_terminal() {
+        let (programs, name) = (
+            style::count(index.len(), "program"),
+            style::line(&listed.name),
+        );
+        tell(&format!("checking {programs} on {name}"));
+    }
+    let mut report = DeviceReport::new(listed.name, listed.platform, index.names());
+    let mut job = Checks {
+        selector: listed.selector,
+        defines: defines.to_vec(),
+        steps: Step::all(index.len()).collect(),
+    };
+    let mut hangs = 0;
+    while !job.steps.is_empty() {
+        if hangs == MOST_HANGS {
+            report.error = Some(format!(
+                "the driver hung {hangs} times, so the rest was not tried"
+            ));
+            break;
+        }
+        let ended = worker.run(&job)?;
+        let mut last = None;
+        for (position, event) in ended.messages {
+            match event {
+                Event::Starting(subject, action) => last = Some((position, subject, action)),
+                event => report.programs[job.steps[position].program].record(event),
+            }
+        }
+        let Some(fault) = ended.fault else {
+            break;
+        };
+        let Some((position, subject, action)) = last else {
+            report.error = Some(format!("while opening it: {fault}"));
+            break;
+        };
+        hangs += usize::from(matches!(fault, Fault::Hung(_)));
+        let culprit = job.steps[position].program;
+        let check = subject.check(Status::Failed, format!("while {action}: {fault}"));
+        report.programs[culprit].checks.push(check);
+        job.steps.drain(..position);
+        job.steps.retain(|step| step.program != culprit);
+    }
+    Ok(report)
+}

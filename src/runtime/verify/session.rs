@@ -1,0 +1,314 @@
+//! The checks on one device, as steps that can be spread over several processes.
+
+use super::kernels::{self, Kernels};
+use super::layouts::Layouts;
+use super::report::Event;
+use super::{Check, Status, Subject, arguments, probe};
+use crate::error::{Error, Result};
+use crate::pack::{Artifact, Entry, Index, Kind};
+use crate::runtime::load::{self, Built, Recipe, Target};
+use crate::runtime::{LoadOptions, device::Facts};
+use opencl3::context::Context;
+use std::{collections::BTreeMap, sync::Arc};
+
+/// One piece of work on one program.
+#[derive(Clone, Copy)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Step {
+    /// The program's position in the pack.
+    pub(crate) program: usize,
+    /// Whether this is the timed load, rather than the checks.
+    timed: bool,
+}
+
+impl Step {
+    /// Every load comes before any check, so that no check warms the driver for one.
+    pub(crate) fn all(programs: usize) -> impl Iterator<Item = Self> {
+        let pass = move |timed| (0..programs).map(move |program| Self { program, timed });
+        pass(true).chain(pass(false))
+    }
+}
+
+pub(crate) struct Session<'a> {
+    /// What each timed load left for the checks: its error, or kernels that save a source build.
+    left: BTreeMap<usize, Result<Kernels>>,
+    index: &'a Index,
+    options: &'a LoadOptions,
+    facts: Arc<Facts>,
+    context: Context,
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn open(
+        index: &'a Index,
+        facts: Arc<Facts>,
+        options: &'a LoadOptions,
+    ) -> Result<Self> {
+        Ok(Self {
+            left: BTreeMap::new(),
+            context: probe::context(&facts.device)?,
+            index,
+            options,
+            facts,
+        })
+    }
+
+    /// Takes a step, whose first event is always [`Event::Starting`].
+    pub(crate) fn take(&mut self, step: Step, emit: &mut dyn FnMut(Event)) {
+        emit(Event::Starting(Subject::Artifacts, "loading it".to_owned()));
+        if step.timed {
+            if let Some(left) = self.load(step.program, emit).transpose() {
+                self.left.insert(step.program, left);
+            }
+        } else if let Err(error) = self.check(step.program, emit) {
+            emit(Event::Checked(
+                Subject::Artifacts.check(Status::Failed, error.to_string()),
+            ));
+        }
+    }
+
+    fn program(&self, position: usize) -> Result<(Entry, LoadOptions)> {
+        let mut entry = self.index.entry(position)?;
+        let options = self.options.clone().with_samples(&entry.interface);
+        if let Some(text) = &options.text {
+            entry = load::with_text(entry, text, &options)?;
+        }
+        Ok((entry, options))
+    }
+
+    fn load(&self, position: usize, emit: &mut dyn FnMut(Event)) -> Result<Option<Kernels>> {
+        let (entry, options) = self.program(position)?;
+        let (loaded, kernels) =
+            load::load(&Target::of(&self.context)?, &self.facts, &entry, &options)?;
+        let kind = loaded.report.loaded_from();
+        emit(Event::Loaded(kind, loaded.report.time()));
+        let shows_all = kind == Kind::Source
+            && Layouts::of(&entry.interface).is_empty()
+            && arguments::check("", &entry.interface, &kernels).is_some();
+        Ok(shows_all.then_some(kernels))
+    }
+
+    fn check(&mut self, position: usize, emit: &mut dyn FnMut(Event)) -> Result<()> {
+        let left = self.left.remove(&position).transpose();
+        let (entry, options) = self.program(position)?;
+        let mut inspection = Inspection {
+            recipe: Recipe::new(&entry, &self.facts, &options)?,
+            described: Recipe::new(&entry, &self.facts, &options.option("-cl-kernel-arg-info"))?,
+            entry: &entry,
+            facts: &self.facts,
+            context: &self.context,
+            seen: Vec::new(),
+            emit,
+        };
+        inspection.requirements();
+        inspection.artifacts(left.as_ref().ok().and_then(Option::as_ref));
+        inspection.gaps();
+        // The checks have usually said it better.
+        let explained = inspection
+            .seen
+            .iter()
+            .any(|(_, status)| *status == Status::Failed);
+        if explained { Ok(()) } else { left.map(drop) }
+    }
+}
+
+/// The checks of one program.
+struct Inspection<'a> {
+    entry: &'a Entry,
+    facts: &'a Facts,
+    context: &'a Context,
+    recipe: Recipe<'a>,
+    /// The same, but making the driver keep its description of the arguments.
+    described: Recipe<'a>,
+    seen: Vec<(Subject, Status)>,
+    emit: &'a mut dyn FnMut(Event),
+}
+
+impl Inspection<'_> {
+    fn report(&mut self, check: Check) {
+        self.seen.push((check.subject, check.status));
+        (self.emit)(Event::Checked(check));
+    }
+
+    fn start(&mut self, subject: Subject, action: String) {
+        (self.emit)(Event::Starting(subject, action));
+    }
+
+    fn requirements(&mut self) {
+        let program = &self.entry.interface;
+        let unmet = self.facts.unmet(program).into_iter();
+        let mut faults: Vec<_> = unmet
+            .map(|need| format!("the device lacks {need}"))
+            .collect();
+        for kernel in program
+            .kernels
+            .iter()
+            .filter(|kernel| kernel.condition.is_none())
+        {
+            let (needs, name) = (self.facts.unmet_by_kernel(kernel), &kernel.name);
+            faults.extend(
+                needs
+                    .iter()
+                    .map(|need| format!("kernel `{name}` needs {need}")),
+            );
+        }
+        self.report(Subject::Requirements.judge(faults, "the device has all that it needs".into()));
+    }
+
+    /// `from_source` has the kernels of the plain source, if another build would show no more.
+    fn artifacts(&mut self, from_source: Option<&Kernels>) {
+        let entry = self.entry;
+        for (part, blob) in [("its defines", &entry.prelude), ("its guard", &entry.guard)] {
+            if let Err(error) = blob.get() {
+                self.failed(part, &error);
+            }
+        }
+        let mut misfits = Vec::new();
+        for artifact in &entry.artifacts {
+            let label = label(artifact);
+            self.start(Subject::Artifacts, format!("building its {label}"));
+            if let Err(error) = artifact.blob.get() {
+                self.failed(&label, &error);
+            } else if let Some(reason) = self.recipe.misfit(self.context, artifact) {
+                misfits.push(format!("{label}: {reason}"));
+            } else if artifact.kind() != Kind::Source {
+                match self.recipe.build(self.context, artifact) {
+                    Ok(built) => self.loaded(&label, &built.kernels, false),
+                    Err(error) => self.failed(&label, &error),
+                }
+            } else if let Some(kernels) = from_source {
+                self.loaded(&label, kernels, true);
+            } else {
+                self.source(&label, artifact);
+            }
+        }
+        if misfits.len() == entry.artifacts.len() {
+            misfits.insert(0, "none of its artifacts is for this device".to_owned());
+            self.report(Subject::Artifacts.check(Status::Failed, misfits.join("\n")));
+        } else {
+            misfits
+                .into_iter()
+                .map(Event::PassedOver)
+                .for_each(&mut self.emit);
+        }
+    }
+
+    /// One build serves for every check of the source, unless something is wrong.
+    fn source(&mut self, label: &str, artifact: &Artifact) {
+        let program = &self.entry.interface;
+        let text = artifact.blob.text().unwrap_or_default();
+        let layouts = Layouts::of(program);
+        if let Ok(built) = self.instrumented(text, &layouts) {
+            self.loaded(label, &built.kernels, true);
+            return self.measure(&layouts, &built);
+        }
+        match self.recipe.build(self.context, artifact) {
+            Ok(plain) => {
+                let present = kernels::pairs(program, &plain.kernels).map(|(kernel, _)| kernel);
+                let layouts = Layouts::used_by(program, present);
+                match self.instrumented(text, &layouts) {
+                    Ok(built) => {
+                        self.loaded(label, &built.kernels, true);
+                        self.measure(&layouts, &built);
+                    }
+                    Err(error) => {
+                        self.loaded(label, &plain.kernels, true);
+                        let detail =
+                            format!("the kernel that measures structs is refused: {error}");
+                        self.report(Subject::Layouts.check(Status::Unchecked, detail));
+                    }
+                }
+            }
+            Err(error) => {
+                self.failed(label, &error);
+                // The guard says which assumption broke. Without it, the device can say what holds.
+                let guard = self.entry.guard.text().unwrap_or_default();
+                let unguarded = text.strip_suffix(guard).unwrap_or(text);
+                if let Ok(built) = self.instrumented(unguarded, &layouts) {
+                    self.compare(label, &built.kernels, true);
+                    self.measure(&layouts, &built);
+                }
+            }
+        }
+    }
+
+    fn instrumented(&mut self, source: &str, layouts: &Layouts) -> Result<Built> {
+        self.start(Subject::Artifacts, "building its source".to_owned());
+        let artifact = Artifact::source(source.to_owned() + &layouts.source());
+        self.described.build(self.context, &artifact)
+    }
+
+    fn measure(&mut self, layouts: &Layouts, built: &Built) {
+        self.start(Subject::Layouts, "measuring its structs".to_owned());
+        for check in layouts.check(self.context, &built.program) {
+            self.report(check);
+        }
+    }
+
+    fn failed(&mut self, label: &str, error: &Error) {
+        self.report(Subject::Artifacts.check(Status::Failed, format!("{label}: {error}")));
+    }
+
+    fn loaded(&mut self, label: &str, kernels: &Kernels, is_source: bool) {
+        self.report(Subject::Artifacts.check(Status::Passed, format!("{label} loads")));
+        for kernel in &self.entry.interface.kernels {
+            if let Some(condition) = kernel
+                .condition
+                .as_ref()
+                .filter(|_| !kernels.contains_key(&kernel.name))
+            {
+                let name = &kernel.name;
+                let reason = format!("{label}: kernel `{name}` exists only under `{condition}`");
+                (self.emit)(Event::PassedOver(reason));
+            }
+        }
+        self.compare(label, kernels, is_source);
+    }
+
+    fn compare(&mut self, label: &str, kernels: &Kernels, is_source: bool) {
+        let program = &self.entry.interface;
+        self.start(
+            Subject::Kernels,
+            format!("querying the kernels of its {label}"),
+        );
+        self.report(kernels::check(label, program, kernels, self.facts));
+        // For other forms, a driver that answers at all guesses from types that have lost their
+        // names and signs.
+        if let Some(check) = is_source
+            .then(|| arguments::check(label, program, kernels))
+            .flatten()
+        {
+            self.report(check);
+        }
+    }
+
+    /// Reports the checks that no artifact allowed.
+    fn gaps(&mut self) {
+        let program = &self.entry.interface;
+        let has = |subject| self.seen.iter().any(|(seen, _)| *seen == subject);
+        let obstacle = match self.entry.source() {
+            _ if !has(Subject::Kernels) => "nothing loads",
+            None => "the pack has no source",
+            Some(_) => "the driver gives no such facts for it",
+        };
+        let mut gaps = vec![
+            (Subject::Kernels, "kernels were not compared"),
+            (Subject::Arguments, "argument types were not compared"),
+        ];
+        if !program.records.is_empty() {
+            gaps.push((Subject::Layouts, "structs were not measured"));
+        }
+        gaps.retain(|(subject, _)| !has(*subject));
+        for (subject, what) in gaps {
+            self.report(subject.check(Status::Unchecked, format!("{what}, since {obstacle}")));
+        }
+    }
+}
+
+/// Tells an artifact from the program's others.
+fn label(artifact: &Artifact) -> String {
+    match artifact.producer.as_str() {
+        "" => artifact.kind().to_string(),
+        producer => format!("{} ({producer})", artifact.kind()),
+    }
+}
