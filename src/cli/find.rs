@@ -28,7 +28,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "DIR")]
     search: Vec<PathBuf>,
     /// Pass over what is older than this version
-    #[arg(long, value_name = "X.Y", value_parser = version)]
+    #[arg(long, value_name = "X.Y", value_parser = super::check::version)]
     min_version: Option<Version>,
     /// Link the generated stub even where a library is installed
     #[arg(long)]
@@ -45,10 +45,6 @@ pub(super) struct Args {
     /// Print a CMake file that defines `OpenCL::OpenCL`
     #[arg(long, conflicts_with_all = ["cflags", "libs"])]
     cmake: bool,
-}
-
-fn version(text: &str) -> Result<Version, &'static str> {
-    Version::find(text).ok_or("expected a version such as 1.2")
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {

@@ -79,7 +79,7 @@ impl Scope<'_> {
     /// The places among a row's usual roots.
     pub(super) fn usual(&self, row: &'static Row) -> Vec<Lead> {
         let mut leads = Vec::new();
-        // A cross toolchain for Windows lies in a Unix folder, so drives are all that is ruled out.
+        // A Windows machine has only drives, but a cross toolchain for it lies in a Unix folder.
         let has_drives = self.target.system == System::Windows && !self.is_on_another_machine();
         let wanted = |root: &&&str| {
             if tree::has_drive(root) {

@@ -148,7 +148,7 @@ pub(super) const ROWS: &[Row] = &[
         prefixes: &["{vcpkg}", "{vcpkg}-*"],
         ..FOR_TARGET
     },
-    Row { name: "vcpkg", systems: &[Windows], probe: Some(Probe::Vcpkg), ..ROW },
+    Row { name: "vcpkg", systems: &[Windows], probe: Some(Probe::Vcpkg), ..FOR_TARGET },
 
     // Environments. Guix sets the compiler's variables, and Spack sets CMake's.
     Row {

@@ -66,7 +66,7 @@ pub(super) fn cmake(report: &Report, plan: &Plan, compiling: &Compiling) -> Resu
             (None, Linkage::Framework) => format!("-framework {}", link.name),
             (None, _) => link.name.clone(),
         });
-    Ok(include_str!("../../../templates/OpenCLConfig.cmake")
+    Ok(include_str!("../../../templates/OpenCLConfig.cmake.in")
         .replace("@VERSION@", &report.version().to_string())
         .replace("@INCLUDES@", &cmake_list(includes.collect())?)
         .replace("@LIBRARIES@", &cmake_list(libraries.collect())?)

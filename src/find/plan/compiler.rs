@@ -16,7 +16,7 @@ pub(crate) struct Compiling {
 
 impl Plan {
     pub(super) fn add_headers(&mut self, header: &Header, report: &Report) -> Result<()> {
-        let text = include_str!("../../../templates/opencl.h")
+        let text = include_str!("../../../templates/opencl.h.in")
             .replace("@VERSION@", &target_version(header, report).to_string())
             .replace("@HEADER@", header.name);
         let include = self.folder.join("include");

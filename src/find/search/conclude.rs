@@ -41,6 +41,7 @@ impl Search<'_> {
             )),
             _ => None,
         };
+        let asked = self.finder.minimum.unwrap_or_default();
         Report {
             failure: failure
                 .or_else(|| self.version_conflict(header.as_ref()))
@@ -49,18 +50,11 @@ impl Search<'_> {
                 Some((library, _)) => library.version,
                 None if system == System::Apple => FRAMEWORK_VERSION,
                 // Nothing is known of the loader that will be there, so no more than was asked for.
-                None => self
-                    .finder
-                    .minimum
-                    .unwrap_or_default()
-                    .max(Version::default()),
+                None => asked.max(Version::default()),
             },
             library: self.library.take().map(|(library, place)| Found {
                 companions: self.companions(&place),
-                needs_rpath: self
-                    .finder
-                    .rpath
-                    .unwrap_or_else(|| self.needs_rpath(&library)),
+                needs_rpath: self.needs_rpath(&library),
                 stem: place.row.stem,
                 library,
             }),
@@ -90,13 +84,9 @@ impl Search<'_> {
         }
         let message = format!("OpenCL {minimum} is required, but {holder} has OpenCL {version}");
         let mut error = Error::new(ErrorKind::NotFound, message);
-        if let Some(Header {
-            path,
-            version: Some(declared),
-            ..
-        }) = header
+        if let Some((header, declared)) = header.and_then(|header| Some((header, header.version?)))
         {
-            let path = path.display();
+            let path = header.path.display();
             error = error.note(format!(
                 "`{path}` declares OpenCL {declared}, but a header adds no functions"
             ));
@@ -143,9 +133,12 @@ impl Search<'_> {
         found.take(1).collect()
     }
 
-    /// Whether a program that is built here would find no loader like `library` when it starts.
+    /// Unless the user chose: whether a program would find no loader like `library` at its start.
     fn needs_rpath(&self, library: &Library) -> bool {
         let (scope, target) = (self.scope, self.scope.target);
+        if let Some(chosen) = self.finder.rpath {
+            return chosen;
+        }
         if !scope.is_native() || library.kind != Kind::Shared || target.system == System::Windows {
             return false;
         }

@@ -5,7 +5,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::find::places::Place;
 use crate::find::report::Outcome;
 use crate::find::table::{HEADER_FOLDERS, USER};
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 
 const ROOT: &[&str] = &["OPENCL_ROOT", "OpenCL_ROOT"];
 const LIBRARY: &[&str] = &["CLFORGE_LIBRARY", "OpenCL_LIBRARY"];
@@ -13,27 +13,13 @@ const INCLUDE_DIR: &[&str] = &["CLFORGE_INCLUDE_DIR", "OpenCL_INCLUDE_DIR"];
 
 impl Search<'_> {
     pub(super) fn apply_overrides(&mut self) -> Result<()> {
-        let scope = self.scope;
-        let (library, include_dir, root) = (
-            scope.setting(LIBRARY),
-            scope.setting(INCLUDE_DIR),
-            scope.setting(ROOT),
-        );
-        for (names, setting) in [
-            (LIBRARY, &library),
-            (INCLUDE_DIR, &include_dir),
-            (ROOT, &root),
-        ] {
-            if setting.is_none() {
-                self.note("overrides", None, Outcome::Unset(names[0].to_owned()));
-            }
-        }
-        if let Some((name, value)) = include_dir {
+        if let Some((name, value)) = self.setting(INCLUDE_DIR) {
             self.override_header(&name, &value)?;
         }
-        if let Some((name, value)) = library.filter(|_| self.wants_library) {
+        if let Some((name, value)) = self.setting(LIBRARY).filter(|_| self.wants_library) {
             self.override_library(&name, &value)?;
         }
+        let root = self.setting(ROOT);
         if let Some((name, value)) = root.filter(|_| self.wants_library || self.wants_header) {
             let holds = self.visit(&self.place_named(&name, &value)?);
             // A folder of headers alone is a fair root, but one whose library is unfit is a mistake.
@@ -45,15 +31,20 @@ impl Search<'_> {
         Ok(())
     }
 
+    fn setting(&mut self, names: &[&str]) -> Option<(String, OsString)> {
+        let setting = self.scope.setting(names);
+        if setting.is_none() {
+            self.note("overrides", None, Outcome::Unset(names[0].to_owned()));
+        }
+        setting
+    }
+
     fn override_header(&mut self, name: &str, value: &OsStr) -> Result<()> {
         if value != "none" {
             let place = self.place_named(name, value)?;
             let mut holds = Holds::default();
-            self.look_for_headers(
-                &place,
-                &place.folders(HEADER_FOLDERS, self.scope.target),
-                &mut holds,
-            );
+            let folders = place.folders(HEADER_FOLDERS, self.scope.target);
+            self.look_for_headers(&place, &folders, &mut holds);
             if !holds.header {
                 return Err(self.refusal(name, value, "holds no usable `CL/cl.h`"));
             }
@@ -64,11 +55,8 @@ impl Search<'_> {
 
     fn override_library(&mut self, name: &str, value: &OsStr) -> Result<()> {
         if value == "stub" {
-            self.note(
-                name,
-                None,
-                Outcome::Nothing("it asks for the stub".to_owned()),
-            );
+            let outcome = Outcome::Nothing("it asks for the stub".to_owned());
+            self.note(name, None, outcome);
         } else {
             let place = self.place_named(name, value)?;
             let mut holds = Holds::default();

@@ -2,23 +2,26 @@
 
 use super::machine::{LINUX, Machine};
 use super::objects::{self, FUNCTIONS, Kind};
-use crate::support::{Driver, Project, Run, assert_has, clforge, example, repo, tool, tree};
-use std::{fs, path::Path, process::Command};
+use crate::support::{
+    Driver, Project, Run, assert_has, clforge, example, executable, repo, tool, tree,
+};
+use std::path::{Path, PathBuf};
+use std::{fs, process::Command};
 
 pub const SQUARES: &str = "squares: [0, 1, 4, 9, 16, 25, 36, 49]";
 
 /// Builds with these variables, and gives the executable.
 #[track_caller]
-fn build(project: &Project, variables: &[(&str, &Path)]) -> String {
-    let mut cargo = project.cargo(&["build", "--message-format=json-render-diagnostics"]);
-    let ran = cargo.envs(variables.iter().copied()).ok();
-    let (_, rest) = ran.stdout.rsplit_once("\"executable\":\"").unwrap();
-    rest.split('"').next().unwrap().to_owned()
+fn build(project: &Project, variables: &[(&str, &Path)]) -> PathBuf {
+    let mut cargo = project.cargo(&["build"]);
+    cargo.envs(variables.iter().copied());
+    executable(cargo)
 }
 
-fn dynamic_section(program: &str) -> String {
+fn dynamic_section(program: &Path) -> String {
     Command::new("readelf")
-        .args(["--dynamic", "--version-info", program])
+        .args(["--dynamic", "--version-info"])
+        .arg(program)
         .ok()
         .stdout
 }
@@ -156,6 +159,10 @@ fn link_works_twice_stays_fresh_and_explains_itself() {
         run(&[("OPENCL_ROOT", &machine.path("/a b,c"))]),
         "0 0 true\n"
     );
+
+    project.build_rs("clforge::Finder::new().rpath(false).link();");
+    let program = build(&project, &[("OPENCL_ROOT", &machine.path("/a b,c"))]);
+    assert_has(&Command::new(program).fails().stderr, &["libOpenCL.so.7"]);
 
     machine.file("/empty/readme", "");
     let ran = project

@@ -227,6 +227,30 @@ fn a_cross_build_searches_the_sysroot_that_its_flags_name() {
 }
 
 #[test]
+fn a_cross_linker_is_asked_for_its_sysroot() {
+    let mut machine = Machine::new(ARM);
+    let script = format!(
+        "#!/bin/sh\nexec cc --sysroot={:?} \"$@\"\n",
+        machine.root.path()
+    );
+    machine
+        .library("/usr/lib/libOpenCL.so")
+        .file("/script", script);
+    // A child makes the executable, so that no other thread's fork holds it open for writing.
+    Command::new("install")
+        .args(["script", "linker"])
+        .current_dir(&machine.root)
+        .ok();
+    let mut find = clforge();
+    find.env("RUSTC_LINKER", machine.path("/linker"));
+    let found = find.args(["find", "--json", "--target", ARM]).ok().json();
+    assert_eq!(
+        found["library"],
+        machine.path("/usr/lib/libOpenCL.so").to_str().unwrap()
+    );
+}
+
+#[test]
 fn an_override_that_leads_nowhere_is_an_error_with_no_fallback() {
     let suffixed = "OPENCL_ROOT_x86_64_unknown_linux_gnu";
     for name in [
@@ -339,6 +363,30 @@ fn pkg_config_is_asked_on_the_host_and_never_under_a_root() {
 }
 
 #[test]
+fn vcpkg_is_found_through_its_integration_file() {
+    let mut machine = Machine::new(MSVC);
+    let targets = machine.path("/vcpkg/scripts/buildsystems/msbuild/vcpkg.targets");
+    let status = "Package: opencl\nVersion: 1\nArchitecture: x64-windows-static-md\nStatus: install ok installed\n";
+    let library = "/vcpkg/installed/x64-windows-static-md/lib/OpenCL.lib";
+    machine
+        .file(
+            "/local/vcpkg/vcpkg.user.targets",
+            format!("<Import Project={targets:?} />"),
+        )
+        .file("/vcpkg/.vcpkg-root", "")
+        .file("/vcpkg/installed/vcpkg/updates/0", status)
+        .file(
+            "/vcpkg/installed/vcpkg/info/opencl_1_x64-windows-static-md.list",
+            "x64-windows-static-md/lib/OpenCL.lib",
+        )
+        .archive(library);
+    let mut find = clforge();
+    find.env_clear().env("LOCALAPPDATA", machine.path("/local"));
+    let found = find.args(["find", "--json", "--target", MSVC]).ok().json();
+    assert_eq!(found["library"], machine.path(library).to_str().unwrap());
+}
+
+#[test]
 fn a_universal_library_is_judged_by_the_targets_part() {
     let mut machine = Machine::new(APPLE);
     machine
@@ -423,6 +471,20 @@ fn a_path_cannot_add_a_directive() {
     let found = machine.finds(Some(&library), Some(&header));
     assert!(!found.0["directives"].to_string().contains("evil"));
     assert_eq!(found.0["stub"], true);
+}
+
+#[test]
+fn a_static_program_takes_only_a_static_library() {
+    let mut machine = debian();
+    machine.set("CARGO_CFG_TARGET_FEATURE", "crt-static,sse2");
+    assert_has(&machine.command().fails().stderr, &["-crt-static"]);
+    machine
+        .archive("/sdk/odd.a")
+        .set("CLFORGE_LIBRARY", "/sdk/odd.a");
+    let out = machine.path("/out");
+    let found = machine.find_with(&["--out-dir", out.to_str().unwrap()]);
+    assert_eq!(found.directives("rustc-link-lib")[0], "static=OpenCL");
+    assert!(out.join("lib/libOpenCL.a").is_file());
 }
 
 #[test]
