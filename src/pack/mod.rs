@@ -4,6 +4,7 @@
 mod artifact;
 mod blob;
 mod container;
+mod define;
 mod schema;
 mod wire;
 
@@ -11,6 +12,7 @@ pub use artifact::Kind;
 pub(crate) use artifact::{Artifact, Assumption, Fit, Identity, Target};
 pub(crate) use blob::{Blob, Bytes};
 pub(crate) use container::Index;
+pub(crate) use define::define_line;
 
 use crate::error::{Error, Result};
 use crate::{interface, store::Hash};

@@ -6,5 +6,5 @@ mod processor;
 mod requirements;
 
 pub use choice::select_device;
-pub(crate) use choice::{Listed, choose, list, matching};
+pub(crate) use choice::{choose, list, matching};
 pub(crate) use facts::{Class, Facts};

@@ -45,10 +45,13 @@ pub(super) fn extract(program: &Program, facts: &Facts, options: String) -> Resu
     let failed = |code: opencl3::error_codes::ClError| {
         api::failed(ErrorKind::Driver, "cannot get the binary", code.0)
     };
-    // A program made from source has a place for each device of its context.
-    let devices = program.get_devices().map_err(failed)?;
+    let mut devices = program.get_devices().map_err(failed)?;
     let binaries = program.get_binaries().map_err(failed)?;
     let id = facts.device.id() as isize;
+    // There should be a place for each device of the context, but PoCL has only the one it built.
+    if binaries.len() == 1 {
+        devices = vec![id];
+    }
     let (_, bytes) = (devices.into_iter().zip(binaries))
         .find(|(device, bytes)| *device == id && !bytes.is_empty())
         .ok_or_else(|| Error::new(ErrorKind::Driver, "the driver gives no binary"))?;

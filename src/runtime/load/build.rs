@@ -33,7 +33,7 @@ impl Recipe<'_> {
         let blob = &artifact.blob;
         let (created, options) = match &artifact.target {
             Target::Source => {
-                let source = self.defines() + blob.text()?;
+                let source = self.defines.clone() + blob.text()?;
                 (from_source(context, &source), self.options())
             }
             Target::Spirv { .. } => {

@@ -194,6 +194,6 @@ fn key(recipe: &Recipe<'_>, env: &Env) -> Hash {
         env!("CARGO_PKG_VERSION"),
         recipe.entry.content,
         recipe.options(),
-        recipe.defines(),
+        recipe.defines,
     )])
 }

@@ -3,7 +3,7 @@
 use super::LoadOptions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::Version;
-use crate::pack::Entry;
+use crate::pack::{Entry, define_line};
 use crate::runtime::device::Facts;
 
 /// Everything that decides what a build makes, apart from the artifact that it starts from.
@@ -12,6 +12,8 @@ pub(crate) struct Recipe<'a> {
     pub(super) facts: &'a Facts,
     /// The values of the program's parameters, in their order.
     pub(super) values: Vec<String>,
+    /// The lines that define them.
+    pub(super) defines: String,
     /// Whether the text was given at run time.
     pub(super) edited: bool,
     /// The options that were added at load time.
@@ -21,7 +23,7 @@ pub(crate) struct Recipe<'a> {
 impl<'a> Recipe<'a> {
     pub(crate) fn new(entry: &'a Entry, facts: &'a Facts, options: &LoadOptions) -> Result<Self> {
         let program = &entry.interface;
-        let mut values = Vec::new();
+        let (mut values, mut defines) = (Vec::new(), String::new());
         for parameter in &program.parameters {
             let (name, sample) = (&parameter.name, &parameter.sample);
             let value = options.defines.get(name).ok_or_else(|| {
@@ -30,7 +32,7 @@ impl<'a> Recipe<'a> {
                     "load it with `LoadOptions::new().define({name:?}, {sample:?})`, or another value"
                 ))
             })?;
-            check_define(name, value)?;
+            defines += &define_line(name, value)?;
             values.push(value.trim().to_owned());
         }
         let added = options.options_for(&facts.device);
@@ -42,6 +44,7 @@ impl<'a> Recipe<'a> {
             entry,
             facts,
             values,
+            defines,
             edited: options.text.is_some(),
             added,
         })
@@ -60,30 +63,4 @@ impl<'a> Recipe<'a> {
         let all = language.iter().chain(&program.options).chain(&self.added);
         all.map(String::as_str).collect::<Vec<_>>().join(" ")
     }
-
-    /// The lines that give the parameters their values. Unlike `-D`, they need no quoting.
-    pub(super) fn defines(&self) -> String {
-        let parameters = self.entry.interface.parameters.iter().zip(&self.values);
-        let lines = parameters.map(|(p, value)| format!("#define {} {value}\n", p.name));
-        lines.collect()
-    }
-}
-
-/// Refuses a define that would reach beyond its own line.
-fn check_define(name: &str, value: &str) -> Result<()> {
-    let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    let value = value.trim();
-    let open_comment = value
-        .rsplit_once("/*")
-        .is_some_and(|(_, rest)| !rest.contains("*/"));
-    let runs_on = value.ends_with('\\') || value.ends_with("??/") || open_comment;
-    let message = if !is_name {
-        format!("{name:?} is not a name for a macro")
-    } else if runs_on || value.contains(['\n', '\r', '\0']) {
-        format!("the value of `{name}` must be one whole line, and is {value:?}")
-    } else {
-        return Ok(());
-    };
-    Err(Error::new(ErrorKind::Config, message))
 }
