@@ -1,1 +1,11 @@
-//! Tests of `runtime`.
+//! Choosing devices, loading programs and launching kernels.
+
+mod cache;
+mod calls;
+mod choice;
+mod damage;
+mod examples;
+mod launch;
+mod loading;
+mod rig;
+mod text;
