@@ -1,5 +1,6 @@
 //! What differs from one driver to the next.
 
+use super::pattern;
 use crate::interface::Version;
 use crate::pack::Identity;
 
@@ -8,7 +9,7 @@ use crate::pack::Identity;
 pub(crate) struct Driver {
     /// What people call it, which also selects its platform.
     pub(crate) name: &'static str,
-    /// Part of its platform's name.
+    /// A pattern for its platform's name.
     platform: &'static str,
     /// Whether a load saves the binary that it built. Otherwise only an explicit call does.
     pub(crate) fills_cache: bool,
@@ -38,7 +39,7 @@ enum Bitcode {
 
 const OTHER: Driver = Driver {
     name: "other",
-    platform: "",
+    platform: "*",
     fills_cache: true,
     builds_in_parallel: true,
     last_resort: false,
@@ -71,13 +72,13 @@ static DRIVERS: &[Driver] = &[
     },
     Driver {
         name: "Intel FPGA emulator",
-        platform: "Intel(R) FPGA Emulation",
+        platform: "Intel(R) FPGA Emulation*",
         last_resort: true,
         ..OTHER
     },
     Driver {
         name: "Intel GPU",
-        platform: "Intel(R) OpenCL Graphics",
+        platform: "Intel(R) OpenCL*Graphics",
         variables: &["OverrideDefaultFP64Settings", "IGC_EnableDPEmulation"],
         ..OTHER
     },
@@ -133,7 +134,7 @@ static DRIVERS: &[Driver] = &[
 
 impl Driver {
     pub(crate) fn of(identity: &Identity) -> &'static Self {
-        let matches = |driver: &&Self| identity.platform_name.contains(driver.platform);
+        let matches = |driver: &&Self| pattern::matches(driver.platform, &identity.platform_name);
         DRIVERS.iter().find(matches).unwrap_or(&OTHER)
     }
 

@@ -20,6 +20,7 @@ mod handles;
 mod launch;
 #[cfg(feature = "ocl")]
 mod ocl;
+mod pattern;
 mod program;
 mod programs;
 

@@ -32,13 +32,14 @@ macro_rules! vectors {
     )*)*};
 }
 
+// `prm::Uint8` is left out: by a slip in `ocl`, its lanes are bytes.
 vectors! {
     Char2 Char2, Char3 Char3, Char4 Char4, Char8 Char8, Char16 Char16;
     Uchar2 UChar2, Uchar3 UChar3, Uchar4 UChar4, Uchar8 UChar8, Uchar16 UChar16;
     Short2 Short2, Short3 Short3, Short4 Short4, Short8 Short8, Short16 Short16;
     Ushort2 UShort2, Ushort3 UShort3, Ushort4 UShort4, Ushort8 UShort8, Ushort16 UShort16;
     Int2 Int2, Int3 Int3, Int4 Int4, Int8 Int8, Int16 Int16;
-    Uint2 UInt2, Uint3 UInt3, Uint4 UInt4, Uint8 UInt8, Uint16 UInt16;
+    Uint2 UInt2, Uint3 UInt3, Uint4 UInt4, Uint16 UInt16;
     Long2 Long2, Long3 Long3, Long4 Long4, Long8 Long8, Long16 Long16;
     Ulong2 ULong2, Ulong3 ULong3, Ulong4 ULong4, Ulong8 ULong8, Ulong16 ULong16;
     Float2 Float2, Float3 Float3, Float4 Float4, Float8 Float8, Float16 Float16;
@@ -47,3 +48,5 @@ vectors! {
 
 // SAFETY: it has the layout of OpenCL C's `half`.
 unsafe impl OclPrm for types::Half {}
+// SAFETY: it has the layout of OpenCL C's `uint8`.
+unsafe impl OclPrm for types::UInt8 {}

@@ -57,7 +57,8 @@ impl Recipe<'_> {
             _ if name.starts_with("cl_") || name.starts_with("cles_") => {
                 Known::Defined(facts.has(name))
             }
-            _ if name.starts_with("__opencl_c_") && !facts.features.is_empty() => {
+            // Compilers differ on whether earlier languages see the features.
+            _ if name.starts_with("__opencl_c_") && language.major >= 3 => {
                 Known::Defined(facts.has(name))
             }
             _ => Known::Nothing,

@@ -6,14 +6,17 @@ mod build;
 mod fit;
 mod options;
 mod order;
+#[cfg(feature = "build")]
+mod prebuild;
 mod recipe;
 mod report;
 mod text;
 
-pub(crate) use binary::device_binary;
 pub(crate) use build::{Built, create_kernel};
 pub use options::LoadOptions;
 pub(crate) use order::{Loaded, Target, load};
+#[cfg(feature = "build")]
+pub(crate) use prebuild::device_binary;
 pub(crate) use recipe::Recipe;
 pub use report::{LoadReport, PassedOver};
 pub(crate) use text::{body, discover, entry_of, with_text};
