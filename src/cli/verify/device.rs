@@ -5,7 +5,9 @@ use crate::cli::worker::{Fault, Job, Link, Listed, Worker};
 use crate::error::Result;
 use crate::host::Env;
 use crate::pack::Index;
-use crate::runtime::verify::{DeviceReport, Event, Session, Status, Step, style};
+use crate::runtime::verify::{
+    DeviceReport, Event, Listener, Session, Status, Step, Subject, style,
+};
 use crate::runtime::{LoadOptions, Programs, device};
 use serde::{Deserialize, Serialize};
 use std::io::{self, IsTerminal};
@@ -25,9 +27,28 @@ pub(in crate::cli) struct Checks {
     steps: Vec<Step>,
 }
 
+#[derive(Serialize, Deserialize)]
+pub(in crate::cli) enum Progress {
+    Starting(Subject, String),
+    Found(Event),
+}
+
+/// Passes on the progress of the step at this position.
+struct Relay<'a>(&'a Link<(usize, Progress)>, usize);
+
+impl Listener for Relay<'_> {
+    fn starting(&mut self, subject: Subject, action: &str) {
+        self.0
+            .send(&(self.1, Progress::Starting(subject, action.to_owned())));
+    }
+
+    fn record(&mut self, event: Event) {
+        self.0.send(&(self.1, Progress::Found(event)));
+    }
+}
+
 impl Job for Checks {
-    /// An event, and the position of its step.
-    type Message = (usize, Event);
+    type Message = (usize, Progress);
 
     fn work(self, link: &Link<Self::Message>) -> Result<()> {
         let programs = Programs::open(link.folder().join(PACK))?;
@@ -37,7 +58,7 @@ impl Job for Checks {
         let mut session =
             ManuallyDrop::new(Session::open(programs.index()?, listed.facts, &options)?);
         for (position, step) in self.steps.into_iter().enumerate() {
-            session.take(step, &mut |event| link.send(&(position, event)));
+            session.take(step, &mut Relay(link, position));
         }
         Ok(())
     }
@@ -78,10 +99,12 @@ pub(super) fn check(
         }
         let ended = worker.run(&job)?;
         let mut last = None;
-        for (position, event) in ended.messages {
-            match event {
-                Event::Starting(subject, action) => last = Some((position, subject, action)),
-                event => report.programs[job.steps[position].program].record(event),
+        for (position, progress) in ended.messages {
+            match progress {
+                Progress::Starting(subject, action) => last = Some((position, subject, action)),
+                Progress::Found(event) => {
+                    report.programs[job.steps[position].program].record(event)
+                }
             }
         }
         let Some(fault) = ended.fault else {

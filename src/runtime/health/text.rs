@@ -167,7 +167,7 @@ fn device(f: &mut Formatter<'_>, device: &Device) -> fmt::Result {
     field(f, 4, "versions", &versions)?;
     let size = format!(
         "{}; {} global, {} in one buffer, {} local",
-        count(device.compute_units as usize, "compute unit"),
+        count(device.compute_units, "compute unit"),
         bytes(device.global_memory),
         bytes(device.largest_buffer),
         bytes(device.local_memory),

@@ -12,9 +12,9 @@ pub(crate) mod style;
 mod table;
 mod tolerance;
 
-#[cfg(feature = "cli")]
-pub(crate) use report::Event;
 pub use report::{Check, DeviceReport, ProgramReport, Report, Status, Subject};
+#[cfg(feature = "cli")]
+pub(crate) use report::{Event, Listener};
 pub(crate) use results::steered;
 pub use results::{Comparison, Results, Run};
 pub(crate) use session::{Session, Step};
@@ -84,8 +84,7 @@ impl<'a> Verifier<'a> {
             match Session::open(index, facts, &self.options) {
                 Ok(mut session) => {
                     for step in Step::all(index.len()) {
-                        let program = &mut report.programs[step.program];
-                        session.take(step, &mut |event| program.record(event));
+                        session.take(step, &mut report.programs[step.program]);
                     }
                 }
                 Err(error) => report.error = Some(error.to_string()),

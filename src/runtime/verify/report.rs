@@ -94,14 +94,20 @@ pub enum Status {
 /// A piece of a [`ProgramReport`], handed over as soon as it is known.
 #[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Event {
-    /// The driver is about to be asked for this, which is to blame if no more is heard.
-    Starting(Subject, String),
     Loaded(
         #[cfg_attr(feature = "cli", serde(with = "KindForm"))] Kind,
         Duration,
     ),
     Checked(Check),
     PassedOver(String),
+}
+
+/// Follows the work on one program.
+pub(crate) trait Listener {
+    /// The driver is about to be asked for this, which is to blame if no more is heard.
+    fn starting(&mut self, _: Subject, _action: &str) {}
+
+    fn record(&mut self, event: Event);
 }
 
 #[cfg(feature = "cli")]
@@ -204,10 +210,11 @@ impl ProgramReport {
         let checks = self.checks.iter().filter(|check| check.subject == subject);
         checks.map(|check| check.status).max()
     }
+}
 
-    pub(crate) fn record(&mut self, event: Event) {
+impl Listener for ProgramReport {
+    fn record(&mut self, event: Event) {
         match event {
-            Event::Starting(..) => {}
             Event::Loaded(kind, time) => self.loaded = Some((kind, time)),
             Event::Checked(check) => self.checks.push(check),
             Event::PassedOver(reason) => self.passed_over.push(reason),

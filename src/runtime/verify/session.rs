@@ -2,7 +2,7 @@
 
 use super::kernels::{self, Kernels};
 use super::layouts::Layouts;
-use super::report::Event;
+use super::report::{Event, Listener};
 use super::{Check, Status, Subject, arguments, probe};
 use crate::error::{Error, Result};
 use crate::pack::{Artifact, Entry, Index, Kind};
@@ -53,15 +53,15 @@ impl<'a> Session<'a> {
         })
     }
 
-    /// Takes a step, whose first event is always [`Event::Starting`].
-    pub(crate) fn take(&mut self, step: Step, emit: &mut dyn FnMut(Event)) {
-        emit(Event::Starting(Subject::Artifacts, "loading it".to_owned()));
+    /// Takes a step, which always begins with [`Listener::starting`].
+    pub(crate) fn take(&mut self, step: Step, listener: &mut dyn Listener) {
+        listener.starting(Subject::Artifacts, "loading it");
         if step.timed {
-            if let Some(left) = self.load(step.program, emit).transpose() {
+            if let Some(left) = self.load(step.program, listener).transpose() {
                 self.left.insert(step.program, left);
             }
-        } else if let Err(error) = self.check(step.program, emit) {
-            emit(Event::Checked(
+        } else if let Err(error) = self.check(step.program, listener) {
+            listener.record(Event::Checked(
                 Subject::Artifacts.check(Status::Failed, error.to_string()),
             ));
         }
@@ -76,19 +76,19 @@ impl<'a> Session<'a> {
         Ok((entry, options))
     }
 
-    fn load(&self, position: usize, emit: &mut dyn FnMut(Event)) -> Result<Option<Kernels>> {
+    fn load(&self, position: usize, listener: &mut dyn Listener) -> Result<Option<Kernels>> {
         let (entry, options) = self.program(position)?;
         let (loaded, kernels) =
             load::load(&Target::of(&self.context)?, &self.facts, &entry, &options)?;
         let kind = loaded.report.loaded_from();
-        emit(Event::Loaded(kind, loaded.report.time()));
+        listener.record(Event::Loaded(kind, loaded.report.time()));
         let shows_all = kind == Kind::Source
             && Layouts::of(&entry.interface).is_empty()
             && arguments::check("", &entry.interface, &kernels).is_some();
         Ok(shows_all.then_some(kernels))
     }
 
-    fn check(&mut self, position: usize, emit: &mut dyn FnMut(Event)) -> Result<()> {
+    fn check(&mut self, position: usize, listener: &mut dyn Listener) -> Result<()> {
         let left = self.left.remove(&position).transpose();
         let (entry, options) = self.program(position)?;
         let mut inspection = Inspection {
@@ -98,7 +98,7 @@ impl<'a> Session<'a> {
             facts: &self.facts,
             context: &self.context,
             seen: Vec::new(),
-            emit,
+            listener,
         };
         inspection.requirements();
         inspection.artifacts(left.as_ref().ok().and_then(Option::as_ref));
@@ -121,17 +121,13 @@ struct Inspection<'a> {
     /// The same, but making the driver keep its description of the arguments.
     described: Recipe<'a>,
     seen: Vec<(Subject, Status)>,
-    emit: &'a mut dyn FnMut(Event),
+    listener: &'a mut dyn Listener,
 }
 
 impl Inspection<'_> {
     fn report(&mut self, check: Check) {
         self.seen.push((check.subject, check.status));
-        (self.emit)(Event::Checked(check));
-    }
-
-    fn start(&mut self, subject: Subject, action: String) {
-        (self.emit)(Event::Starting(subject, action));
+        self.listener.record(Event::Checked(check));
     }
 
     fn requirements(&mut self) {
@@ -166,7 +162,8 @@ impl Inspection<'_> {
         let mut misfits = Vec::new();
         for artifact in &entry.artifacts {
             let label = label(artifact);
-            self.start(Subject::Artifacts, format!("building its {label}"));
+            self.listener
+                .starting(Subject::Artifacts, &format!("building its {label}"));
             if let Err(error) = artifact.blob.get() {
                 self.failed(&label, &error);
             } else if let Some(reason) = self.recipe.misfit(self.context, artifact) {
@@ -186,10 +183,9 @@ impl Inspection<'_> {
             misfits.insert(0, "none of its artifacts is for this device".to_owned());
             self.report(Subject::Artifacts.check(Status::Failed, misfits.join("\n")));
         } else {
-            misfits
-                .into_iter()
-                .map(Event::PassedOver)
-                .for_each(&mut self.emit);
+            for reason in misfits {
+                self.listener.record(Event::PassedOver(reason));
+            }
         }
     }
 
@@ -233,13 +229,15 @@ impl Inspection<'_> {
     }
 
     fn instrumented(&mut self, source: &str, layouts: &Layouts) -> Result<Built> {
-        self.start(Subject::Artifacts, "building its source".to_owned());
+        self.listener
+            .starting(Subject::Artifacts, "building its source");
         let artifact = Artifact::source(source.to_owned() + &layouts.source());
         self.described.build(self.context, &artifact)
     }
 
     fn measure(&mut self, layouts: &Layouts, built: &Built) {
-        self.start(Subject::Layouts, "measuring its structs".to_owned());
+        self.listener
+            .starting(Subject::Layouts, "measuring its structs");
         for check in layouts.check(self.context, &built.program) {
             self.report(check);
         }
@@ -259,7 +257,7 @@ impl Inspection<'_> {
             {
                 let name = &kernel.name;
                 let reason = format!("{label}: kernel `{name}` exists only under `{condition}`");
-                (self.emit)(Event::PassedOver(reason));
+                self.listener.record(Event::PassedOver(reason));
             }
         }
         self.compare(label, kernels, is_source);
@@ -267,9 +265,9 @@ impl Inspection<'_> {
 
     fn compare(&mut self, label: &str, kernels: &Kernels, is_source: bool) {
         let program = &self.entry.interface;
-        self.start(
+        self.listener.starting(
             Subject::Kernels,
-            format!("querying the kernels of its {label}"),
+            &format!("querying the kernels of its {label}"),
         );
         self.report(kernels::check(label, program, kernels, self.facts));
         // For other forms, a driver that answers at all guesses from types that have lost their

@@ -48,6 +48,7 @@ pub(crate) fn block(text: &str, indent: usize) -> String {
 }
 
 /// "1 device" or "2 devices".
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+pub(crate) fn count(number: impl ToString, noun: &str) -> String {
+    let number = number.to_string();
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }

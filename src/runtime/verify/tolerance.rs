@@ -1,5 +1,6 @@
 //! Comparing results within a tolerance.
 
+use super::style::count;
 use crate::error::{Error, ErrorKind, Result};
 use crate::types::{self, Half};
 use std::fmt;
@@ -67,8 +68,8 @@ impl fmt::Display for Tolerance {
         match (self.ulps, self.absolute) {
             (0, 0.0) => f.write_str("0"),
             (0, absolute) => write!(f, "{absolute:?}"),
-            (ulps, 0.0) => write!(f, "{ulps} ULPs"),
-            (ulps, absolute) => write!(f, "{ulps} ULPs and {absolute:?}"),
+            (ulps, 0.0) => f.write_str(&count(ulps, "ULP")),
+            (ulps, absolute) => write!(f, "{} and {absolute:?}", count(ulps, "ULP")),
         }
     }
 }
@@ -102,7 +103,7 @@ impl Float {
         }
         let (ulps, absolute) = (self.rank.abs_diff(expected.rank), (found - wanted).abs());
         let near = ulps <= tolerance.ulps.into() || absolute <= tolerance.absolute;
-        (!near).then(|| format!("off by {absolute:.2e}, or {ulps} ULPs"))
+        (!near).then(|| format!("off by {absolute:.2e}, or {}", count(ulps, "ULP")))
     }
 }
 

@@ -9,7 +9,7 @@
  *   FAKE_NAME, FAKE_TYPE               the device's name, and `gpu` or `cpu`
  *   FAKE_VERSION, FAKE_DRIVER_VERSION  the device's and the driver's version strings
  *   FAKE_IL, FAKE_EXTENSIONS           what the device advertises
- *   FAKE_ARGS                          the number of arguments that every kernel claims
+ *   FAKE_ARGS                          the number of arguments that kernels claim, not the source's
  *   FAKE_NOISE                         text to print on both streams at each point
  *   FAKE_LOG                           a file that gets a line for each point passed
  *
@@ -42,6 +42,7 @@ struct object {
     char *bytes;      /* a buffer's contents, a program's input or a kernel's name */
     size_t size;
     void *context;
+    int arguments; /* a kernel's, or -1 if that is not known */
 };
 
 static const cl_icd_dispatch dispatch;
@@ -96,7 +97,7 @@ __attribute__((destructor)) static void stop(void) { pass("exit", NULL, NULL); }
 
 static struct object *make(void *context, const char *form, const void *bytes, size_t size) {
     struct object *object = malloc(sizeof *object);
-    *object = (struct object){&dispatch, 1, form, calloc(size + 1, 1), size, context};
+    *object = (struct object){&dispatch, 1, form, calloc(size + 1, 1), size, context, -1};
     if (bytes) memcpy(object->bytes, bytes, size);
     return object;
 }
@@ -284,6 +285,18 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *devic
     return pass("build", (struct object *)program, NULL);
 }
 
+/* Finds kernels only where the text spells out `kernel void NAME`. */
+static cl_int kernel_names(const struct object *program, size_t room, void *out, size_t *needed) {
+    char *list = calloc(program->size + 1, 1), *end = list;
+    for (const char *at = program->bytes; (at = strstr(at, "kernel void "));) {
+        at += strlen("kernel void ");
+        end += sprintf(end, "%s%.*s", end == list ? "" : ";", (int)strcspn(at, "( \n"), at);
+    }
+    cl_int status = answer(list, strlen(list) + 1, room, out, needed);
+    free(list);
+    return status;
+}
+
 /* A program's binary is whatever it was made from. */
 static cl_int program_info(cl_program handle, QUERY) {
     struct object *program = (struct object *)handle;
@@ -291,7 +304,7 @@ static cl_int program_info(cl_program handle, QUERY) {
     case CL_PROGRAM_NUM_DEVICES: VALUE(cl_uint, 1);
     case CL_PROGRAM_DEVICES: VALUE(void *, &the_device);
     case CL_PROGRAM_CONTEXT: VALUE(void *, program->context);
-    case CL_PROGRAM_KERNEL_NAMES: TEXT("");
+    case CL_PROGRAM_KERNEL_NAMES: return kernel_names(program, room, out, needed);
     case CL_PROGRAM_BINARY_SIZES: VALUE(size_t, program->size);
     case CL_PROGRAM_BINARIES:
         if (needed) *needed = sizeof(void *);
@@ -306,15 +319,30 @@ static cl_int build_info(cl_program program, cl_device_id device, QUERY) {
     return CL_INVALID_VALUE;
 }
 
+/* Counts the commas after `void NAME(`, if the text has that. */
+static int count_arguments(const struct object *program, const char *name) {
+    if (getenv("FAKE_ARGS")) return atoi(getenv("FAKE_ARGS"));
+    char start[256];
+    snprintf(start, sizeof start, "void %s(", name);
+    const char *at = strstr(program->bytes, start);
+    if (!at) return -1;
+    at += strlen(start);
+    int count = *at != ')';
+    for (; *at && *at != ')'; at++) count += *at == ',';
+    return count;
+}
+
 static cl_kernel create_kernel(cl_program handle, const char *name, cl_int *error) {
     struct object *program = (struct object *)handle;
     struct object *kernel = make(program->context, program->form, name, strlen(name));
+    kernel->arguments = count_arguments(program, name);
     return created(kernel, pass("kernel", program, kernel), error);
 }
 
-static cl_int kernel_info(cl_kernel kernel, QUERY) {
-    if (what == CL_KERNEL_FUNCTION_NAME) TEXT(((struct object *)kernel)->bytes);
-    if (what == CL_KERNEL_NUM_ARGS && getenv("FAKE_ARGS")) VALUE(cl_uint, atoi(getenv("FAKE_ARGS")));
+static cl_int kernel_info(cl_kernel handle, QUERY) {
+    struct object *kernel = (struct object *)handle;
+    if (what == CL_KERNEL_FUNCTION_NAME) TEXT(kernel->bytes);
+    if (what == CL_KERNEL_NUM_ARGS && kernel->arguments >= 0) VALUE(cl_uint, kernel->arguments);
     return CL_INVALID_VALUE;
 }
 
