@@ -1,7 +1,8 @@
 //! Binaries from the drivers that are here.
 
-use super::{SCALE, forge, holds, kinds, loaded_from, rig::Rig};
+use super::{SCALE, forge, holds, kinds, loaded_from, rig::Rig, script};
 use crate::support::{Driver, Run, assert_has, on_drivers, tree};
+use crate::verify::fake::OnFake;
 use clforge::{Kind, Programs, arg::Any};
 use std::{env, fs, path::Path, process::Command};
 
@@ -135,6 +136,45 @@ fn a_drivers_log_is_shown_with_the_program_that_it_refused() {
         .on(Driver::Pocl)
         .fails();
     assert_has(&ran.stderr, &["failed for `bad`\n", "bad.cl:1:", "missing"]);
+}
+
+#[test]
+fn a_driver_that_crashes_or_hangs_is_reported_with_its_program() {
+    let folder = tree(&[
+        ("a.cl", SCALE),
+        ("bad.cl", &SCALE.replace("scale", "fatal")),
+    ]);
+    for (fault, message) in [("FAKE_CRASH", "crashed"), ("FAKE_HANG", "hung")] {
+        let mut command = forge(folder.path(), "compile . --device 0 -o p");
+        command.on_fake(&[(fault, "build@fatal"), ("CLFORGE_TIMEOUT", "3")]);
+        assert_has(&command.fails().stderr, &["failed for `bad`\n", message]);
+        assert!(!folder.path().join("p").exists());
+    }
+}
+
+#[test]
+fn ptx_gets_machine_code_in_front_of_it_where_ptxas_is_installed() {
+    // The fake driver's binary is its source.
+    let folder = tree(&[("a.cl", &format!("/*\n.target sm_90\n*/\n{SCALE}"))]);
+    let folder = folder.path();
+    let body = "[ \"$1\" = --version ] && echo 'release 12.4' && exit\necho \"$@\" > \"$4\"";
+    script(folder.join("cuda/bin/ptxas"), body);
+    let mut command = forge(folder, "compile a.cl --device 0 -o p");
+    command.on_fake(&[("FAKE_DRIVER_VERSION", "550.54.15")]);
+
+    command.env("CUDA_PATH", folder.join("cuda")).ok();
+    assert_eq!(kinds(folder, "p"), ["a: source binary binary"]);
+    let shown = forge(folder, "inspect p --extract out").ok().stdout;
+    assert_has(
+        &shown,
+        &["NVIDIA sm_90 with driver 550 or later, by ptxas 12.4"],
+    );
+    let arguments = fs::read_to_string(folder.join("out/a.bin")).unwrap();
+    assert_eq!(arguments, "-arch=sm_90 program.ptx -o program.cubin\n");
+
+    let ran = command.env("CLFORGE_PTXAS", "none").ok();
+    assert_has(&ran.stderr, &["warning: ", "gets PTX", "CUDA toolkit"]);
+    assert_eq!(kinds(folder, "p"), ["a: source binary"]);
 }
 
 fn libraries(folder: &Path) -> usize {

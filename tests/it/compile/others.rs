@@ -58,7 +58,7 @@ fn a_hook_gets_its_arguments_and_defines() {
     assert_has(&ran.stderr, &["would hold source text"]);
     for (old, new, message) in [
         ("device = 'gfx9*'", "", "which devices `cc` compiles for"),
-        ("'64'", "\"64\\n#include <x>\"", "cannot be defined"),
+        ("'64'", "\"64\\n#include <x>\"", "must be one whole line"),
         (
             "'gfx_out.bin'",
             "'other.bin'",
