@@ -1,6 +1,8 @@
 //! Errors and warnings, printed as rustc prints its own.
 
+use super::limits;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 /// An error or a warning about kernel source.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -12,6 +14,22 @@ pub(crate) struct Diagnostic {
     pub(super) label: String,
     pub(super) notes: Vec<String>,
     pub(super) help: Option<String>,
+    pub(super) chain: Chain,
+}
+
+/// The includes that lead to a place, innermost first. All chains are equal, so that a fault in a
+/// shared header is one diagnostic however many programs meet it.
+#[derive(Clone, Debug, Default, Eq)]
+pub(super) struct Chain(pub(super) Vec<String>);
+
+impl PartialEq for Chain {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Hash for Chain {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
 /// A stretch of one line.
@@ -37,6 +55,11 @@ impl Diagnostic {
             message: message.into(),
             ..Self::default()
         }
+    }
+
+    pub(super) fn too_deep(what: &str) -> Self {
+        let limit = limits::NESTING;
+        Self::error(format!("{what} nests deeper than the limit of {limit}"))
     }
 
     pub(super) fn label(mut self, label: impl Into<String>) -> Self {
@@ -101,6 +124,9 @@ impl fmt::Display for Diagnostic {
         }
         for note in &self.notes {
             write!(f, "\n{margin} = note: {}", printable(note))?;
+        }
+        for place in &self.chain.0 {
+            write!(f, "\n{margin} = note: included from {}", printable(place))?;
         }
         match &self.help {
             Some(help) => write!(f, "\n{margin} = help: {}", printable(help)),

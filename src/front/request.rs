@@ -5,12 +5,12 @@ use crate::interface::{Parameter, Program, Version};
 use std::path::PathBuf;
 
 /// One program to read.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Request {
     pub(crate) name: String,
     /// Joined in order.
     pub(crate) inputs: Vec<Input>,
-    /// Relative paths start here, and files are named relative to it.
+    /// Text for drivers names files relative to this.
     pub(crate) root: PathBuf,
     pub(crate) include_dirs: Vec<PathBuf>,
     /// A name may have a parameter list, as in `SQUARE(x)`.
@@ -23,7 +23,7 @@ pub(crate) struct Request {
 }
 
 /// A part of a program's source.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Input {
     File(PathBuf),
     Text { name: String, text: String },
@@ -34,7 +34,12 @@ pub(crate) enum Input {
 pub(crate) struct Unit {
     pub(crate) interface: Program,
     pub(crate) diagnostics: Vec<Diagnostic>,
+    /// Nothing if only the interface was asked for, or if there are errors.
     pub(crate) text: Option<Text>,
+    /// The real paths of the files that it includes under the profile.
+    pub(crate) included: Vec<PathBuf>,
+    /// Whether an error kept some of it from being read, so that it may have further kernels.
+    pub(crate) is_partial: bool,
 }
 
 /// A program as drivers get it.

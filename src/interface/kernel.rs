@@ -1,6 +1,7 @@
 //! Kernels and their arguments.
 
 use super::{Requirements, Type};
+use std::fmt;
 
 /// One kernel function.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,6 +35,24 @@ pub struct Arg {
     pub spelling: String,
     /// What the host passes for it.
     pub kind: ArgKind,
+}
+
+/// Its declaration, such as `global float *y` or `uint n`.
+impl fmt::Display for Arg {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let end = self
+            .spelling
+            .find([')', '['])
+            .unwrap_or(self.spelling.len());
+        let (before, after) = self.spelling.split_at(end);
+        let is_joined = before.ends_with('*') || self.name.is_empty();
+        write!(
+            f,
+            "{before}{}{}{after}",
+            if is_joined { "" } else { " " },
+            self.name
+        )
+    }
 }
 
 /// What the host passes for an argument.

@@ -2,9 +2,14 @@
 //!
 //! This is plain data. Layouts are those of a 64-bit, little-endian device.
 
+mod guard;
 mod kernel;
 mod types;
 
+#[cfg(feature = "build")]
+pub(crate) use guard::GUARD_FILE;
+#[cfg(feature = "runtime")]
+pub(crate) use guard::broken_assumptions;
 pub use kernel::{Access, Arg, ArgKind, ImageShape, Kernel, Space};
 pub use types::{Constant, Enum, Field, Number, Record, Scalar, Type};
 

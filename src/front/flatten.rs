@@ -1,0 +1,277 @@
+//! Writes a program as one text that means the same on every driver.
+//!
+//! Every conditional and macro stays for the driver to decide. Only what needs files is replaced.
+
+use super::preprocess::{Edit, Inclusion, Origin, Output, quoted};
+use super::source::{Directive, Keyword, SymbolMap, Token, symbol};
+use std::fmt::Write;
+
+pub(super) struct Flat {
+    pub(super) prelude: String,
+    pub(super) text: String,
+    /// The tokens of both, without comments, spacing or paths.
+    pub(super) canonical: String,
+    /// The names that any branch defines.
+    pub(super) defined: SymbolMap<Use>,
+}
+
+/// What a macro's expansion may hold.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Use {
+    line: bool,
+    file: bool,
+}
+
+pub(super) fn flatten(output: &Output<'_>) -> Flat {
+    let mut flat = Flat {
+        prelude: String::new(),
+        text: String::new(),
+        canonical: String::new(),
+        defined: SymbolMap::new(),
+    };
+    flat.defined.insert(
+        symbol::LINE,
+        Use {
+            line: true,
+            file: false,
+        },
+    );
+    flat.defined.insert(
+        symbol::FILE,
+        Use {
+            line: false,
+            file: true,
+        },
+    );
+    for root in &output.roots {
+        let inclusion = &output.inclusions[*root];
+        let mut writer = Writer::new(output, inclusion, &mut flat);
+        match inclusion.origin {
+            Origin::Input => writer.file(),
+            Origin::Define => {
+                inclusion
+                    .file
+                    .directives
+                    .iter()
+                    .for_each(|line| writer.canonical_directive(line));
+                flat.prelude += &inclusion.file.text;
+            }
+            _ => {}
+        }
+    }
+    for symbol in &output.observed {
+        let _ = writeln!(flat.canonical, "{}", output.symbols.text(*symbol));
+    }
+    flat
+}
+
+/// Writes one inclusion.
+struct Writer<'w, 'a> {
+    output: &'w Output<'a>,
+    inclusion: &'w Inclusion<'a>,
+    flat: &'w mut Flat,
+    /// The offset up to which the file has been written.
+    written: u32,
+    line_shift: i64,
+    quoted_name: String,
+}
+
+impl<'w, 'a> Writer<'w, 'a> {
+    fn new(output: &'w Output<'a>, inclusion: &'w Inclusion<'a>, flat: &'w mut Flat) -> Self {
+        let quoted_name = quoted(&inclusion.name);
+        Self {
+            output,
+            inclusion,
+            flat,
+            written: 0,
+            line_shift: 0,
+            quoted_name,
+        }
+    }
+
+    fn file(&mut self) {
+        let Inclusion {
+            file, once, edits, ..
+        } = self.inclusion;
+        let once = once.map(|name| self.output.symbols.text(name));
+        if let Some(name) = once {
+            self.line(&format!("#ifndef {name}"));
+        }
+        self.resume(0);
+        let mut token = 0;
+        // A driver that skips a branch skips the `#line` in it, so the conditionals that are open
+        // at an edit need another at each later branch.
+        let (mut depth, mut edited_depth) = (0usize, 0);
+        for (index, directive) in file.directives.iter().enumerate() {
+            self.canonical_text(&file.tokens[token..directive.first]);
+            token = directive.operands.end;
+            depth += usize::from(matches!(directive.keyword, Keyword::If));
+            let unreachable = Edit::Fail(
+                "this include was left out, since the build's defines rule it out".into(),
+            );
+            let is_edited = match (edits.get(&index), &directive.keyword) {
+                (Some(edit), _) => self.replace(directive, edit),
+                (None, Keyword::Include | Keyword::IncludeNext) => {
+                    self.replace(directive, &unreachable)
+                }
+                (None, Keyword::Once) => {
+                    self.replace(directive, &Edit::Drop);
+                    once.inspect(|name| self.line(&format!("#define {name}")));
+                    true
+                }
+                (None, keyword) => {
+                    self.canonical_directive(directive);
+                    depth <= edited_depth
+                        && matches!(keyword, Keyword::Elif | Keyword::Else | Keyword::Endif)
+                }
+            };
+            depth -= usize::from(matches!(directive.keyword, Keyword::Endif));
+            if is_edited {
+                self.resume(directive.span.end);
+                edited_depth = depth;
+            }
+        }
+        self.canonical_text(&file.tokens[token..]);
+        self.copy(file.text.len() as u32);
+        if once.is_some() {
+            self.line("#endif");
+        }
+    }
+
+    /// Writes `edit` in place of a directive, and tells that line numbers are now off.
+    fn replace(&mut self, directive: &Directive, edit: &Edit) -> bool {
+        if let Edit::Mark(..) = edit {
+            self.canonical_directive(directive);
+            self.copy(directive.span.end);
+        } else {
+            self.copy(directive.span.start);
+            self.written = directive.span.end;
+        }
+        self.edit(directive, edit);
+        true
+    }
+
+    fn edit(&mut self, directive: &Directive, edit: &Edit) {
+        match edit {
+            Edit::Inline(index) => {
+                Writer::new(self.output, &self.output.inclusions[*index], self.flat).file()
+            }
+            Edit::Drop => {}
+            Edit::Fail(message) => {
+                self.marker(directive.span.start);
+                let _ = writeln!(self.flat.text, "#error {}", quoted(message));
+                self.flat.canonical += "#error\n";
+            }
+            Edit::Choice(choices) => {
+                self.line("#if 0");
+                for (condition, edit) in choices {
+                    self.line(&format!("#elif {condition}"));
+                    self.edit(directive, edit);
+                }
+                self.line("#else");
+                let message = "the build did not foresee the file that this include names";
+                self.edit(directive, &Edit::Fail(message.into()));
+                self.line("#endif");
+            }
+            Edit::Condition(condition) => {
+                let word = if matches!(directive.keyword, Keyword::If) {
+                    "if"
+                } else {
+                    "elif"
+                };
+                self.line(&format!("#{word} {condition}"));
+            }
+            Edit::Mark(name, number) => {
+                self.line(&format!("#undef {name}\n#define {name} {number}"))
+            }
+            Edit::Line(shift, name) => (self.line_shift, self.quoted_name) = (*shift, name.clone()),
+        }
+    }
+
+    fn copy(&mut self, end: u32) {
+        if self.written < end {
+            self.inclusion
+                .file
+                .copy(self.written..end, &mut self.flat.text);
+            self.written = end;
+        }
+    }
+
+    /// Writes the file up to the line at `offset`, and tells the driver that this line is next.
+    fn resume(&mut self, offset: u32) {
+        self.copy(offset);
+        if (offset as usize) < self.inclusion.file.text.len() {
+            self.marker(offset);
+        }
+    }
+
+    fn marker(&mut self, offset: u32) {
+        let file = self.inclusion.file;
+        // Lines that hold only a backslash are copied after the marker.
+        let spliced = file
+            .splices
+            .iter()
+            .skip(file.splices.partition_point(|at| *at < offset));
+        let spliced = spliced.take_while(|at| **at == offset).count() as i64;
+        let line = i64::from(file.line(offset)) - spliced + self.line_shift;
+        let _ = writeln!(self.flat.text, "#line {} {}", line.max(1), self.quoted_name);
+    }
+
+    /// Writes a line of our own.
+    fn line(&mut self, text: &str) {
+        let _ = writeln!(self.flat.text, "{text}");
+        let _ = writeln!(self.flat.canonical, "{text}");
+    }
+
+    fn canonical_directive(&mut self, directive: &Directive) {
+        let tokens = &self.inclusion.file.tokens[directive.first..directive.operands.end];
+        let canonical = &mut self.flat.canonical;
+        if let Keyword::Define(definition) = &directive.keyword
+            && let Ok(definition) = &**definition
+        {
+            let mut all = self
+                .flat
+                .defined
+                .get(definition.name.symbol)
+                .unwrap_or_default();
+            for used in tokens
+                .iter()
+                .filter_map(|token| self.flat.defined.get(token.symbol))
+            {
+                (all.line, all.file) = (all.line | used.line, all.file | used.file);
+            }
+            self.flat.defined.insert(definition.name.symbol, all);
+            // The one place where a space changes the meaning of a line.
+            canonical.push(if definition.parameters.is_some() {
+                '('
+            } else {
+                ' '
+            });
+        }
+        for token in tokens {
+            canonical.push_str(self.output.symbols.text(token.symbol));
+            canonical.push(' ');
+        }
+        canonical.push('\n');
+    }
+
+    fn canonical_text(&mut self, tokens: &[Token]) {
+        let canonical = &mut self.flat.canonical;
+        for token in tokens {
+            match u8::try_from(token.symbol) {
+                Ok(code @ ..128) => canonical.push(code as char),
+                _ => canonical.push_str(self.output.symbols.text(token.symbol)),
+            }
+            canonical.push('\n');
+            // The preprocessor has seen only the uses under the profile.
+            if let Some(Use { line, file }) = self.flat.defined.get(token.symbol) {
+                if line {
+                    let _ = writeln!(canonical, "@{}", self.inclusion.file.line(token.offset));
+                }
+                if file {
+                    let _ = writeln!(canonical, "@{}", self.quoted_name);
+                }
+            }
+        }
+    }
+}

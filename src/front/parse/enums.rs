@@ -1,0 +1,144 @@
+//! Enums: their values, and the integer type that holds them.
+
+use super::attributes::Attributes;
+use super::types::{Enum, Enumerator, Shape, Ty};
+use super::{Name, Parser};
+use crate::front::expr::{Parsed, Value};
+use crate::front::source::Level;
+use crate::front::source::symbol::*;
+use crate::interface::Scalar::{self, Char, Int, Long, Short, UChar, UInt, ULong, UShort};
+
+impl Parser<'_> {
+    /// Reads what follows `enum`.
+    pub(super) fn enumeration(&mut self) -> Parsed<Ty> {
+        let mut attributes = Attributes::default();
+        self.attributes(&mut attributes)?;
+        let (shape, heading) = self.tagged(Shape::Enum(self.types.enums.len()))?;
+        if let Some(heading) = heading {
+            self.types.enums.push(Enum {
+                heading,
+                repr: UInt,
+                enumerators: Vec::new(),
+            });
+        }
+        let mut fixed = None;
+        if self.cursor.is(COLON) && self.starts_type(self.cursor.second()) {
+            self.cursor.bump();
+            match self.specifiers()?.ty.shape {
+                Shape::Number(scalar) | Shape::Alias(_, scalar) if scalar as u8 <= ULong as u8 => {
+                    fixed = Some(scalar)
+                }
+                _ => return Err(self.cursor.error("an enum's type must be an integer")),
+            }
+        }
+        let (Shape::Enum(index), true) = (shape, self.cursor.is(OPEN_BRACE)) else {
+            return Ok(shape.into());
+        };
+        let (open, first) = (self.cursor.at, self.first);
+        let mut enumerators = Vec::new();
+        let problem = self.enumerators(fixed, &mut enumerators);
+        self.cursor.at = open;
+        self.skip_brackets();
+        self.attributes(&mut attributes)?;
+        let level = self.level_since(first);
+        let entry = &mut self.types.enums[index];
+        entry.repr = fixed.unwrap_or_else(|| smallest(&enumerators, attributes.is_packed));
+        entry.enumerators = enumerators;
+        let heading = &mut entry.heading;
+        (heading.first, heading.is_complete, heading.level) = (first, true, level);
+        heading.problem = problem.or(attributes.problem);
+        Ok(Ty {
+            align: attributes.aligned,
+            ..shape.into()
+        })
+    }
+
+    /// Gives the first problem. The enumerators that do not depend on it are still read.
+    fn enumerators(&mut self, fixed: Option<Scalar>, list: &mut Vec<Enumerator>) -> Option<usize> {
+        let open = self.cursor.at;
+        let mut first_problem = None;
+        let mut outer = std::mem::take(&mut self.cursor.level);
+        // The value, level and token of the enumerator before.
+        let mut before = Ok((Value::integer(Int, -1), Level::Fixed, open));
+        self.cursor.bump();
+        while self.cursor.peek().is_name() && !is_keyword(self.cursor.peek().symbol) {
+            let first = self.cursor.at;
+            let name = self.cursor.bump().symbol;
+            let has_value =
+                self.attributes(&mut Attributes::default()).is_ok() && self.cursor.eat(ASSIGN);
+            let own = if has_value {
+                let value = self
+                    .integer()
+                    .map_err(|problem| self.types.problem(problem));
+                value.map(|value| (value, Level::Fixed, first))
+            } else {
+                before.map(|(value, level, at)| (successor(value), level, at))
+            };
+            let is_ended = matches!(self.cursor.peek().symbol, COMMA | CLOSE_BRACE);
+            let own = own.and_then(|own| match is_ended {
+                true => Ok(own),
+                false => Err(self.types.problem(self.cursor.unexpected("`,` or `}`"))),
+            });
+            self.cursor.at = first;
+            self.skip_to(&[COMMA]);
+            let last = self.cursor.at - usize::from(!self.cursor.is(COMMA));
+            before = own.map(|(value, mut level, since)| {
+                level.raise(self.cursor.level);
+                level.raise(self.output.level_within(since..last + 1));
+                if self.output.run(first).group != self.output.run(open).group {
+                    level.raise(self.output.level_at(first));
+                }
+                let narrow = value
+                    .as_integer()
+                    .and_then(|value| Value::fitting(&[Int], value));
+                let value = fixed.map(|ty| value.to(ty)).or(narrow).unwrap_or(value);
+                list.push(Enumerator {
+                    first,
+                    last,
+                    value,
+                    level,
+                });
+                (value, level, first)
+            });
+            let meaning = match before {
+                Ok((value, level, _)) => {
+                    (Name::Value(value), level.max(self.output.level_at(first)))
+                }
+                Err(problem) => (Name::Broken(problem), Level::Fixed),
+            };
+            if !self.is_in_function {
+                self.names.insert(name, meaning);
+            }
+            first_problem = first_problem.or(before.err());
+            self.cursor.eat(COMMA);
+            outer.raise(std::mem::take(&mut self.cursor.level));
+        }
+        self.cursor.level = outer;
+        let unclosed = self.cursor.expect(CLOSE_BRACE).err();
+        first_problem.or(unclosed.map(|problem| self.types.problem(problem)))
+    }
+}
+
+fn successor(value: Value) -> Value {
+    let next = value.as_integer().unwrap_or(0) + 1;
+    Value::fitting(&[value.ty, Long], next).unwrap_or(Value::integer(ULong, next))
+}
+
+/// Unsigned unless a value is negative, and no narrower than `int` unless it is packed.
+fn smallest(enumerators: &[Enumerator], is_packed: bool) -> Scalar {
+    let values = || {
+        enumerators
+            .iter()
+            .filter_map(|enumerator| enumerator.value.as_integer())
+    };
+    let types = match values().any(i128::is_negative) {
+        true => [Char, Short, Int, Long],
+        false => [UChar, UShort, UInt, ULong],
+    };
+    let holds_all = |ty: &Scalar| values().all(|value| Value::fitting(&[*ty], value).is_some());
+    types
+        .into_iter()
+        .skip(if is_packed { 0 } else { 2 })
+        .find(holds_all)
+        .unwrap_or(Long)
+}

@@ -1,0 +1,211 @@
+//! Functions, of which only kernels are looked into.
+
+use super::Parser;
+use super::declarator::Declarator;
+use super::specifiers::Specifiers;
+use super::types::{Shape, Ty};
+use crate::front::Diagnostic;
+use crate::front::expr::{Parsed, Problem};
+use crate::front::source::Level;
+use crate::front::source::symbol::*;
+use crate::interface::Space;
+use std::ops::Range;
+
+/// A kernel's definition. `first`, `name`, `prototype` and `body` are indices of tokens.
+#[derive(Default)]
+pub(crate) struct Kernel {
+    pub(crate) first: usize,
+    pub(crate) name: usize,
+    /// The first token of its first declaration, whose comment serves if it has none.
+    pub(crate) prototype: usize,
+    pub(crate) body: Range<usize>,
+    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) work_group_size: Option<[u64; 3]>,
+    pub(crate) work_group_size_varies: bool,
+    pub(crate) local_memory: u64,
+}
+
+pub(crate) struct Parameter {
+    pub(crate) name: Option<Symbol>,
+    /// Its name's token, or else its first.
+    pub(crate) at: usize,
+    pub(crate) ty: Ty,
+}
+
+/// What the declarations of a kernel have said so far.
+#[derive(Default)]
+pub(super) struct Declared {
+    first: usize,
+    work_group_size: Option<[u64; 3]>,
+    varies: bool,
+    is_defined: bool,
+}
+
+impl Kernel {
+    pub(super) fn unread(first: usize, name: usize) -> Self {
+        Self {
+            first,
+            name,
+            prototype: first,
+            body: name..name,
+            ..Self::default()
+        }
+    }
+}
+
+impl Parser<'_> {
+    /// Reads on from a function's declarator, and tells whether a body ended the declaration.
+    pub(super) fn function(
+        &mut self,
+        first: usize,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+    ) -> bool {
+        let (Some((name, at)), Shape::Function(returns, open)) =
+            (declarator.name, declarator.ty.shape)
+        else {
+            return false;
+        };
+        let (start, has_body) = (self.cursor.at, self.cursor.is(OPEN_BRACE));
+        if !specifiers.is_kernel && !self.declared_kernels.contains_key(&name) {
+            if has_body {
+                self.skip_brackets();
+            }
+            return has_body;
+        }
+        // An attribute that only another device sees may stand right before the first token.
+        let level = self.level_since(first).max(self.output.level_before(first));
+        let declared = self.declared_kernels.entry(name).or_insert(Declared {
+            first,
+            ..Declared::default()
+        });
+        declared.work_group_size = declarator
+            .attributes
+            .work_group_size
+            .or(declared.work_group_size);
+        declared.varies |= level != Level::Fixed || declarator.attributes.problem.is_some();
+        if let Some(problem) = declarator.attributes.problem {
+            self.problems.push(self.types.problems[problem].clone());
+        }
+        if !has_body {
+            return false;
+        }
+        let mut kernel = Kernel {
+            prototype: declared.first,
+            work_group_size: declared.work_group_size,
+            work_group_size_varies: declared.varies,
+            ..Kernel::unread(first, at)
+        };
+        let text = self.cursor.symbols.text(name);
+        if std::mem::replace(&mut declared.is_defined, true) {
+            self.problems.push(Problem::new(
+                at,
+                Diagnostic::error(format!("the kernel `{text}` is defined twice")),
+            ));
+        }
+        if !matches!(self.types.inner[returns].shape, Shape::Void) {
+            let error = Diagnostic::error(format!("the kernel `{text}` must return `void`"));
+            self.problems.push(Problem::new(
+                at,
+                error.help("write results through a `global` pointer"),
+            ));
+        }
+        self.skip_brackets();
+        kernel.body = start..self.cursor.at;
+        (self.cursor.at, self.is_in_function) = (open, true);
+        if let Err(problem) = self.parameters(&mut kernel.parameters) {
+            self.problems.push(problem);
+        }
+        kernel.local_memory = self.local_memory(kernel.body.clone());
+        (self.cursor.at, self.is_in_function) = (kernel.body.end, false);
+        self.kernels.push(kernel);
+        true
+    }
+
+    fn parameters(&mut self, parameters: &mut Vec<Parameter>) -> Parsed<()> {
+        self.cursor.bump();
+        if self.cursor.is(CLOSE_PAREN) {
+            return Ok(());
+        }
+        loop {
+            let first = self.cursor.at;
+            if self.cursor.is(ELLIPSIS) {
+                return Err(self
+                    .cursor
+                    .error("a kernel cannot take a variable number of arguments"));
+            }
+            let specifiers = self.specifiers()?;
+            let Declarator { name, mut ty, .. } = self.declarator(&specifiers, true)?;
+            match ty.shape {
+                Shape::Void if name.is_none() && parameters.is_empty() => {
+                    return self.cursor.expect(CLOSE_PAREN);
+                }
+                Shape::Array(element, _) => {
+                    ty = self.derive(self.types.element(ty, element), first, Shape::Pointer)
+                }
+                _ => {}
+            }
+            if !matches!(self.cursor.peek().symbol, COMMA | CLOSE_PAREN) {
+                return Err(match ty.shape {
+                    Shape::Broken(_) => self.second_type(Some(ty)),
+                    _ => self.cursor.unexpected("`,` or `)`"),
+                });
+            }
+            let (name, at) = name.unzip();
+            parameters.push(Parameter {
+                name,
+                at: at.unwrap_or(first),
+                ty,
+            });
+            if !self.cursor.eat(COMMA) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// The bytes that a body declares in `local` memory on every device. OpenCL C allows that only
+    /// in a kernel's outermost block.
+    fn local_memory(&mut self, body: Range<usize>) -> u64 {
+        let mut bytes = 0u64;
+        let mut statement = Some(body.start + 1);
+        self.cursor.at = body.start + 1;
+        while self.cursor.at < body.end {
+            let at = self.cursor.at;
+            match self.cursor.tokens[at].symbol {
+                OPEN_PAREN => self.skip_brackets(),
+                OPEN_BRACE => {
+                    self.skip_brackets();
+                    statement = Some(self.cursor.at);
+                }
+                SEMICOLON => (self.cursor.at, statement) = (at + 1, Some(at + 1)),
+                LOCAL | RESERVED_LOCAL => {
+                    let declared = statement
+                        .take()
+                        .and_then(|first| self.local_declaration(first));
+                    bytes = bytes.saturating_add(declared.unwrap_or(0));
+                    self.cursor.at = at + 1;
+                }
+                _ => self.cursor.at += 1,
+            }
+        }
+        bytes
+    }
+
+    fn local_declaration(&mut self, first: usize) -> Option<u64> {
+        (self.cursor.at, self.cursor.level) = (first, Level::Fixed);
+        let specifiers = self
+            .specifiers()
+            .ok()
+            .filter(|specifiers| !specifiers.is_typedef)?;
+        let mut bytes = 0u64;
+        loop {
+            let ty = self.declarator(&specifiers, false).ok()?.ty;
+            if ty.qualifiers.space == Some(Space::Local) {
+                bytes = bytes.saturating_add(self.measure(ty, first).ok()?.size);
+            }
+            if !self.cursor.eat(COMMA) {
+                return (self.level_since(first) < Level::Varying).then_some(bytes);
+            }
+        }
+    }
+}

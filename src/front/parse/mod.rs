@@ -1,0 +1,206 @@
+//! Reads the declarations at file scope. Bodies are skipped.
+//!
+//! A declaration that cannot be read is passed over, and its problem is kept with whatever it
+//! declares. So it fails the build only if a kernel needs it.
+
+mod attributes;
+mod declarator;
+mod enums;
+mod kernel;
+mod operand;
+mod record;
+mod skip;
+mod specifiers;
+mod spelling;
+pub(super) mod types;
+
+pub(super) use kernel::{Kernel, Parameter};
+
+use super::expr::{self, Cursor, Parsed, Problem, Value};
+use super::preprocess::Output;
+use super::source::Level;
+use super::source::symbol::*;
+use crate::interface::{Space, Version};
+use declarator::Declarator;
+use std::collections::HashMap;
+use types::{Shape, Ty, Types};
+
+pub(super) struct Parser<'a> {
+    output: &'a Output<'a>,
+    cursor: Cursor<'a>,
+    has_pipes: bool,
+    pub(super) types: Types,
+    pub(super) kernels: Vec<Kernel>,
+    /// What must be reported whether or not a kernel needs it.
+    pub(super) problems: Vec<Problem>,
+    names: SymbolMap<(Name, Level)>,
+    tags: SymbolMap<Shape>,
+    /// The kernels that have been declared, with what their prototypes say.
+    declared_kernels: HashMap<Symbol, kernel::Declared>,
+    /// The first token of the declaration at hand.
+    first: usize,
+    /// Whether tags that are declared now end with a function, and so cannot be named later.
+    is_in_function: bool,
+    /// Whether a bracket was found to have no partner.
+    is_unbalanced: bool,
+}
+
+/// What an ordinary identifier means.
+#[derive(Clone, Copy)]
+enum Name {
+    Type(Ty),
+    /// An enumerator, or a constant with a known value.
+    Value(Value),
+    Object(Ty),
+    /// An enumerator whose value could not be worked out.
+    Broken(usize),
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn parse(output: &'a Output<'a>, language: Version) -> Self {
+        let mut parser = Self {
+            output,
+            cursor: Cursor::new(&output.tokens, output.symbols),
+            has_pipes: language.major >= 2,
+            types: Types::default(),
+            kernels: Vec::new(),
+            problems: Vec::new(),
+            names: SymbolMap::new(),
+            tags: SymbolMap::new(),
+            declared_kernels: HashMap::new(),
+            first: 0,
+            is_in_function: false,
+            is_unbalanced: false,
+        };
+        while !parser.cursor.peek().is_end() {
+            let first = parser.cursor.at;
+            (parser.first, parser.cursor.level) = (first, Level::Fixed);
+            if let Err(problem) = parser.declaration() {
+                parser.recover(first, problem);
+            }
+        }
+        parser
+    }
+
+    /// The type with this typedef name or tag. `struct`, `union` or `enum` may stand before it.
+    pub(super) fn named_type(&self, name: &str) -> Option<Ty> {
+        let mut words = name.split_whitespace();
+        let symbol = self.output.symbols.intern(words.next_back()?);
+        match (self.names.get(symbol), words.next()) {
+            (Some((Name::Type(ty), _)), None) => Some(ty),
+            _ => self.tags.get(symbol).map(Ty::from),
+        }
+    }
+
+    /// The value of the tokens from `first` to the next end token, if they are one constant.
+    pub(super) fn constant(&mut self, first: usize) -> Option<(Value, Level)> {
+        (self.cursor.at, self.cursor.level, self.is_in_function) = (first, Level::Fixed, true);
+        let value = expr::evaluate(self).ok()?;
+        self.cursor
+            .peek()
+            .is_end()
+            .then_some((value, self.cursor.level))
+    }
+
+    fn declaration(&mut self) -> Parsed<()> {
+        let first = self.first;
+        match self.cursor.peek().symbol {
+            SEMICOLON => return self.cursor.expect(SEMICOLON),
+            CLOSE_BRACE => {
+                self.problems
+                    .push(self.cursor.error("this `}` closes nothing"));
+                return self.cursor.expect(CLOSE_BRACE);
+            }
+            _ => {}
+        }
+        let specifiers = self.specifiers()?;
+        if !specifiers.is_kernel && self.cursor.eat(SEMICOLON) {
+            return Ok(());
+        }
+        loop {
+            let declarator = self.declarator(&specifiers, false)?;
+            if specifiers.is_typedef {
+                self.typedef(first, &declarator);
+            } else if let Shape::Function(..) = declarator.ty.shape {
+                if self.function(first, &specifiers, &declarator) {
+                    return Ok(());
+                }
+            } else if specifiers.is_kernel {
+                return Err(self.cursor.unexpected("a kernel's parameters"));
+            } else {
+                self.object(first, &declarator);
+            }
+            if !self.cursor.eat(COMMA) {
+                return self.cursor.expect(SEMICOLON);
+            }
+        }
+    }
+
+    /// How far the declaration from `first` up to the cursor can be relied on.
+    fn level_since(&self, first: usize) -> Level {
+        let within = self.output.level_within(first..self.cursor.at + 1);
+        self.output
+            .level_at(first)
+            .max(within)
+            .max(self.cursor.level)
+    }
+
+    fn typedef(&mut self, first: usize, declarator: &Declarator) {
+        let Some((name, at)) = declarator.name else {
+            return;
+        };
+        let mut ty = declarator.ty;
+        ty.align = declarator.attributes.aligned.or(ty.align);
+        if let Shape::Record(index) = ty.shape {
+            let record = &mut self.types.records[index];
+            // With no other name, the type is never seen with another alignment.
+            if let (None, None, Some(align)) =
+                (record.heading.tag, record.heading.typedef, ty.align)
+                && record.layout.size % align == 0
+            {
+                record.layout.align = align.max(record.layout.align);
+            }
+        }
+        if let Some(heading) = self.types.heading_mut(ty.shape) {
+            heading.typedef.get_or_insert((name, at));
+        }
+        self.names
+            .insert(name, (Name::Type(ty), self.level_since(first)));
+    }
+
+    /// A variable. Compilers let a constant number stand in the length of an array.
+    fn object(&mut self, first: usize, declarator: &Declarator) {
+        let mut meaning = Name::Object(declarator.ty);
+        if self.cursor.eat(ASSIGN) {
+            let (start, qualifiers) = (self.cursor.at, declarator.ty.qualifiers);
+            if let Shape::Number(scalar) = declarator.ty.shape
+                && (qualifiers.is_const || qualifiers.space == Some(Space::Constant))
+                && let Ok(value) = expr::evaluate(self)
+                && matches!(self.cursor.peek().symbol, COMMA | SEMICOLON)
+            {
+                meaning = Name::Value(value.to(scalar));
+            }
+            self.cursor.at = start;
+            self.skip_to(&[COMMA, SEMICOLON]);
+        }
+        if let Some((name, _)) = declarator.name {
+            self.names.insert(name, (meaning, self.level_since(first)));
+        }
+    }
+
+    /// Reads something that may hold itself, within the limit on nesting.
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.cursor.descend(2)?;
+        let result = read(self);
+        self.cursor.depth -= 2;
+        result
+    }
+
+    /// Reads a type as it stands in a cast.
+    fn type_name(&mut self) -> Parsed<Ty> {
+        self.nested(|parser| {
+            let specifiers = parser.specifiers()?;
+            Ok(parser.declarator(&specifiers, true)?.ty)
+        })
+    }
+}

@@ -1,0 +1,207 @@
+//! The parts of constant expressions that need declarations: names, casts and `sizeof`.
+
+use super::types::{Lack, Layout, Shape, Ty};
+use super::{Name, Parser};
+use crate::front::Diagnostic;
+use crate::front::expr::{self, Cursor, Parsed, Problem, Scope, Value};
+use crate::front::source::symbol::*;
+use crate::interface::Scalar;
+
+impl<'a> Scope<'a> for Parser<'a> {
+    fn cursor(&mut self) -> &mut Cursor<'a> {
+        &mut self.cursor
+    }
+
+    fn operand(&mut self) -> Parsed<Option<Value>> {
+        let (at, token) = (self.cursor.at, self.cursor.peek());
+        if token.symbol == OPEN_PAREN && self.starts_type(self.cursor.second()) {
+            return self.cast().map(Some);
+        } else if !token.is_name() {
+            return Ok(None);
+        }
+        self.cursor.bump();
+        let size = |bytes: u64| Value::integer(Scalar::ULong, bytes.into());
+        Ok(Some(match token.symbol {
+            TRUE | FALSE => Value::integer(Scalar::Int, (token.symbol == TRUE).into()),
+            SIZEOF | ALIGNOF | GNU_ALIGNOF | SHORT_ALIGNOF => {
+                let ty = self.type_operand()?;
+                let layout = self.measure(ty, at)?;
+                if layout.size == 0 && matches!(ty.shape, Shape::Array(..)) {
+                    return Err(not_worked_out(at));
+                }
+                size(if token.symbol == SIZEOF {
+                    layout.size
+                } else {
+                    layout.align
+                })
+            }
+            VEC_STEP => match self.type_operand()?.shape {
+                Shape::Vector(_, lanes) => {
+                    Value::integer(Scalar::Int, lanes.next_power_of_two().into())
+                }
+                Shape::Number(_) => Value::integer(Scalar::Int, 1),
+                _ => return Err(not_worked_out(at)),
+            },
+            OFFSETOF => size(self.offset_of()?),
+            name => self.named_value(name, at)?,
+        }))
+    }
+
+    fn int(&self) -> Scalar {
+        Scalar::Int
+    }
+}
+
+fn not_worked_out(at: usize) -> Problem {
+    Problem::new(
+        at,
+        Diagnostic::warning("clforge cannot work out this value"),
+    )
+}
+
+impl Parser<'_> {
+    pub(super) fn integer(&mut self) -> Parsed<Value> {
+        let at = self.cursor.at;
+        let value = expr::evaluate(self)?;
+        match value.as_integer() {
+            Some(_) => Ok(value),
+            None => Err(Problem::new(
+                at,
+                Diagnostic::error("this must be an integer"),
+            )),
+        }
+    }
+
+    /// Reads a number that is at least `least`.
+    pub(super) fn count(&mut self, least: u64) -> Parsed<u64> {
+        let at = self.cursor.at;
+        let value = self.integer()?.as_integer().unwrap_or(0);
+        u64::try_from(value)
+            .ok()
+            .filter(|count| *count >= least)
+            .ok_or_else(|| {
+                Problem::new(
+                    at,
+                    Diagnostic::error(format!("this must be at least {least}, and is {value}")),
+                )
+            })
+    }
+
+    /// The layout of a type that must have one, because of the token `at`.
+    pub(super) fn measure(&mut self, ty: Ty, at: usize) -> Parsed<Layout> {
+        self.cursor.level.raise(self.types.level(ty));
+        self.types.layout(ty).map_err(|lack| match lack {
+            Lack::Problem(problem) => self.types.problems[problem].clone(),
+            Lack::Incomplete => {
+                let message = format!(
+                    "`{}` has no size",
+                    self.types.spell(ty, self.cursor.symbols)
+                );
+                Problem::undeclared(at, Diagnostic::error(message))
+            }
+        })
+    }
+
+    /// Reads the operand of `sizeof` and its kin: a type in parentheses, or an expression.
+    pub(super) fn type_operand(&mut self) -> Parsed<Ty> {
+        let open = self.cursor.at;
+        if !self.cursor.eat(OPEN_PAREN) {
+            return self.nested(Self::expression_type);
+        }
+        let ty = match self.starts_type(self.cursor.peek()) {
+            true => self.type_name()?,
+            false => self.nested(Self::expression_type)?,
+        };
+        match self.cursor.eat(CLOSE_PAREN) {
+            true => Ok(ty),
+            false => Err(not_worked_out(open)),
+        }
+    }
+
+    /// The type of a variable, of an element or member of one, or of a constant.
+    fn expression_type(&mut self) -> Parsed<Ty> {
+        let at = self.cursor.at;
+        let Some((Name::Object(ty), level)) = self.names.get(self.cursor.peek().symbol) else {
+            let value = expr::unary(self).map_err(|_| not_worked_out(at))?;
+            return Ok(Shape::Number(value.ty).into());
+        };
+        self.cursor.bump();
+        self.cursor.level.raise(level);
+        Ok(self.designators(ty, false)?.0)
+    }
+
+    fn offset_of(&mut self) -> Parsed<u64> {
+        let at = self.cursor.at;
+        self.cursor.expect(OPEN_PAREN)?;
+        let ty = self.type_name()?;
+        self.measure(ty, at)?;
+        self.cursor.expect(COMMA)?;
+        let (_, offset) = self.designators(ty, true)?;
+        self.cursor.expect(CLOSE_PAREN)?;
+        Ok(offset)
+    }
+
+    /// Follows `.member` and `[index]` from a type, to the type and offset that they reach.
+    fn designators(&mut self, mut ty: Ty, mut starts_with_member: bool) -> Parsed<(Ty, u64)> {
+        let mut offset = 0u64;
+        loop {
+            let at = self.cursor.at;
+            let step = match ty.shape {
+                Shape::Record(index)
+                    if std::mem::take(&mut starts_with_member) || self.cursor.eat(DOT) =>
+                {
+                    self.measure(ty, at)?;
+                    let name = Some(self.cursor.bump().symbol);
+                    let mut members = self.types.records[index].members.iter();
+                    let member = members
+                        .find(|member| member.name == name)
+                        .ok_or_else(|| not_worked_out(at))?;
+                    ty = member.ty;
+                    member.offset
+                }
+                Shape::Array(element, _) if self.cursor.eat(OPEN_BRACKET) => {
+                    let index = self.count(0)?;
+                    self.cursor.expect(CLOSE_BRACKET)?;
+                    ty = self.types.inner[element];
+                    self.measure(ty, at)?.size.saturating_mul(index)
+                }
+                _ => return Ok((ty, offset)),
+            };
+            offset = offset.saturating_add(step);
+        }
+    }
+
+    fn cast(&mut self) -> Parsed<Value> {
+        let at = self.cursor.at;
+        let ty = self.type_operand()?;
+        if let Shape::Enum(_) = ty.shape {
+            self.measure(ty, at)?;
+        }
+        let value = expr::unary(self)?;
+        match ty.shape {
+            Shape::Alias("bool", _) => Ok(Value::integer(Scalar::UChar, value.is_true().into())),
+            Shape::Number(scalar) | Shape::Alias(_, scalar) => Ok(value.to(scalar)),
+            Shape::Enum(index) => Ok(value.to(self.types.enums[index].repr)),
+            _ => Err(not_worked_out(at)),
+        }
+    }
+
+    fn named_value(&mut self, name: Symbol, at: usize) -> Parsed<Value> {
+        let text = self.cursor.symbols.text(name);
+        match self.names.get(name) {
+            Some((Name::Value(value), level)) => {
+                self.cursor.level.raise(level);
+                Ok(value)
+            }
+            Some((Name::Broken(problem), _)) => Err(self.types.problems[problem].clone()),
+            None if !text.starts_with('_') && !self.cursor.is(OPEN_PAREN) => {
+                let error = Diagnostic::error(format!("`{text}` is not defined"));
+                Err(Problem::undeclared(
+                    at,
+                    error.help("if the host gives it, name it as a define or a parameter"),
+                ))
+            }
+            _ => Err(not_worked_out(at)),
+        }
+    }
+}

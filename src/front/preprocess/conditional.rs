@@ -1,0 +1,274 @@
+//! `#if` and its kin: which branch the profile takes, and which others must be tried.
+
+use super::macros::{Meaning, Test};
+use super::{Edit, Preprocessor};
+use crate::front::expr::{self, Cursor, Parsed, Scope, Value};
+use crate::front::source::symbol::{self, Symbol};
+use crate::front::source::{Directive, Keyword, Kind, Level, Token};
+use crate::front::{Diagnostic, limits, profile};
+use crate::interface::Scalar;
+
+#[derive(Default)]
+pub(super) struct Conditional {
+    /// The index of its `#if`.
+    first: usize,
+    /// The highest level among its conditions so far.
+    level: Level,
+    /// Whether the profile has taken a branch.
+    is_taken: bool,
+    /// Whether every device has, so that later branches can never be read.
+    is_settled: bool,
+    has_group: bool,
+    /// The mark of the current branch's trial.
+    trial: Option<usize>,
+}
+
+impl Preprocessor<'_> {
+    /// Carries out a directive that starts or ends a branch.
+    pub(super) fn branch(&mut self, index: usize) {
+        let (file, inclusion) = (self.frame().file, self.frame().inclusion);
+        let directive = &file.directives[index];
+        let mut conditional = match directive.keyword {
+            Keyword::If if self.conditionals.len() == limits::NESTING => {
+                return self.halt(
+                    directive.span.start,
+                    Diagnostic::too_deep("this conditional"),
+                );
+            }
+            Keyword::If => Conditional {
+                first: index,
+                ..Conditional::default()
+            },
+            _ => self.end_branch(),
+        };
+        let (holds, level) = match directive.keyword {
+            Keyword::Endif => return,
+            _ if conditional.is_settled => (false, Level::Fixed),
+            Keyword::Else => (true, Level::Fixed),
+            _ => {
+                self.muted += usize::from(conditional.is_taken);
+                let verdict = self.test(directive, index);
+                self.muted -= usize::from(conditional.is_taken);
+                verdict
+            }
+        };
+        if !holds && level == Level::Fixed {
+            let frame = self.frame();
+            frame.directive = directive.next;
+            frame.token = file.directives[directive.next].first;
+            return self.conditionals.push(conditional);
+        }
+        conditional.is_settled = level == Level::Fixed;
+        conditional.level.raise(level);
+        conditional.has_group = conditional.level != Level::Fixed;
+        if conditional.has_group {
+            let test = Test {
+                inclusion,
+                first: conditional.first,
+                own: index,
+            };
+            self.out.macros.open_group(conditional.level, Some(test));
+        }
+        if holds && !conditional.is_taken {
+            conditional.is_taken = true;
+        } else {
+            conditional.trial = Some(self.begin_trial());
+        }
+        self.conditionals.push(conditional);
+    }
+
+    fn end_branch(&mut self) -> Conditional {
+        let mut conditional = self
+            .conditionals
+            .pop()
+            .expect("a file's conditionals are balanced");
+        if let Some(mark) = conditional.trial.take() {
+            self.end_trial(mark);
+        }
+        if std::mem::take(&mut conditional.has_group) {
+            self.out.macros.close_group();
+        }
+        conditional
+    }
+
+    pub(super) fn begin_trial(&mut self) -> usize {
+        if !self.out.macros.is_on_trial() {
+            self.out
+                .gaps
+                .push((self.out.tokens.len(), self.out.macros.level()));
+        }
+        self.muted += 1;
+        self.out.macros.begin_trial()
+    }
+
+    pub(super) fn end_trial(&mut self, mark: usize) {
+        self.muted -= 1;
+        self.out.macros.end_trial(mark);
+    }
+
+    /// Whether a condition holds under the profile, and how far that can be relied on.
+    fn test(&mut self, directive: &Directive, index: usize) -> (bool, Level) {
+        // Either this reading of guarded text happens or an earlier one did, which is as good.
+        if directive
+            .guard
+            .is_some_and(|name| self.out.macros.definition(name).is_none())
+        {
+            return (true, Level::Fixed);
+        }
+        let operands = self.frame().file.operands(directive);
+        let verdict = match (directive.wants_defined, operands) {
+            (Some(wanted), [name, ..]) if name.is_name() => {
+                let (is_defined, level) = self.is_defined(name.symbol);
+                Ok((is_defined == wanted, level))
+            }
+            (Some(_), _) => Err((
+                directive.span.start,
+                Diagnostic::error("this needs a macro's name"),
+            )),
+            (None, _) => self.evaluate(operands, directive.span.start, index),
+        };
+        verdict.unwrap_or_else(|(offset, error)| {
+            self.report(offset, error);
+            (false, Level::Open)
+        })
+    }
+
+    fn evaluate(
+        &mut self,
+        operands: &[Token],
+        offset: u32,
+        index: usize,
+    ) -> Result<(bool, Level), (u32, Diagnostic)> {
+        let mut tokens = self.expand_operands(operands, true);
+        for token in &mut tokens {
+            if token.is_name() && token.symbol != symbol::DEFINED {
+                let is_true = token.symbol == symbol::TRUE;
+                if !is_true && token.symbol != symbol::FALSE {
+                    token.level.raise(self.is_defined(token.symbol).1);
+                }
+                *token = truth(is_true, *token);
+            }
+        }
+        tokens.push(Token::end(offset));
+        let mut scope = Condition(Cursor::new(&tokens, self.symbols));
+        let holds = scope
+            .whole()
+            .map_err(|problem| (tokens[problem.at].offset, *problem.diagnostic))?;
+        if !self.met.frozen.is_empty() {
+            let condition = self
+                .frozen_condition(operands)
+                .unwrap_or(u8::from(holds).to_string());
+            self.edit(index, Edit::Condition(condition));
+        }
+        Ok((holds, scope.0.level.max(self.met.vanished)))
+    }
+
+    /// The condition with values in place of what asks about files, unless a macro hides that.
+    fn frozen_condition(&self, operands: &[Token]) -> Option<String> {
+        let mut tokens = Vec::new();
+        let mut frozen = self.met.frozen.iter().peekable();
+        let mut rest = operands.iter();
+        while let Some(token) = rest.next() {
+            let Some((_, value)) = frozen.next_if(|(offset, _)| *offset == token.offset) else {
+                tokens.push(*token);
+                continue;
+            };
+            tokens.push(Token {
+                symbol: *value,
+                spaced: true,
+                ..*token
+            });
+            if token.symbol == symbol::HAS_INCLUDE {
+                let mut depth = 0;
+                rest.find(|token| {
+                    depth += i32::from(token.symbol == symbol::OPEN_PAREN);
+                    depth -= i32::from(token.symbol == symbol::CLOSE_PAREN);
+                    depth == 0
+                });
+            } else if token.symbol != symbol::INCLUDE_LEVEL {
+                return None;
+            }
+        }
+        frozen.next().is_none().then(|| self.symbols.spell(&tokens))
+    }
+
+    /// Reads the operand of `defined`. Without one, the operator itself comes back, to be refused.
+    pub(super) fn defined_operator(&mut self, operator: Token) -> Token {
+        let has_parentheses = self.take_open_paren();
+        let name = self.next();
+        let last = if has_parentheses && name.is_name() {
+            self.next()
+        } else {
+            name
+        };
+        if !name.is_name() || (has_parentheses && last.symbol != symbol::CLOSE_PAREN) {
+            self.pending.push(last);
+            return operator;
+        }
+        let (is_defined, level) = self.is_defined(name.symbol);
+        let level = level.max(operator.level);
+        truth(is_defined, Token { level, ..operator })
+    }
+
+    fn is_defined(&mut self, name: Symbol) -> (bool, Level) {
+        let state = self.out.macros.state(name);
+        let mut level = self.out.macros.certainty(&state);
+        if state.meaning == Meaning::Unknown {
+            let is_device = profile::is_device_macro(self.symbols.text(name));
+            level.raise(if is_device {
+                Level::Varying
+            } else {
+                Level::Open
+            });
+        }
+        if level == Level::Varying {
+            self.note_device_macro(name);
+        }
+        (
+            matches!(state.meaning, Meaning::Defined(_) | Meaning::Builtin),
+            level,
+        )
+    }
+}
+
+fn truth(holds: bool, place: Token) -> Token {
+    let symbol = if holds { symbol::ONE } else { symbol::ZERO };
+    Token {
+        kind: Kind::Number,
+        symbol,
+        ..place
+    }
+}
+
+/// The scope of `#if`, where there are only 64-bit integers.
+struct Condition<'a>(Cursor<'a>);
+
+impl Condition<'_> {
+    fn whole(&mut self) -> Parsed<bool> {
+        let value = expr::evaluate(self)?;
+        if !self.0.peek().is_end() {
+            return Err(self.0.unexpected("an operator"));
+        }
+        match value.as_integer() {
+            Some(_) => Ok(value.is_true()),
+            None => Err(self.0.error("a condition takes only integers")),
+        }
+    }
+}
+
+impl<'a> Scope<'a> for Condition<'a> {
+    fn cursor(&mut self) -> &mut Cursor<'a> {
+        &mut self.0
+    }
+
+    fn operand(&mut self) -> Parsed<Option<Value>> {
+        match self.0.is(symbol::DEFINED) {
+            true => Err(self.0.error("`defined` needs a macro's name")),
+            false => Ok(None),
+        }
+    }
+
+    fn int(&self) -> Scalar {
+        Scalar::Long
+    }
+}

@@ -1,0 +1,319 @@
+//! What the preprocessor leaves: the profile's tokens, and where each came from.
+
+use super::macros::{Macros, Test};
+use crate::front::source::{File, Keyword, Level, Symbol, Symbols, Token};
+use crate::front::{Diagnostic, limits};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::PathBuf;
+
+pub(crate) struct Output<'a> {
+    pub(crate) symbols: &'a Symbols,
+    /// The program's tokens up to `end`, and then those of `constants`, each with an end token.
+    pub(crate) tokens: Vec<Token>,
+    pub(crate) end: usize,
+    /// For each macro that may be a constant, its definition and its first token.
+    pub(crate) constants: Vec<(usize, usize)>,
+    pub(crate) runs: Vec<Run>,
+    /// The places where another device may see tokens that the profile does not.
+    pub(super) gaps: Vec<(usize, Level)>,
+    pub(crate) macros: Macros<'a>,
+    pub(crate) inclusions: Vec<Inclusion<'a>>,
+    /// The inclusions that have no parent.
+    pub(crate) roots: Vec<usize>,
+    pub(crate) device_macros: BTreeSet<&'a str>,
+    /// The extensions that are enabled on every device.
+    pub(crate) extensions: BTreeSet<&'a str>,
+    /// The real paths of the headers that the profile reads.
+    pub(crate) included: BTreeSet<PathBuf>,
+    /// The tokens made from line numbers, file names and spacing.
+    pub(crate) observed: Vec<Symbol>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    /// How many warnings and errors there were.
+    counts: [usize; 2],
+    /// Whether some of the program could not be read.
+    pub(crate) is_partial: bool,
+    /// Whether a limit was passed. From then on every read gives an end token.
+    pub(crate) is_halted: bool,
+}
+
+/// Tokens that come from one file under one condition.
+pub(crate) struct Run {
+    pub(crate) start: usize,
+    pub(crate) inclusion: usize,
+    pub(crate) group: usize,
+    /// The limit on members' alignment that `#pragma pack` has set.
+    pub(crate) packing: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Profile,
+    Option,
+    Parameter,
+    Define,
+    Input,
+    Header,
+}
+
+/// One reading of a file.
+pub(crate) struct Inclusion<'a> {
+    pub(crate) file: &'a File,
+    pub(crate) origin: Origin,
+    /// Its path as it was opened, for messages.
+    pub(crate) shown: String,
+    /// Its name in text for drivers, which does not depend on where the tree lies.
+    pub(crate) name: String,
+    /// Where its quoted includes are looked for first.
+    pub(crate) folder: PathBuf,
+    /// The first include folder that its `#include_next` searches.
+    pub(super) next_folder: usize,
+    /// The inclusion and the offset that asked for it.
+    pub(super) parent: Option<(usize, u32)>,
+    /// The macro that stands in for its `#pragma once`.
+    pub(crate) once: Option<Symbol>,
+    /// By the index of the directive.
+    pub(crate) edits: BTreeMap<usize, Edit>,
+}
+
+impl<'a> Inclusion<'a> {
+    pub(crate) fn new(
+        file: &'a File,
+        origin: Origin,
+        shown: String,
+        name: String,
+        folder: PathBuf,
+    ) -> Self {
+        Self {
+            file,
+            origin,
+            shown,
+            name,
+            folder,
+            next_folder: 0,
+            parent: None,
+            once: None,
+            edits: BTreeMap::new(),
+        }
+    }
+}
+
+/// What the flattened text has in place of a directive.
+pub(crate) enum Edit {
+    /// The text of this inclusion.
+    Inline(usize),
+    /// Nothing: the file is sure to have been read.
+    Drop,
+    /// An `#error` with this message.
+    Fail(String),
+    /// The edit whose condition holds.
+    Choice(Vec<(String, Edit)>),
+    /// The same directive with this condition.
+    Condition(String),
+    /// The `#define`, and one that sets this macro to this number.
+    Mark(String, usize),
+    /// A `#line`, which shifts line numbers by this much and sets this quoted name.
+    Line(i64, String),
+}
+
+impl<'a> Output<'a> {
+    pub(super) fn new(symbols: &'a Symbols) -> Self {
+        Self {
+            symbols,
+            tokens: Vec::new(),
+            end: 0,
+            constants: Vec::new(),
+            runs: Vec::new(),
+            gaps: Vec::new(),
+            macros: Macros::new(),
+            inclusions: Vec::new(),
+            roots: Vec::new(),
+            device_macros: BTreeSet::new(),
+            extensions: BTreeSet::new(),
+            included: BTreeSet::new(),
+            observed: Vec::new(),
+            diagnostics: Vec::new(),
+            counts: [0; 2],
+            is_partial: false,
+            is_halted: false,
+        }
+    }
+
+    pub(super) fn start_run(&mut self, inclusion: usize, packing: Option<u64>) {
+        let (start, group) = (self.tokens.len(), self.macros.group);
+        self.runs.pop_if(|last| last.start == start);
+        self.runs.push(Run {
+            start,
+            inclusion,
+            group,
+            packing,
+        });
+    }
+
+    fn run_index(&self, token: usize) -> usize {
+        self.runs
+            .partition_point(|run| run.start <= token)
+            .saturating_sub(1)
+    }
+
+    pub(crate) fn run(&self, token: usize) -> &Run {
+        &self.runs[self.run_index(token)]
+    }
+
+    /// How far one can rely on a device seeing this token at all.
+    pub(crate) fn level_at(&self, token: usize) -> Level {
+        match token < self.end {
+            true => self.macros.groups[self.run(token).group].level,
+            false => Level::Fixed,
+        }
+    }
+
+    /// How far one can rely on a device that sees the first of these tokens seeing just the rest.
+    pub(crate) fn level_within(&self, tokens: Range<usize>) -> Level {
+        let mut level = Level::Fixed;
+        if tokens.start >= self.end {
+            return level;
+        }
+        let runs = &self.runs[self.run_index(tokens.start)..];
+        for run in runs.iter().take_while(|run| run.start < tokens.end) {
+            if run.group != runs[0].group {
+                level.raise(self.macros.groups[run.group].level);
+                level.raise(self.macros.groups[runs[0].group].level);
+            }
+        }
+        let first = self.gaps.partition_point(|gap| gap.0 <= tokens.start);
+        for gap in self.gaps[first..]
+            .iter()
+            .take_while(|gap| gap.0 < tokens.end)
+        {
+            level.raise(gap.1);
+        }
+        level
+    }
+
+    /// The level of the tokens that another device may see right before this one.
+    pub(crate) fn level_before(&self, token: usize) -> Level {
+        let gaps = &self.gaps[self.gaps.partition_point(|gap| gap.0 < token)..];
+        let levels = gaps
+            .iter()
+            .take_while(|gap| gap.0 == token)
+            .map(|gap| gap.1);
+        levels.max().unwrap_or_default()
+    }
+
+    /// The file that a token comes from, and the index there of it or of the macro that made it.
+    pub(crate) fn source(&self, token: usize) -> Option<(&'a File, usize)> {
+        let file = self.inclusions[self.run(token).inclusion].file;
+        Some((file, file.token_at(self.tokens[token].offset)?)).filter(|_| token < self.end)
+    }
+
+    /// The comment above the token `first`, or else the one after the token `last`.
+    pub(crate) fn doc(&self, first: usize, last: Option<usize>) -> String {
+        let above = self
+            .source(first)
+            .map(|(file, at)| file.comment_above(at, self.symbols));
+        let after = || {
+            self.source(last?)
+                .map(|(file, at)| file.comment_after(at, self.symbols))
+        };
+        above
+            .filter(|text| !text.is_empty())
+            .or_else(after)
+            .unwrap_or_default()
+    }
+
+    /// The parts of the condition under which a group is read that depend on the device or on a
+    /// parameter, outermost first. Each comes with whether it still means the same at the end.
+    pub(crate) fn condition(&self, mut index: usize) -> Vec<(String, bool)> {
+        let mut terms = Vec::new();
+        while index != 0 {
+            let group = &self.macros.groups[index];
+            if let (Level::Varying, Some(test)) = (group.own_level, group.test) {
+                terms.splice(..0, self.terms(test, index));
+            }
+            index = group.parent;
+        }
+        terms
+    }
+
+    fn terms(&self, test: Test, group: usize) -> Vec<(String, bool)> {
+        let inclusion = &self.inclusions[test.inclusion];
+        let mut terms = Vec::new();
+        let mut index = test.first;
+        while index <= test.own {
+            let directive = &inclusion.file.directives[index];
+            let operands = inclusion.file.operands(directive);
+            let is_taken = index == test.own;
+            let written = self.symbols.spell(operands);
+            let name = self.symbols.spell(&operands[..operands.len().min(1)]);
+            let text = match directive.wants_defined {
+                Some(wanted) if wanted == is_taken => format!("defined({name})"),
+                Some(_) => format!("!defined({name})"),
+                None if is_taken => written,
+                None => format!("!({written})"),
+            };
+            let is_untouched = |token: &Token| self.macros.state(token.symbol).touched <= group;
+            let lasts = operands.iter().all(is_untouched) && !inclusion.edits.contains_key(&index);
+            if !matches!(directive.keyword, Keyword::Else) {
+                terms.push((text, lasts));
+            }
+            index = directive.next;
+        }
+        terms
+    }
+
+    /// Reports something about one of `tokens`.
+    pub(crate) fn report_at(&mut self, token: usize, mut diagnostic: Diagnostic) {
+        let token = token.min(self.end.saturating_sub(1));
+        if let Some((file, index)) = self.source(token) {
+            let written = file.tokens[index].symbol;
+            if written != self.tokens[token].symbol {
+                let name = self.symbols.text(written);
+                let place = self.macros.definition(written).map(|definition| {
+                    format!(
+                        ", defined at {}",
+                        self.line_of(definition.inclusion, definition.text.name.offset)
+                    )
+                });
+                let place = place.unwrap_or_default();
+                diagnostic = diagnostic.note(format!("it comes from the macro `{name}`{place}"));
+            }
+        }
+        self.report(
+            self.run(token).inclusion,
+            self.tokens[token].offset,
+            diagnostic,
+        );
+    }
+
+    pub(super) fn report(&mut self, inclusion: usize, offset: u32, mut diagnostic: Diagnostic) {
+        /// A longer chain is a cycle, and its start tells all.
+        const CHAIN: usize = 10;
+        let count = &mut self.counts[usize::from(diagnostic.is_error)];
+        *count += 1;
+        if *count > limits::DIAGNOSTICS {
+            return;
+        }
+        if *count == limits::DIAGNOSTICS {
+            diagnostic = diagnostic.note("no more of these are shown for this program");
+        }
+        let Inclusion {
+            file,
+            shown,
+            parent,
+            ..
+        } = &self.inclusions[inclusion];
+        diagnostic.place = Some(file.place(shown, offset, self.symbols));
+        let chain = std::iter::successors(*parent, |(index, _)| self.inclusions[*index].parent);
+        diagnostic.chain.0 = chain
+            .take(CHAIN)
+            .map(|(index, at)| self.line_of(index, at))
+            .collect();
+        self.diagnostics.push(diagnostic);
+    }
+
+    fn line_of(&self, inclusion: usize, offset: u32) -> String {
+        let Inclusion { file, shown, .. } = &self.inclusions[inclusion];
+        format!("{shown}:{}", file.line(offset))
+    }
+}

@@ -1,0 +1,91 @@
+//! The pragmas that bear on an interface. Drivers get all of them, whatever is done here.
+
+use super::Preprocessor;
+use super::macros::Meaning;
+use crate::front::source::{File, Level, Symbol, Token};
+use std::collections::HashMap;
+
+#[derive(Default)]
+pub(super) struct Pragmas {
+    pub(super) packing: Option<u64>,
+    packings: Vec<Option<u64>>,
+    pushed_macros: HashMap<Symbol, Vec<(Meaning, Level)>>,
+}
+
+impl<'a> Preprocessor<'a> {
+    pub(super) fn pragma(&mut self, operands: &[Token]) {
+        match self.words(operands)[..] {
+            [action @ ("push_macro" | "pop_macro"), "(", name, ")"] => {
+                self.push_or_pop(action == "push_macro", name.trim_matches('"'));
+            }
+            _ if self.out.macros.is_on_trial() => {}
+            ["OPENCL", "EXTENSION", name, ":", "enable"]
+                if self.out.macros.level() < Level::Varying =>
+            {
+                self.out.extensions.insert(name);
+            }
+            ["pack", "(", .., ")"] => {
+                let mut arguments = Vec::new();
+                self.expand_into(&operands[2..operands.len() - 1], false, &mut arguments);
+                for word in self.words(&arguments) {
+                    self.pragmas.pack(word);
+                }
+                if arguments.is_empty() {
+                    self.pragmas.packing = None;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// `_Pragma("...")`
+    pub(super) fn pragma_operator(&mut self, operand: &[Token]) {
+        let quoted = self.symbols.spell(operand);
+        let text = quoted
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'));
+        let text = text.unwrap_or_default().replace("\\\"", "\"");
+        if let Ok(mut file) = File::from_text(&text, self.symbols) {
+            // Its offsets mean nothing in the current file.
+            file.tokens.iter_mut().for_each(|token| token.offset = 0);
+            self.pragma(&file.tokens);
+            self.start_run();
+        }
+    }
+
+    fn words(&self, tokens: &[Token]) -> Vec<&'a str> {
+        tokens
+            .iter()
+            .map(|token| self.symbols.text(token.symbol))
+            .collect()
+    }
+
+    fn push_or_pop(&mut self, is_push: bool, name: &str) {
+        let Some(name) =
+            crate::front::source::single_token(name, self.symbols).filter(Token::is_name)
+        else {
+            return;
+        };
+        let macros = &mut self.out.macros;
+        let stack = self.pragmas.pushed_macros.entry(name.symbol).or_default();
+        if is_push {
+            let state = macros.state(name.symbol);
+            stack.push((state.meaning, macros.certainty(&state)));
+        } else if let Some((meaning, doubt)) = stack.pop() {
+            macros.change(name.symbol, meaning, doubt);
+        }
+    }
+}
+
+impl Pragmas {
+    /// Applies one argument of `#pragma pack`.
+    fn pack(&mut self, word: &str) {
+        match word {
+            "push" => self.packings.push(self.packing),
+            "pop" => self.packing = self.packings.pop().unwrap_or(self.packing),
+            "0" => self.packing = None,
+            "1" | "2" | "4" | "8" | "16" => self.packing = word.parse().ok(),
+            _ => {}
+        }
+    }
+}

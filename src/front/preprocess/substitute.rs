@@ -1,0 +1,185 @@
+//! Puts arguments into a macro's body, with `#` and `##`.
+
+use super::Preprocessor;
+use crate::front::Diagnostic;
+use crate::front::source::{Kind, Macro, Token, single_token, symbol};
+use std::ops::Range;
+
+/// The buffers for one use of a macro.
+#[derive(Default)]
+pub(super) struct Call {
+    pub(super) arguments: Vec<Argument>,
+    /// The arguments' tokens, one argument after the other.
+    pub(super) written: Vec<Token>,
+    expanded: Vec<Token>,
+    pub(super) result: Vec<Token>,
+}
+
+pub(super) struct Argument {
+    written: Range<usize>,
+    /// Nothing until it is first needed.
+    expanded: Option<Range<usize>>,
+}
+
+impl Call {
+    pub(super) fn clear(&mut self) {
+        self.arguments.clear();
+        self.written.clear();
+        self.expanded.clear();
+        self.result.clear();
+    }
+
+    pub(super) fn end_argument(&mut self) {
+        let start = self.arguments.last().map_or(0, |last| last.written.end);
+        self.arguments.push(Argument {
+            written: start..self.written.len(),
+            expanded: None,
+        });
+    }
+}
+
+impl Preprocessor<'_> {
+    /// Fills `call.result`, and tells whether that stayed within the limits.
+    pub(super) fn substitute(&mut self, text: &Macro, name: Token, call: &mut Call) -> bool {
+        let body = text.body.as_slice();
+        // Where the tokens begin that a `##` would extend. They may be none.
+        let mut left = 0;
+        let (mut at, mut is_pasted) = (0, false);
+        while at < body.len() {
+            let mut token = body[at];
+            (token.offset, token.level) = (name.offset, name.level);
+            at += 1;
+            let start = call.result.len();
+            match token.kind {
+                Kind::Paste => {
+                    is_pasted = true;
+                    continue;
+                }
+                Kind::Optional => {
+                    if !self
+                        .expanded_argument(call.arguments.len() - 1, call)
+                        .is_empty()
+                    {
+                        continue;
+                    }
+                    at += token.symbol as usize;
+                }
+                Kind::Stringify => {
+                    let written = call.arguments[token.symbol as usize].written.clone();
+                    call.result
+                        .push(self.stringify(&call.written[written], token));
+                }
+                Kind::Parameter => {
+                    let index = token.symbol as usize;
+                    if is_pasted
+                        || matches!(
+                            body.get(at),
+                            Some(Token {
+                                kind: Kind::Paste,
+                                ..
+                            })
+                        )
+                    {
+                        let written = call.arguments[index].written.clone();
+                        call.result.extend_from_slice(&call.written[written]);
+                    } else {
+                        let expanded = self.expanded_argument(index, call);
+                        call.result.extend_from_slice(&call.expanded[expanded]);
+                    }
+                    if !self.spend(call.result.len() - start, name.offset) {
+                        return false;
+                    }
+                    if let Some(first) = call.result.get_mut(start) {
+                        first.spaced = token.spaced;
+                        first.level.raise(name.level);
+                    }
+                    // GNU's `, ## __VA_ARGS__` pastes nothing, and drops a comma left dangling.
+                    let is_rest = text.is_variadic && index + 1 == call.arguments.len();
+                    if is_pasted && is_rest && body[at - 3].is_comma() {
+                        is_pasted = false;
+                        if call.result.len() == start {
+                            call.result.pop();
+                            left = call.result.len();
+                            continue;
+                        }
+                    }
+                }
+                _ => call.result.push(token),
+            }
+            if !is_pasted {
+                left = start;
+            } else if left < start && start < call.result.len() {
+                let right = call.result.remove(start);
+                call.result[start - 1] = self.paste(call.result[start - 1], right, name);
+            }
+            is_pasted = false;
+        }
+        self.spend(body.len() + 1, name.offset)
+    }
+
+    fn expanded_argument(&mut self, index: usize, call: &mut Call) -> Range<usize> {
+        let argument = &mut call.arguments[index];
+        if let Some(expanded) = &argument.expanded {
+            return expanded.clone();
+        }
+        let start = call.expanded.len();
+        self.expand_into(
+            &call.written[argument.written.clone()],
+            false,
+            &mut call.expanded,
+        );
+        argument.expanded.insert(start..call.expanded.len()).clone()
+    }
+
+    fn stringify(&mut self, tokens: &[Token], mut result: Token) -> Token {
+        let mut text = String::from('"');
+        for (index, token) in tokens.iter().enumerate() {
+            let spelling = self.symbols.text(token.symbol);
+            if !self.spend(spelling.len(), result.offset) {
+                break;
+            }
+            if token.spaced && index > 0 {
+                text.push(' ');
+            }
+            match token.kind {
+                Kind::String | Kind::Character => {
+                    text += &spelling.replace('\\', "\\\\").replace('"', "\\\"")
+                }
+                _ => text += spelling,
+            }
+            result.level.raise(token.level);
+        }
+        text.push('"');
+        (result.kind, result.symbol) = (Kind::String, self.symbols.intern(&text));
+        if !self.met.is_in_directive {
+            self.out.observed.push(result.symbol);
+        }
+        result
+    }
+
+    fn paste(&mut self, left: Token, right: Token, name: Token) -> Token {
+        if self.out.is_halted {
+            return left;
+        }
+        let [first, second] = [left, right].map(|token| self.symbols.text(token.symbol));
+        // Counting bytes keeps a token that doubles again and again within the limits.
+        self.spend((first.len() + second.len()) / 8, name.offset);
+        let Some(token) = single_token(&[first, second].concat(), self.symbols) else {
+            let message = format!("pasting `{first}` and `{second}` does not give one token");
+            self.report(name.offset, Diagnostic::error(message));
+            return left;
+        };
+        Token {
+            offset: name.offset,
+            level: left.level.max(right.level),
+            spaced: left.spaced,
+            ..token
+        }
+    }
+}
+
+impl Token {
+    fn is_comma(&self) -> bool {
+        self.kind == Kind::Punctuator && self.symbol == symbol::COMMA
+    }
+}

@@ -1,0 +1,144 @@
+//! From declarations to the interface: what the host needs of them, and what is wrong with that.
+
+mod arguments;
+mod constants;
+mod guard;
+mod requirements;
+mod types;
+
+use super::expr::Problem;
+use super::flatten::Flat;
+use super::parse::{self, Parser};
+use super::preprocess::Output;
+use super::source::Level;
+use crate::interface::{Kernel, Program};
+use std::collections::BTreeMap;
+
+pub(super) struct Reflection {
+    pub(super) program: Program,
+    pub(super) problems: Vec<Problem>,
+    /// Empty unless there is a text for it to follow.
+    pub(super) guard: String,
+}
+
+struct Reflector<'a> {
+    output: &'a Output<'a>,
+    types: &'a parse::types::Types,
+    program: Program,
+    problems: Vec<Problem>,
+    /// The index in the interface of each record and enum that is in it, by the parser's index.
+    records: BTreeMap<usize, usize>,
+    enums: BTreeMap<usize, usize>,
+    /// The exported integers that a driver may see with other values, by the parser's index of
+    /// their enum. Macros have none.
+    unsure: BTreeMap<Option<usize>, Vec<(String, i128)>>,
+}
+
+/// Completes `program`, which has its settings already. `wanted` names further types.
+pub(super) fn reflect(
+    output: &Output<'_>,
+    program: Program,
+    wanted: &[String],
+    flat: Option<&Flat>,
+) -> Reflection {
+    let mut parser = Parser::parse(output, program.language);
+    let problems = std::mem::take(&mut parser.problems);
+    let values: Vec<_> = output
+        .constants
+        .iter()
+        .map(|(_, first)| parser.constant(*first))
+        .collect();
+    let mut reflector = Reflector {
+        output,
+        types: &parser.types,
+        program,
+        problems,
+        records: BTreeMap::new(),
+        enums: BTreeMap::new(),
+        unsure: BTreeMap::new(),
+    };
+    let scanner = requirements::Scanner::new(output);
+    reflector.program.requirements = scanner.program();
+    for kernel in &parser.kernels {
+        reflector.kernel(kernel, &scanner);
+    }
+    let mut extras: Vec<_> = wanted
+        .iter()
+        .filter_map(|name| parser.named_type(name))
+        .collect();
+    extras.retain(|ty| reflector.wanted(*ty));
+    reflector.enums_and_constants(&values);
+    let guard = flat.map(|flat| guard::write(&reflector, &parser.kernels, &extras, flat));
+    Reflection {
+        program: reflector.program,
+        problems: reflector.problems,
+        guard: guard.unwrap_or_default(),
+    }
+}
+
+impl<'a> Reflector<'a> {
+    fn kernel(&mut self, parsed: &parse::Kernel, scanner: &requirements::Scanner<'_>) {
+        let name = self.word(parsed.name);
+        let mut doc = self.output.doc(parsed.first, None);
+        if doc.is_empty() {
+            doc = self.output.doc(parsed.prototype, None);
+        }
+        let mut kernel = Kernel {
+            name: name.to_owned(),
+            doc,
+            args: parsed
+                .parameters
+                .iter()
+                .map(|parameter| self.argument(name, parameter))
+                .collect(),
+            work_group_size: parsed.work_group_size,
+            work_group_size_varies: parsed.work_group_size_varies,
+            local_memory: parsed.local_memory,
+            condition: self.condition(parsed),
+            ..Kernel::default()
+        };
+        let mut needs = requirements::of_signature(self.types, parsed, self.program.language);
+        if kernel.condition.is_some() {
+            requirements::add(&mut needs, &scanner.optional_kernel(parsed));
+            kernel.requirements = needs;
+        } else {
+            requirements::add(&mut self.program.requirements, &needs);
+        }
+        self.program.kernels.push(kernel);
+    }
+
+    /// What must hold for a device to have this kernel, unless all have it.
+    fn condition(&self, kernel: &parse::Kernel) -> Option<String> {
+        let (output, brace) = (self.output, kernel.body.start);
+        let mut group = output.run(kernel.name).group;
+        if output.level_at(kernel.name) < Level::Varying {
+            // A macro may make the kernel on some devices and nothing on others.
+            let is_made = output.tokens[brace].level == Level::Varying;
+            let (file, at) = output.source(brace).filter(|_| is_made)?;
+            group = output.macros.state(file.tokens[at].symbol).group;
+        }
+        let terms: Vec<_> = output
+            .condition(group)
+            .into_iter()
+            .map(|(text, _)| text)
+            .collect();
+        Some(match terms.is_empty() {
+            true => "macros that depend on the device".to_owned(),
+            false => all_of(&terms),
+        })
+    }
+
+    /// The spelling of the token with this index.
+    fn word(&self, token: usize) -> &'a str {
+        self.output.symbols.text(self.output.tokens[token].symbol)
+    }
+}
+
+/// Joins conditions with `&&`.
+fn all_of(terms: &[String]) -> String {
+    let enclose = |term: &String| match terms.len() > 1 && term.contains(['|', '?']) {
+        true => format!("({term})"),
+        false => term.clone(),
+    };
+    terms.iter().map(enclose).collect::<Vec<_>>().join(" && ")
+}

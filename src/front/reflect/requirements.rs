@@ -1,0 +1,158 @@
+//! The optional features that code cannot do without. Code that a device may skip does not count.
+
+use crate::front::parse::Kernel;
+use crate::front::parse::types::{Shape, Types};
+use crate::front::preprocess::Output;
+use crate::front::source::Level;
+use crate::interface::{Access, ImageShape, Requirements, Version};
+use std::ops::Range;
+
+/// Extensions that programs enable without needing them, or that [`Requirements`] has a field for.
+const NOT_LISTED: [&str; 12] = [
+    "all",
+    "cl_khr_fp64",
+    "cl_amd_fp64",
+    "cl_khr_fp16",
+    "cl_amd_printf",
+    "cl_intel_printf",
+    "cl_clang_storage_class_specifiers",
+    "cl_khr_byte_addressable_store",
+    "cl_khr_global_int32_base_atomics",
+    "cl_khr_global_int32_extended_atomics",
+    "cl_khr_local_int32_base_atomics",
+    "cl_khr_local_int32_extended_atomics",
+];
+
+const DOUBLE: u8 = 1;
+const HALF: u8 = 2;
+const IMAGE: u8 = 4;
+
+/// Looks for the names of optional types.
+pub(super) struct Scanner<'a> {
+    output: &'a Output<'a>,
+    /// By symbol. The last entry is 0, and stands for all later symbols.
+    features: Vec<u8>,
+}
+
+impl<'a> Scanner<'a> {
+    pub(super) fn new(output: &'a Output<'a>) -> Self {
+        let mut features = Vec::new();
+        let mut mark = |name: &str, feature| {
+            let symbol = output.symbols.intern(name) as usize;
+            features.resize(features.len().max(symbol + 2), 0);
+            features[symbol] = feature;
+        };
+        for lanes in ["", "2", "3", "4", "8", "16"] {
+            mark(&format!("double{lanes}"), DOUBLE);
+            mark(&format!("half{lanes}"), HALF);
+        }
+        for (_, name) in ImageShape::ALL {
+            mark(name, IMAGE);
+        }
+        Self { output, features }
+    }
+
+    pub(super) fn program(&self) -> Requirements {
+        let Output {
+            runs,
+            end,
+            macros,
+            extensions,
+            ..
+        } = self.output;
+        let mut found = 0;
+        for (index, run) in runs.iter().enumerate() {
+            if macros.groups[run.group].level < Level::Varying {
+                found |= self.scan(run.start..runs.get(index + 1).map_or(*end, |next| next.start));
+            }
+        }
+        let listed = extensions.iter().filter(|name| !NOT_LISTED.contains(name));
+        Requirements {
+            fp64: found & DOUBLE != 0,
+            // Without the pragma, `half` is only a storage format, which every device has.
+            fp16: found & HALF != 0 && extensions.contains("cl_khr_fp16"),
+            images: found & IMAGE != 0,
+            extensions: listed.map(|name| name.to_string()).collect(),
+        }
+    }
+
+    pub(super) fn optional_kernel(&self, kernel: &Kernel) -> Requirements {
+        let is_uniform = self.output.level_within(kernel.body.clone()) < Level::Varying;
+        let found = if is_uniform {
+            self.scan(kernel.body.clone())
+        } else {
+            0
+        };
+        Requirements {
+            fp64: found & DOUBLE != 0,
+            images: found & IMAGE != 0,
+            ..Requirements::default()
+        }
+    }
+
+    fn scan(&self, range: Range<usize>) -> u8 {
+        let (mut tokens, features) = (&self.output.tokens[range], self.features.as_slice());
+        let (mut found, last) = (0, features.len() - 1);
+        while let [token, rest @ ..] = tokens {
+            let symbol = token.symbol as usize;
+            let feature = features[if symbol < last { symbol } else { last }];
+            if feature != 0 && token.level < Level::Varying {
+                found |= feature;
+            }
+            tokens = rest;
+        }
+        found
+    }
+}
+
+/// What a device needs for a kernel to have the signature that the bindings assume.
+pub(super) fn of_signature(types: &Types, kernel: &Kernel, language: Version) -> Requirements {
+    let mut needs = Requirements::default();
+    for parameter in &kernel.parameters {
+        let mut contents = types.contents(parameter.ty);
+        let mut extension = None;
+        match parameter.ty.shape {
+            Shape::Pointer(pointee) => {
+                contents = types.contents(types.inner[pointee]);
+                contents.half &= matches!(types.inner[pointee].shape, Shape::Record(_));
+            }
+            Shape::Image(shape) => {
+                needs.images = true;
+                extension = match (shape, parameter.ty.qualifiers.access) {
+                    (ImageShape::Image3d, Some(Access::WriteOnly | Access::ReadWrite)) => {
+                        Some("cl_khr_3d_image_writes")
+                    }
+                    (_, Some(Access::ReadWrite)) if language.major >= 3 => {
+                        Some("__opencl_c_read_write_images")
+                    }
+                    _ if shape.name().contains("msaa") => Some("cl_khr_gl_msaa_sharing"),
+                    _ if shape.name().contains("depth") && language.major < 2 => {
+                        Some("cl_khr_depth_images")
+                    }
+                    _ => None,
+                };
+            }
+            Shape::Pipe(_) if language.major >= 3 => extension = Some("__opencl_c_pipes"),
+            _ => {}
+        }
+        let own = Requirements {
+            fp64: contents.double,
+            fp16: contents.half,
+            images: false,
+            extensions: extension.into_iter().map(str::to_owned).collect(),
+        };
+        add(&mut needs, &own);
+    }
+    needs
+}
+
+pub(super) fn add(needs: &mut Requirements, more: &Requirements) {
+    needs.fp64 |= more.fp64;
+    needs.fp16 |= more.fp16;
+    needs.images |= more.images;
+    for extension in &more.extensions {
+        if let Err(position) = needs.extensions.binary_search(extension) {
+            needs.extensions.insert(position, extension.clone());
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The headers of a session: each is looked for once, and lexed once.
+
+use super::{File, Shelf, Symbols};
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{fs, io};
+
+#[derive(Default)]
+pub(crate) struct Library {
+    pub(crate) symbols: Symbols,
+    files: Shelf<File>,
+    cache: Mutex<Cache>,
+}
+
+#[derive(Default)]
+struct Cache {
+    lookups: HashMap<PathBuf, Lookup>,
+    by_identity: HashMap<PathBuf, usize>,
+    /// The names in a folder, by their lower-case form.
+    listings: HashMap<PathBuf, HashMap<String, Vec<String>>>,
+    watched: BTreeSet<PathBuf>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Lookup {
+    /// The index for [`Library::file`].
+    Found(usize),
+    /// Only a file with this spelling exists. It counts as missing on every system, since it is
+    /// missing on Linux.
+    OtherCase(String),
+    Unreadable(String),
+    Missing,
+}
+
+impl Library {
+    pub(crate) fn file(&self, index: usize) -> &File {
+        self.files.get(index)
+    }
+
+    /// Reads a file that one program alone is likely to need, so it is not kept.
+    pub(crate) fn read_input(&self, path: &Path) -> io::Result<File> {
+        self.watch(path);
+        File::read(path, &self.symbols)
+    }
+
+    /// Looks for `name`, which has forward slashes, in `folder`.
+    pub(crate) fn look_up(&self, folder: &Path, name: &str) -> Lookup {
+        let path = folder.join(name);
+        let mut cache = self.cache();
+        if let Some(lookup) = cache.lookups.get(&path) {
+            return lookup.clone();
+        }
+        let spelling = cache.spelling_on_disk(folder, name);
+        let lookup = if !folder.join(&spelling).is_file() {
+            Lookup::Missing
+        } else if spelling != name {
+            Lookup::OtherCase(spelling)
+        } else {
+            cache.watched.insert(path.clone());
+            match self.load(&path, &mut cache) {
+                Ok(index) => Lookup::Found(index),
+                Err(cause) => Lookup::Unreadable(cause.to_string()),
+            }
+        };
+        cache.lookups.insert(path, lookup.clone());
+        lookup
+    }
+
+    fn load(&self, path: &Path, cache: &mut Cache) -> io::Result<usize> {
+        let identity = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        if let Some(index) = cache.by_identity.get(&identity) {
+            return Ok(*index);
+        }
+        let index = self.files.push(File::read(path, &self.symbols)?);
+        cache.by_identity.insert(identity, index);
+        Ok(index)
+    }
+
+    pub(crate) fn watch(&self, path: &Path) {
+        let mut cache = self.cache();
+        if !cache.watched.contains(path) && path.exists() {
+            cache.watched.insert(path.to_owned());
+        }
+    }
+
+    pub(crate) fn watched(&self) -> Vec<PathBuf> {
+        self.cache().watched.iter().cloned().collect()
+    }
+
+    fn cache(&self) -> MutexGuard<'_, Cache> {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Cache {
+    /// `name` with the letter case that its parts have on disk.
+    fn spelling_on_disk(&mut self, folder: &Path, name: &str) -> String {
+        let mut spelling = String::new();
+        for part in name.split('/') {
+            let listing = self
+                .listings
+                .entry(folder.join(&spelling))
+                .or_insert_with_key(|folder| {
+                    let mut listing = HashMap::<_, Vec<_>>::new();
+                    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                        let name = entry.file_name().to_string_lossy().into_owned();
+                        listing.entry(name.to_lowercase()).or_default().push(name);
+                    }
+                    listing
+                });
+            let alike = listing.get(&part.to_lowercase());
+            let other = alike.filter(|names| !names.iter().any(|name| name == part));
+            spelling += other
+                .and_then(|names| names.iter().min())
+                .map_or(part, String::as_str);
+            spelling.push('/');
+        }
+        spelling.pop();
+        spelling
+    }
+}
