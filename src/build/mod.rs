@@ -15,8 +15,4 @@ pub use settings::MacroValue;
 pub use source::Source;
 
 #[cfg(feature = "cli")]
-pub(crate) use {
-    plain::c_header,
-    sources::Sources,
-    translate::{Translated, source_errors},
-};
+pub(crate) use {plain::c_header, sources::Sources, translate::source_errors};

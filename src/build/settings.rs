@@ -3,6 +3,7 @@
 use crate::error::{Error, ErrorKind, Result};
 use crate::front::Request;
 use crate::interface::{Parameter, Version};
+use crate::pack::define_line;
 use std::path::PathBuf;
 
 /// A value for a macro: text, a number, or `None` for 1, as with a bare `-DNAME`.
@@ -97,20 +98,10 @@ impl Define {
             Some((ident, rest)) if !self.at_run_time => (ident, rest.strip_suffix(')')),
             _ => (&*name, Some("")),
         };
-        let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        let is_list = |list: &str| list.chars().all(|c| is_word(c) || ", .".contains(c));
-        let is_ident =
-            ident.starts_with(|c: char| !c.is_ascii_digit()) && ident.chars().all(is_word);
-        if !is_ident || !parameters.is_some_and(is_list) {
-            return Err(config(format!("{name:?} is not the name of a macro"))
-                .help("a name has letters, digits and `_`; give the value separately"));
-        }
-        if value.contains(['\n', '\r', '\0']) || value.trim_end().ends_with('\\') {
-            return Err(config(format!(
-                "the value of `{name}` does not end on its line: {value:?}"
-            ))
-            .help("put code of several lines in a header, or give it to `Build::source`"));
-        }
+        let in_list = |c: char| c.is_alphanumeric() || "_, .".contains(c);
+        // A wrong parameter list stays in the name, where it is refused.
+        let is_list = parameters.is_some_and(|list| list.chars().all(in_list));
+        define_line(if is_list { ident } else { &name }, &value)?;
         let is_other = |other: &str| other.split('(').next() != Some(ident);
         request.defines.retain(|(other, _)| is_other(other));
         request.parameters.retain(|other| is_other(&other.name));

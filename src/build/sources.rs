@@ -119,7 +119,7 @@ impl Candidate {
     }
 
     fn is(&self, request: &Request) -> bool {
-        self.request.name == request.name
+        self.request == *request
     }
 }
 

@@ -98,7 +98,7 @@ impl Outcome {
         Self {
             entry,
             diagnostics: unit.diagnostics,
-            included: Vec::new(),
+            included: unit.included,
         }
     }
 

@@ -149,7 +149,7 @@ pub(super) fn program_text(program: &Program) -> String {
     let (name, file) = (program.name.escape_debug(), program.file.escape_debug());
     let mut text = format!("{bold}{name}{bold:#} ({file})\n");
     for kernel in &program.kernels {
-        let args: Vec<_> = kernel.args.iter().map(|arg| arg.spelling.clone()).collect();
+        let args: Vec<_> = kernel.args.iter().map(ToString::to_string).collect();
         text += &format!("  kernel {}({})", kernel.name, args.join(", "));
         if let Some(condition) = &kernel.condition {
             text += &format!(", only under `{condition}`");

@@ -5,11 +5,12 @@ use std::hash::{BuildHasher, RandomState};
 use std::{fs, io::Write, path::Path};
 
 /// Replaces the file at `path`, making its folder if need be.
+#[cfg(feature = "build")]
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     write_with(path, bytes, &mut fs::OpenOptions::new())
 }
 
-/// As [`write()`], for a file that only its owner may read or change, whatever the umask.
+/// Replaces a file with one that only its owner may read or change, whatever the umask.
 #[cfg(feature = "runtime")]
 pub(super) fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut options = fs::OpenOptions::new();

@@ -6,6 +6,7 @@ mod hash;
 #[cfg(feature = "runtime")]
 mod private;
 
+#[cfg(feature = "build")]
 pub(crate) use atomic::write;
 #[cfg(feature = "build")]
 pub(crate) use atomic::write_if_changed;

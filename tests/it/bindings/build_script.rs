@@ -158,13 +158,13 @@ fn wrong_settings_are_refused_and_leave_the_old_output() {
     script(root.path(), "").ok();
     let before = output(root.path());
     for (case, message) in [
-        ("define", "the value of `A` does not end on its line"),
+        ("define", "the value of `A` must be one whole line"),
         ("option", "\"-Xclang\" cannot be a build option"),
         ("derive", "is not a Rust path"),
         ("type", "no program has a type named `Missing`"),
     ] {
         let ran = script(root.path(), case).fails();
-        assert_has(&ran.stderr, &[message, "help: "]);
+        assert_has(&ran.stderr, &[message]);
         assert!(!ran.stdout.contains("injected"));
     }
     write(

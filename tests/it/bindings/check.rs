@@ -97,7 +97,7 @@ fn exit_status_tells_bad_input_from_wrong_usage() {
     for (args, code, message) in [
         (&["k.cl"][..], 1, "undeclared identifier"),
         (&["absent.cl"], 1, "cannot read `absent.cl`"),
-        (&["k.cl", "-D", "1x"], 1, "is not the name of a macro"),
+        (&["k.cl", "-D", "1x"], 1, "is not a name for a macro"),
         (&["k.cl", "--std", "2.5"], 1, "there is no OpenCL C 2.5"),
         (&[], 2, "Usage"),
     ] {
