@@ -10,10 +10,14 @@ owns!(ocl::Queue: AsQueue, as_queue = |queue| queue.as_core().as_ptr());
 owns!(ocl::ProQue: AsQueue, as_queue = |pro_que| pro_que.queue().as_queue());
 owns!(<T: OclPrm> ocl::Buffer<T>: AsBuffer<T>, as_buffer = |buffer| buffer.as_core().as_ptr());
 owns!(<T: OclPrm> ocl::Image<T>: AsImage, as_image = |image| image.as_core().as_ptr());
-// SAFETY: the pointer is used only while the event is borrowed.
-owns!(ocl::Event: AsEvent, as_event = |event| unsafe { *event.as_core().as_ptr_ref() });
-// SAFETY: the pointer is used only while the sampler is borrowed.
-owns!(ocl::Sampler: AsSampler, as_sampler = |sampler| unsafe { sampler.as_ptr() });
+owns!(ocl::Event: AsEvent, as_event = |event| {
+    // SAFETY: the pointer is used only while the event is borrowed.
+    unsafe { *event.as_core().as_ptr_ref() }
+});
+owns!(ocl::Sampler: AsSampler, as_sampler = |sampler| {
+    // SAFETY: the pointer is used only while the sampler is borrowed.
+    unsafe { sampler.as_ptr() }
+});
 
 /// Lets a buffer of either crate's vectors serve for a pointer to ours.
 macro_rules! vectors {

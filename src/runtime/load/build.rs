@@ -2,6 +2,7 @@
 
 use super::Recipe;
 use crate::error::{Error, ErrorKind, Result};
+use crate::interface::broken_assumptions;
 use crate::pack::{Artifact, Target};
 use crate::runtime::{api, device::Facts};
 use opencl3::error_codes::{CL_INVALID_KERNEL_NAME, ClError};
@@ -84,7 +85,7 @@ impl Recipe<'_> {
     }
 
     fn explain(&self, Failure { code, log }: Failure) -> Error {
-        let broken: Vec<String> = Vec::new();
+        let broken = broken_assumptions(self.entry.guard.text().unwrap_or_default(), &log);
         let error = if broken.is_empty() {
             api::failed(ErrorKind::Load, "the build failed", code)
         } else {
