@@ -1,6 +1,7 @@
 //! Finding OpenCL and linking to it.
 
 mod build_script;
+mod cmake;
 mod cross;
 mod export;
 mod layouts;
