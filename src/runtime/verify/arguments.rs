@@ -3,7 +3,7 @@
 use super::kernels::{self, Kernels};
 use super::{Check, Subject};
 use crate::interface::{Access, Arg, ArgKind, ImageShape, Program, Scalar, Space, Type};
-use crate::runtime::api;
+use crate::runtime::{api, device::Facts};
 use opencl3::kernel::{self as cl, Kernel};
 
 /// One argument in the driver's words.
@@ -16,20 +16,31 @@ struct Described {
 }
 
 /// Checks the kernels of the artifact that `label` names, unless the driver does not describe them.
-pub(super) fn check(label: &str, program: &Program, kernels: &Kernels) -> Option<Check> {
+pub(super) fn check(
+    label: &str,
+    program: &Program,
+    kernels: &Kernels,
+    facts: &Facts,
+) -> Option<Check> {
     let mut faults = Vec::new();
     let mut compared = 0;
     for (wanted, kernel) in kernels::pairs(program, kernels) {
         // A wrong count is another check's finding, and some drivers trust the index.
         let present = kernel.num_args().ok()?;
         for (index, arg) in (0..present).zip(&wanted.args) {
-            let found = describe(kernel, index)?;
+            let mut found = describe(kernel, index)?;
+            // A driver that renames a kernel called `step` does the same to an argument.
+            let prefix = facts.driver.rename_prefix.unwrap_or_default();
+            if found.name.strip_prefix(prefix) == Some(&arg.name) {
+                found.name.clone_from(&arg.name);
+            }
             compared += 1;
             if !agrees(arg, &found) {
                 let (kernel, spelling, name) = (&wanted.name, &arg.spelling, &arg.name);
+                let gap = if spelling.ends_with('*') { "" } else { " " };
                 faults.push(format!(
                     "{label}: argument {index} of `{kernel}` is `{}` on the device and \
-                     `{spelling} {name}` in its binding",
+                     `{spelling}{gap}{name}` in its binding",
                     found.spelling(),
                 ));
             }

@@ -19,8 +19,7 @@ struct Measure {
 #[derive(Default)]
 pub(super) struct Layouts {
     measures: Vec<Measure>,
-    /// The names of the members, which the program may since have defined as macros.
-    members: BTreeSet<String>,
+
     records: usize,
     /// The records that were not asked for.
     left_out: Vec<String>,
@@ -104,7 +103,6 @@ impl Layouts {
                 start.saturating_add(field.offset),
             );
             if !field.name.is_empty() {
-                self.members.insert(field.name.clone());
                 let (shown, size) = (format!("{outer}.{member}"), field.ty.size(program));
                 self.add(
                     "offset",
@@ -141,13 +139,13 @@ impl Layouts {
         self.measures.is_empty()
     }
 
-    /// The text to put after the program's source.
+    /// The text to put after the program's guard, which has removed the macros that could spoil it.
     pub(super) fn source(&self) -> String {
         if self.is_empty() {
             return String::new();
         }
         let mut text = "\n#line 1 \"clforge-layouts\"\n".to_owned();
-        text.extend(self.members.iter().map(|name| format!("#undef {name}\n")));
+
         text += &format!("__kernel void {KERNEL}(__global unsigned int *clforge_out) {{\n");
         for (index, Measure { expression, .. }) in self.measures.iter().enumerate() {
             text += &format!("clforge_out[{index}] = (unsigned int){expression};\n");

@@ -84,7 +84,7 @@ impl<'a> Session<'a> {
         listener.record(Event::Loaded(kind, loaded.report.time()));
         let shows_all = kind == Kind::Source
             && Layouts::of(&entry.interface).is_empty()
-            && arguments::check("", &entry.interface, &kernels).is_some();
+            && arguments::check("", &entry.interface, &kernels, &self.facts).is_some();
         Ok(shows_all.then_some(kernels))
     }
 
@@ -219,8 +219,13 @@ impl Inspection<'_> {
                 self.failed(label, &error);
                 // The guard says which assumption broke. Without it, the device can say what holds.
                 let guard = self.entry.guard.text().unwrap_or_default();
-                let unguarded = text.strip_suffix(guard).unwrap_or(text);
-                if let Ok(built) = self.instrumented(unguarded, &layouts) {
+                let mut unguarded = text.strip_suffix(guard).unwrap_or(text).to_owned();
+                unguarded.extend(
+                    guard
+                        .split_inclusive('\n')
+                        .filter(|line| line.starts_with("#undef ")),
+                );
+                if let Ok(built) = self.instrumented(&unguarded, &layouts) {
                     self.compare(label, &built.kernels, true);
                     self.measure(&layouts, &built);
                 }
@@ -273,7 +278,7 @@ impl Inspection<'_> {
         // For other forms, a driver that answers at all guesses from types that have lost their
         // names and signs.
         if let Some(check) = is_source
-            .then(|| arguments::check(label, program, kernels))
+            .then(|| arguments::check(label, program, kernels, self.facts))
             .flatten()
         {
             self.report(check);

@@ -6,7 +6,7 @@ use clforge::verify::{Status, Subject, Verifier};
 use clforge::{ErrorKind, Kind, LoadOptions, Programs};
 use std::fs;
 
-/// Every sort of argument and member, a kernel that PoCL renames, and an optional kernel.
+/// Every sort of argument and member, an optional kernel, and a macro that hides a member.
 const SHAPES: &str = "
 typedef float real;
 typedef struct { float3 at; char tag; } point;
@@ -77,10 +77,10 @@ fn a_good_pack_passes_on_pocl_7() {
 }
 
 #[test]
-fn a_kernel_that_the_driver_renames_is_compared() {
+fn names_that_the_driver_changes_are_still_compared() {
     let kernels = Kernels::packed(&[(
         "sim.cl",
-        "kernel void step(global int *a, int b) { *a = b; }",
+        "struct s { int length; }; kernel void step(global struct s *a, int min) { a->length = min; }",
     )]);
     let report = kernels
         .verify(&["--json", "--strict"])
@@ -212,11 +212,11 @@ fn a_changed_signature_names_the_argument() {
 fn a_changed_struct_is_measured_on_the_device() {
     let source = "
         #ifdef cl_khr_fp64
-        typedef double real;
+        typedef long fixed;
         #else
-        typedef float real;
+        typedef int fixed;
         #endif
-        typedef struct { real mass; int id; } body;
+        typedef struct { fixed mass; int id; } body;
         kernel void tag(global body *b) { b->id = 1; }";
     let kernels = Kernels::packed(&[("bodies.cl", source)]);
     kernels.verify(&["--strict"]).on(Driver::Pocl).ok();

@@ -114,7 +114,8 @@ fn a_load_keeps_the_reason_that_a_binary_was_refused_for() {
 
 #[test]
 fn spirv_is_offered_only_to_a_device_that_lists_its_version() {
-    let kernels = Kernels::new(&[("scale.cl", SCALE)]);
+    // A signed product has a decoration that is new in 1.4, so no tool writes an older version.
+    let kernels = Kernels::new(&[("scale.cl", &SCALE.replace("float", "int"))]);
     kernels
         .compile(&["--emit", "spirv", "--spirv-version", "1.4"])
         .ok();
