@@ -28,6 +28,12 @@ mod front;
 #[cfg(feature = "runtime")]
 mod runtime;
 
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzz {
+    pub use crate::front::fuzz::*;
+}
+
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

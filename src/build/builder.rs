@@ -3,7 +3,7 @@
 use super::settings::{MacroValue, settings_methods};
 use super::{Source, ship::Shipping, sources::Sources};
 use crate::codegen::TypeOptions;
-use std::path::Path;
+use std::{borrow::Borrow, path::Path};
 
 /// Turns OpenCL C into typed bindings and an embedded pack, from a build script.
 ///
@@ -46,7 +46,7 @@ impl Build {
 
     /// Adds a file as a program, named after the file.
     pub fn file(&mut self, path: impl AsRef<Path>) -> &mut Self {
-        self.program(&Source::file(path))
+        self.program(Source::file(path))
     }
 
     /// Adds every `.cl` file under a folder that defines a kernel.
@@ -65,12 +65,12 @@ impl Build {
 
     /// Adds a text as a program.
     pub fn source(&mut self, name: &str, text: impl Into<String>) -> &mut Self {
-        self.program(&Source::text(name, text))
+        self.program(Source::text(name, text))
     }
 
     /// Adds a program that has several files, variants, or settings of its own.
-    pub fn program(&mut self, source: &Source) -> &mut Self {
-        self.sources.programs.push(source.clone());
+    pub fn program(&mut self, source: impl Borrow<Source>) -> &mut Self {
+        self.sources.programs.push(source.borrow().clone());
         self
     }
 

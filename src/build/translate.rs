@@ -23,6 +23,8 @@ struct Outcome {
     entry: Entry,
     diagnostics: Vec<Diagnostic>,
     included: Vec<PathBuf>,
+    /// Whether an error may have hidden some of its kernels.
+    is_partial: bool,
 }
 
 impl Sources {
@@ -99,6 +101,7 @@ impl Outcome {
             entry,
             diagnostics: unit.diagnostics,
             included: unit.included,
+            is_partial: unit.is_partial,
         }
     }
 
@@ -132,10 +135,10 @@ fn choose(
         };
         match (candidate.was_found, outcome.first_error()) {
             (true, Some(_)) if is_part() => {}
-            (true, Some(error)) if !has_kernels => warnings.push(format!(
+            (true, Some(error)) if !has_kernels && outcome.is_partial => warnings.push(format!(
                 "warning: `{file}` is left out, since no kernel could be read in it\n{error}"
             )),
-            (true, None) if !has_kernels => {}
+            (true, _) if !has_kernels => {}
             (false, None) if !has_kernels => {
                 warnings.push(format!(
                     "warning: `{file}` is left out, since it has no kernel"

@@ -68,6 +68,7 @@ impl Index {
     }
 
     /// The programs' names, in order.
+    #[cfg(feature = "runtime")]
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.listings.iter().map(|listing| listing.name.as_str())
     }

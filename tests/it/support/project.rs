@@ -107,7 +107,8 @@ pub fn executable(cargo: Command) -> PathBuf {
 /// The value of `key` in Cargo's messages about the crate itself, rather than a dependency.
 #[track_caller]
 fn last_path(mut cargo: Command, key: &str) -> PathBuf {
-    let ran = cargo.arg("--message-format=json-render-diagnostics").ok();
+    let ran = cargo.arg("--message-format=json-render-diagnostics").run();
+    assert_eq!(ran.code, Some(0), "{}", ran.stderr);
     let path = ran.stdout.lines().rev().find_map(|line| {
         let message: serde_json::Value = serde_json::from_str(line).ok()?;
         let is_local = message["package_id"].as_str()?.starts_with("path+");
