@@ -102,11 +102,11 @@ fn write_method(
     let result = "::clforge::Launch<'a, impl ::clforge::arg::Arguments + 'a>";
     code.function(head, &parameters, result, &|code| {
         let line = format!("self.0.launch({index}, move |args| args{})", calls.concat());
-        if code.fits(&line) {
+        if calls.len() < 2 || code.fits(&line) {
             return code.line(&line);
         }
         code.open(&format!("self.0.launch({index}, move |args| {{"));
-        code.chain("args", &calls, "");
+        code.chain(&format!("args{}", calls[0]), &calls[1..], "");
         code.close("})");
     });
 }

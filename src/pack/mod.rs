@@ -14,9 +14,12 @@ pub(crate) use blob::{Blob, Bytes};
 pub(crate) use container::Index;
 pub(crate) use define::define_line;
 
-use crate::error::{Error, Result};
 use crate::{interface, store::Hash};
-use std::path::Path;
+#[cfg(feature = "build")]
+use {
+    crate::error::{Error, Result},
+    std::path::Path,
+};
 
 /// A whole pack in memory.
 #[derive(Clone, Debug, Default)]
@@ -41,6 +44,7 @@ pub(crate) struct Entry {
 
 impl Pack {
     /// Reads a pack and checks every byte of it.
+    #[cfg(feature = "build")]
     pub(crate) fn parse(bytes: impl Into<Bytes>) -> Result<Self> {
         let index = Index::open(bytes.into())?;
         let programs = (0..index.len()).map(|position| {
@@ -57,6 +61,7 @@ impl Pack {
     }
 
     /// As [`Pack::parse`], from a file.
+    #[cfg(feature = "build")]
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
         Self::parse(bytes).map_err(|error| error.note(format!("the file is `{}`", path.display())))

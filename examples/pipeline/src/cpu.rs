@@ -8,7 +8,9 @@ pub fn render(scene: &Scene) -> Vec<u8> {
     for channel in 0..3 {
         let params = &scene.params;
         let picture = draw(scene, channel);
-        let bright = picture.iter().map(|light| (light - params.threshold).max(0.0));
+        let bright = picture
+            .iter()
+            .map(|light| (light - params.threshold).max(0.0));
         let columns = blur_and_turn(&bright.collect::<Vec<_>>(), scene.width, &scene.weights);
         let glow = blur_and_turn(&columns, scene.height, &scene.weights);
         for (i, (light, glow)) in picture.iter().zip(glow).enumerate() {
@@ -36,7 +38,11 @@ fn blur_and_turn(values: &[f32], width: usize, weights: &[f32]) -> Vec<f32> {
     let pixel = |i: usize| {
         let (x, row) = (i / height, &values[i % height * width..][..width]);
         let at = |tap: usize| row[(x + tap).saturating_sub(radius).min(width - 1)];
-        (weights.iter().enumerate().map(|(tap, weight)| weight * at(tap))).sum()
+        (weights
+            .iter()
+            .enumerate()
+            .map(|(tap, weight)| weight * at(tap)))
+        .sum()
     };
     (0..values.len()).map(pixel).collect()
 }

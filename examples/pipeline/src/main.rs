@@ -56,7 +56,9 @@ fn run() -> Result<()> {
     encoder.write_header()?.write_image_data(&pixels)?;
     println!("wrote {path}");
 
-    let report = clforge::verify::Verifier::new(&kernels::PROGRAMS).device(device).run()?;
+    let report = clforge::verify::Verifier::new(&kernels::PROGRAMS)
+        .device(device)
+        .run()?;
     println!("verifier:\n{report}");
     Ok(report.into_result().map(drop)?)
 }

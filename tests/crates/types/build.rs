@@ -3,21 +3,29 @@
 use clforge::{Build, Source};
 
 fn main() {
-    let ramp = "kernel void ramp(global int *out) { out[get_global_id(0)] = STEP * get_global_id(0); }";
+    let ramp =
+        "kernel void ramp(global int *out) { out[get_global_id(0)] = STEP * get_global_id(0); }";
     Build::new()
         .dir("kernels")
         .include("include")
         .define("STEP", 3)
         .define("TWICE(x)", "(2 * (x))")
         .source("generated", ramp)
-        .program(Source::file("kernels/first.cl").join("kernels/second.cl").name("joined"))
+        .program(
+            Source::file("kernels/first.cl")
+                .join("kernels/second.cl")
+                .name("joined"),
+        )
         .program(Source::file("kernels/tiled.cl").runtime_define("TILE", 4))
         .program(
             Source::file("kernels/sum.cl")
                 .variant("f32", [("REAL", "float")])
                 .variant("i32", [("REAL", "int")]),
         )
-        .program(Source::text("say \"*/\"\ncargo::error=no", "kernel void hush() {}"))
+        .program(Source::text(
+            "say \"*/\"\ncargo::error=no",
+            "kernel void hush() {}",
+        ))
         .bind_type("Hidden")
         .derive_for("Hidden", "Eq")
         .derive_for("Hidden", "Hash")

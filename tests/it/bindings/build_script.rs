@@ -214,9 +214,9 @@ fn a_full_disk_leaves_the_old_output_whole() {
 fn file_names_cannot_add_directives() {
     let root = tree(&[(
         "kernels/a\ncargo::rustc-link-lib=evil\n.cl",
-        "kernel void k(pipe_t p) {}",
+        "kernel void k(global int *p) { *p = missing; }",
     )]);
-    let ran = script(root.path(), "").run();
+    let ran = script(root.path(), "").ok();
     assert_has(&ran.stdout, &["cargo::rerun-if-changed=kernels\n"]);
     assert!(
         !ran.stdout

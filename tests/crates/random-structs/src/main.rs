@@ -39,16 +39,28 @@ fn compare<T: Plain>(
     let (mut reported, mut back) = (vec![0; 2 + fields.len()], [T::zeroed()]);
     // SAFETY: the reads block, and any bytes are valid for both types.
     unsafe {
-        queue.enqueue_read_buffer(layout, 1, 0, &mut reported, &[]).unwrap();
-        queue.enqueue_read_buffer(out, 1, 0, &mut back, &[]).unwrap();
+        queue
+            .enqueue_read_buffer(layout, 1, 0, &mut reported, &[])
+            .unwrap();
+        queue
+            .enqueue_read_buffer(out, 1, 0, &mut back, &[])
+            .unwrap();
     }
     let name = type_name::<T>();
     let offsets = fields.iter().map(|&(offset, _)| offset);
     let expected = [size_of::<T>(), align_of::<T>()].into_iter().chain(offsets);
-    assert_eq!(reported, Vec::from_iter(expected.map(|n| n as u64)), "{name}");
+    assert_eq!(
+        reported,
+        Vec::from_iter(expected.map(|n| n as u64)),
+        "{name}"
+    );
     for &(offset, size) in fields {
         let field = offset..offset + size;
-        assert_eq!(bytes(&mut back[0])[field.clone()], bytes(&mut sent)[field], "{name}");
+        assert_eq!(
+            bytes(&mut back[0])[field.clone()],
+            bytes(&mut sent)[field],
+            "{name}"
+        );
     }
     println!("{name} agrees");
 }
