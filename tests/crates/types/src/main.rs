@@ -206,10 +206,8 @@ fn precision(bench: &Bench, has_fp64: bool) {
     } else {
         // SAFETY: the kernel writes one element.
         let launched = unsafe { wide.global(1).enqueue(&bench.queue) };
-        for error in [launched.unwrap_err(), outright.unwrap_err()] {
+        for error in [launched.err(), either.err(), outright.err()].map(Option::unwrap) {
             assert!(error.to_string().contains("fp64"), "{error}");
         }
-        let error = either.unwrap_err();
-        assert!(error.to_string().contains("halve"), "{error}");
     }
 }
