@@ -94,7 +94,7 @@ fn describe(report: &Report, strict: bool) -> Outcome {
     let ok = report.ok() && !(strict && unchecked > 0);
     let mut text = format!("{report:#}");
     if report.ok() && !ok {
-        text += "\nNOT verified under `--strict`, which needs every check to be made";
+        text += "\nbut that fails under `--strict`, which needs every check to be made";
     }
     let json = json!({
         "ok": ok,

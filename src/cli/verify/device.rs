@@ -114,10 +114,16 @@ pub(super) fn check(
             report.error = Some(format!("while opening it: {fault}"));
             break;
         };
-        hangs += usize::from(matches!(fault, Fault::Hung(_)));
+
         let culprit = job.steps[position].program;
-        let check = subject.check(Status::Failed, format!("while {action}: {fault}"));
-        report.programs[culprit].checks.push(check);
+        let mut detail = format!("while {action}: {fault}");
+        if matches!(fault, Fault::Hung(_)) {
+            hangs += 1;
+            detail += "; if it is only slow, raise `--timeout`";
+        }
+        report.programs[culprit]
+            .checks
+            .push(subject.check(Status::Failed, detail));
         job.steps.drain(..position);
         job.steps.retain(|step| step.program != culprit);
     }

@@ -61,6 +61,11 @@ impl Driver {
         stem.unwrap_or_default().to_lowercase()
     }
 
+    /// Whether it lacks a registration, and is not known to find none of its hardware.
+    pub(super) fn is_worth_registering(&self) -> bool {
+        self.registration.is_none() && (!self.loads || self.platforms > 0)
+    }
+
     /// Who makes it, if it is a known one.
     pub(super) fn vendor(&self) -> Option<&'static str> {
         let stem = self.stem() + ".";

@@ -40,7 +40,8 @@ impl Probe for Here {
 }
 
 pub(super) fn examine(env: &Env, probe: &dyn Probe, minimum: Version) -> Report {
-    let mut setup = Setup::read(env, probe);
+    let mut setup = Setup::read(env);
+    setup.load(probe, |_| true);
     let mut problems = Vec::new();
     // A driver that is already known to be fatal would only cost another timeout.
     let together = (!setup.any_fatal()).then(|| probe.platforms(None));

@@ -66,9 +66,13 @@ impl Loader {
         let vendors = strings().find(|text| {
             text.starts_with('/') && text.trim_end_matches('/').ends_with("/OpenCL/vendors")
         });
-        let family = if strings().any(|text| text == "OPENCL_VENDOR_PATH") {
+        let has = |variable| strings().any(|text| text == variable);
+        let family = if has("OPENCL_VENDOR_PATH") {
             Family::OclIcd
-        } else if vendors.is_some() || System::CURRENT == System::Windows {
+        } else if System::CURRENT == System::Windows
+            || vendors.is_some()
+            || has("OCL_ICD_FILENAMES")
+        {
             Family::Khronos
         } else {
             Family::Direct

@@ -107,7 +107,9 @@ impl Report {
 
 /// The error for a process in which OpenCL offers no device: which part is missing, and the remedy.
 pub(crate) fn why_no_device(env: &Env) -> Error {
-    let setup = Setup::read(env, &Here);
+    let mut setup = Setup::read(env);
+    // A driver may have lost its registration because it crashes, so only the loader's are tried.
+    setup.load(&Here, |driver| driver.registration.is_some());
     let main = setup.no_device();
     let error = Error::new(ErrorKind::NoDevice, main.message).help(main.remedy);
     let notes = setup.problems().into_iter();

@@ -20,7 +20,8 @@ pub(super) struct Setup {
 }
 
 impl Setup {
-    pub(super) fn read(env: &Env, probe: &dyn Probe) -> Self {
+    /// No driver has been loaded yet.
+    pub(super) fn read(env: &Env) -> Self {
         let in_use = Loader::in_use(env);
         let loader = in_use.clone().unwrap_or_else(|_| Loader::usual());
         let folders = loader::library_folders(env);
@@ -32,23 +33,37 @@ impl Setup {
             let known = [&drivers[..], &hidden].concat();
             drivers.extend(drivers::unregistered(&folders, &known));
         }
-        for driver in drivers.iter_mut().filter(|driver| driver.error.is_none()) {
-            match probe.load(&driver.library) {
-                Ok(Ok(platforms)) => (driver.loads, driver.platforms) = (true, platforms),
-                Ok(Err(reason)) => driver.error = Some(reason),
-                Err(fault) => (driver.fatal, driver.error) = (true, Some(fault.to_string())),
-            }
+        let vendors = drivers::vendors(&loader, env);
+        let mut variables = variables::set_in(env);
+        let hiding = variables.iter_mut().find(|set| Some(set.name) == vendors.1);
+        if let Some(variable) = hiding.filter(|_| !hidden.is_empty()) {
+            variable.effect += &format!(", which hides {}", stems(&hidden));
         }
         let preferred = loader::preferred(env);
         let unopened = preferred.iter().map_while(|name| loader::open(name).err());
         Self {
             other_loaders: loader::others(&folders, &loader),
-            variables: variables::set_in(env),
-            vendors: drivers::vendors(&loader, env),
+            variables,
+            vendors,
             unopened: unopened.collect(),
             loader: in_use,
             drivers,
             hidden,
+        }
+    }
+
+    /// Tries the drivers that `wanted` picks.
+    pub(super) fn load(&mut self, probe: &dyn Probe, wanted: fn(&Driver) -> bool) {
+        let untried = self
+            .drivers
+            .iter_mut()
+            .filter(|driver| driver.error.is_none());
+        for driver in untried.filter(|driver| wanted(driver)) {
+            match probe.load(&driver.library) {
+                Ok(Ok(platforms)) => (driver.loads, driver.platforms) = (true, platforms),
+                Ok(Err(reason)) => driver.error = Some(reason),
+                Err(fault) => (driver.fatal, driver.error) = (true, Some(fault.to_string())),
+            }
         }
     }
 
@@ -69,14 +84,20 @@ impl Setup {
             Err(reason) => return self.no_loader(reason),
         };
         let (folder, variable) = &self.vendors;
-        let remedy = match variable.filter(|_| !self.hidden.is_empty()) {
+        let mut remedy = match variable.filter(|_| !self.hidden.is_empty()) {
             Some(variable) => {
-                let names: Vec<_> = self.hidden.iter().map(Driver::stem).collect();
-                let (names, usual) = (names.join(", "), loader.vendors.display());
+                let (names, usual) = (stems(&self.hidden), loader.vendors.display());
                 format!("unset {variable}, which hides {names} in {usual}; or {install}")
             }
             None => install,
         };
+        if let Some(driver) = self
+            .drivers
+            .iter()
+            .find(|driver| driver.is_worth_registering())
+        {
+            remedy = format!("register `{}`; or {remedy}", driver.library);
+        }
         if loader.family == Family::Direct {
             return Problem::error(format!("`{}` offers no OpenCL device", loader.path), remedy);
         }
@@ -124,7 +145,9 @@ impl Setup {
             .iter()
             .filter_map(|driver| match &driver.registration {
                 Some(place) => Some(broken(driver, place, driver.error.as_deref()?)),
-                None => (driver.platforms > 0).then(|| self.unregistered(driver)),
+                None => driver
+                    .is_worth_registering()
+                    .then(|| self.unregistered(driver)),
             });
         let unopened = self.unopened.iter().map(|reason| {
             let message = format!("OPENCL_DYLIB_PATH names a library that will not open: {reason}");
@@ -139,7 +162,7 @@ impl Setup {
         let (missing, remedy) = if System::CURRENT == System::Windows {
             let key = r"HKLM\SOFTWARE\Khronos\OpenCL\Vendors";
             let command = format!("reg add {key} /v \"{library}\" /t REG_DWORD /d 0");
-            let remedy = format!("reinstall it, or run as an administrator: `{command}`");
+            let remedy = format!("register it, as an administrator: `{command}`");
             ("the registry does not name it", remedy)
         } else {
             let folder = match &self.loader {
@@ -159,7 +182,13 @@ impl Setup {
         let message = format!(
             "{vendor}'s driver `{library}` is installed, but {missing}, so no program sees its devices"
         );
-        Problem::warning(message, remedy)
+        match &driver.error {
+            Some(error) => Problem::warning(
+                format!("{message}; nor will it load: {error}"),
+                format!("reinstall it, and only then {remedy}"),
+            ),
+            None => Problem::warning(message, remedy),
+        }
     }
 
     fn variable(&self, variable: &Variable) -> Option<Problem> {
@@ -188,6 +217,11 @@ impl Setup {
             Problem::warning(message, "set OCL_ICD_VENDORS to the same value as well")
         })
     }
+}
+
+fn stems(drivers: &[Driver]) -> String {
+    let stems: Vec<_> = drivers.iter().map(Driver::stem).collect();
+    stems.join(", ")
 }
 
 fn broken(driver: &Driver, place: &str, error: &str) -> Problem {

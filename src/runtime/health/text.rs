@@ -6,7 +6,7 @@ use std::fmt::{self, Formatter};
 
 const WIDTH: usize = 100;
 /// The column at which a field's value starts.
-const VALUES: usize = 16;
+const VALUES: usize = 17;
 
 impl DeviceType {
     /// Every type, with its name in text.
@@ -42,7 +42,7 @@ impl Report {
         section(
             f,
             "Variables",
-            variables.map(|set| format!("{}={} {}", set.name, line(&set.value), set.effect)),
+            variables.map(|set| format!("{}={} {}", set.name, line(&set.value), line(&set.effect))),
         )?;
         for one in &self.platforms {
             platform(f, one)?;

@@ -12,7 +12,7 @@ pub struct Variable {
     /// Its value.
     pub value: String,
     /// What it does, as a clause that follows its name.
-    pub effect: &'static str,
+    pub effect: String,
     /// Whether it hides or disguises a driver's devices, rather than choosing among drivers.
     pub misleading: bool,
 }
@@ -112,7 +112,7 @@ pub(super) fn set_in(env: &Env) -> Vec<Variable> {
             set.extend(value.map(|value| Variable {
                 name,
                 value: value.to_string_lossy().into_owned(),
-                effect,
+                effect: effect.to_owned(),
                 misleading,
             }));
         }

@@ -3,6 +3,7 @@
 use super::kernels::{self, Kernels};
 use super::{Check, Subject};
 use crate::interface::{Access, Arg, ArgKind, ImageShape, Program, Scalar, Space, Type};
+use crate::pack::Kind;
 use crate::runtime::{api, device::Facts};
 use opencl3::kernel::{self as cl, Kernel};
 
@@ -18,6 +19,7 @@ struct Described {
 /// Checks the kernels of the artifact that `label` names, unless the driver does not describe them.
 pub(super) fn check(
     label: &str,
+    kind: Kind,
     program: &Program,
     kernels: &Kernels,
     facts: &Facts,
@@ -33,6 +35,10 @@ pub(super) fn check(
             let prefix = facts.driver.rename_prefix.unwrap_or_default();
             if found.name.strip_prefix(prefix) == Some(&arg.name) {
                 found.name.clone_from(&arg.name);
+            }
+            // SPIR-V has no signed types, and a driver that lost the names is guessing as well.
+            if kind == Kind::Spirv || (kind != Kind::Source && found.name != arg.name) {
+                return None;
             }
             compared += 1;
             if !agrees(arg, &found) {

@@ -72,7 +72,8 @@ fn limits(wanted: &interface::Kernel, kernel: &Kernel, facts: &Facts) -> Vec<Str
         let items = size
             .iter()
             .fold(1u64, |items, &length| items.saturating_mul(length));
-        if items > facts.max_work_group_size {
+        // A fixed size is already among the requirements.
+        if wanted.work_group_size_varies && items > facts.max_work_group_size {
             let limit = facts.max_work_group_size;
             faults.push(format!(
                 "needs a work-group size of {items} (the device allows {limit})"

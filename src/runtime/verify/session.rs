@@ -84,7 +84,7 @@ impl<'a> Session<'a> {
         listener.record(Event::Loaded(kind, loaded.report.time()));
         let shows_all = kind == Kind::Source
             && Layouts::of(&entry.interface).is_empty()
-            && arguments::check("", &entry.interface, &kernels, &self.facts).is_some();
+            && arguments::check("", kind, &entry.interface, &kernels, &self.facts).is_some();
         Ok(shows_all.then_some(kernels))
     }
 
@@ -170,11 +170,11 @@ impl Inspection<'_> {
                 misfits.push(format!("{label}: {reason}"));
             } else if artifact.kind() != Kind::Source {
                 match self.recipe.build(self.context, artifact) {
-                    Ok(built) => self.loaded(&label, &built.kernels, false),
+                    Ok(built) => self.loaded(&label, &built.kernels, artifact.kind()),
                     Err(error) => self.failed(&label, &error),
                 }
             } else if let Some(kernels) = from_source {
-                self.loaded(&label, kernels, true);
+                self.loaded(&label, kernels, Kind::Source);
             } else {
                 self.source(&label, artifact);
             }
@@ -195,20 +195,22 @@ impl Inspection<'_> {
         let text = artifact.blob.text().unwrap_or_default();
         let layouts = Layouts::of(program);
         if let Ok(built) = self.instrumented(text, &layouts) {
-            self.loaded(label, &built.kernels, true);
+            self.loaded(label, &built.kernels, Kind::Source);
             return self.measure(&layouts, &built);
         }
+        self.listener
+            .starting(Subject::Artifacts, "building its source");
         match self.recipe.build(self.context, artifact) {
             Ok(plain) => {
                 let present = kernels::pairs(program, &plain.kernels).map(|(kernel, _)| kernel);
                 let layouts = Layouts::used_by(program, present);
                 match self.instrumented(text, &layouts) {
                     Ok(built) => {
-                        self.loaded(label, &built.kernels, true);
+                        self.loaded(label, &built.kernels, Kind::Source);
                         self.measure(&layouts, &built);
                     }
                     Err(error) => {
-                        self.loaded(label, &plain.kernels, true);
+                        self.loaded(label, &plain.kernels, Kind::Source);
                         let detail =
                             format!("the kernel that measures structs is refused: {error}");
                         self.report(Subject::Layouts.check(Status::Unchecked, detail));
@@ -226,7 +228,7 @@ impl Inspection<'_> {
                         .filter(|line| line.starts_with("#undef ")),
                 );
                 if let Ok(built) = self.instrumented(&unguarded, &layouts) {
-                    self.compare(label, &built.kernels, true);
+                    self.compare(label, &built.kernels, Kind::Source);
                     self.measure(&layouts, &built);
                 }
             }
@@ -252,7 +254,7 @@ impl Inspection<'_> {
         self.report(Subject::Artifacts.check(Status::Failed, format!("{label}: {error}")));
     }
 
-    fn loaded(&mut self, label: &str, kernels: &Kernels, is_source: bool) {
+    fn loaded(&mut self, label: &str, kernels: &Kernels, kind: Kind) {
         self.report(Subject::Artifacts.check(Status::Passed, format!("{label} loads")));
         for kernel in &self.entry.interface.kernels {
             if let Some(condition) = kernel
@@ -265,22 +267,17 @@ impl Inspection<'_> {
                 self.listener.record(Event::PassedOver(reason));
             }
         }
-        self.compare(label, kernels, is_source);
+        self.compare(label, kernels, kind);
     }
 
-    fn compare(&mut self, label: &str, kernels: &Kernels, is_source: bool) {
+    fn compare(&mut self, label: &str, kernels: &Kernels, kind: Kind) {
         let program = &self.entry.interface;
         self.listener.starting(
             Subject::Kernels,
             &format!("querying the kernels of its {label}"),
         );
         self.report(kernels::check(label, program, kernels, self.facts));
-        // For other forms, a driver that answers at all guesses from types that have lost their
-        // names and signs.
-        if let Some(check) = is_source
-            .then(|| arguments::check(label, program, kernels, self.facts))
-            .flatten()
-        {
+        if let Some(check) = arguments::check(label, kind, program, kernels, self.facts) {
             self.report(check);
         }
     }

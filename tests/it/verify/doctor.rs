@@ -135,6 +135,23 @@ fn no_loader_no_registration_and_a_driver_that_will_not_load_each_have_their_mes
         .on_fake(&[("FAKE_FAIL", "platforms")])
         .fails();
     assert_has(&no_device.stderr, &["none offers a device"]);
+
+    // A program's own error names an unregistered driver without running it.
+    let machine = tree(&[]);
+    fs::copy(fake::library(), machine.path().join("libamdocl64.so")).unwrap();
+    let mut verify = kernels.verify(&[]);
+    verify.on_fake(&[("FAKE_CRASH", "platforms")]);
+    let ran = verify
+        .envs(["LD_LIBRARY_PATH", "OCL_ICD_VENDORS"].map(|name| (name, machine.path())))
+        .fails();
+    assert_has(
+        &ran.stderr,
+        &[
+            "no OpenCL driver is registered",
+            "AMD's driver",
+            "amdocl64.icd",
+        ],
+    );
 }
 
 #[test]
