@@ -148,7 +148,7 @@ impl Compiler {
         tool.require(command.current_dir(scratch.path()))?;
         let bytes = scratch.read(&self.output)?;
         Ok(Artifact {
-            discreet: discretion::reveals_nothing(&bytes, scratch.path()),
+            discreet: discretion::reveals_nothing(&bytes, Some(scratch.path())),
             ..input::binary(&entry.interface, self.fit(), self.name(), bytes)
         })
     }

@@ -69,7 +69,7 @@ pub(super) fn make(shop: &Workshop, device: &str, entries: &[&Entry]) -> Result<
             .read("program")
             .or_else(|_| scratch.read("program.bin"))?;
         Ok(vec![Artifact {
-            discreet: discretion::reveals_nothing(&bytes, scratch.path()),
+            discreet: discretion::reveals_nothing(&bytes, Some(scratch.path())),
             ..input::binary(&entry.interface, fit.clone(), producer.clone(), bytes)
         }])
     };

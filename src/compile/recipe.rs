@@ -133,6 +133,10 @@ impl Recipe {
         command.current_dir(scratch.path());
         command.args(["-c", "-o", "clang.out", "-fdiscard-value-names"]);
         command.args(self.flags());
+        if matches!(self.method, Method::Spir) {
+            // Only the full, slow header gives every built-in the name that drivers link by.
+            command.arg("-cl-no-stdinc");
+        }
         if !has_fp64 {
             command.args(["-Xclang", "-cl-ext=-cl_khr_fp64,-__opencl_c_fp64"]);
         }

@@ -14,6 +14,8 @@ pub(super) const FP64: &str = "cl_khr_fp64";
 const FP64_FEATURE: &str = "__opencl_c_fp64";
 const DEVICE_VERSION: &str = "__OPENCL_VERSION__";
 const DEVICE_VERSIONS: [u32; 8] = [100, 110, 120, 200, 210, 220, 300, 310];
+/// How the names start of the other macros that portable code tests, and that are 1 or undefined.
+const SWITCHES: [&str; 3] = ["cl_", "__IMAGE_SUPPORT__", "FP_FAST_FMA"];
 
 /// The most states that are tried. Further macros keep the value that the bindings were made under.
 const MAX_STATES: usize = 96;
@@ -151,7 +153,7 @@ fn values(name: &str, program: &Program) -> Vec<Value> {
     if name == DEVICE_VERSION {
         let versions = DEVICE_VERSIONS.iter().filter(|&&v| v >= language);
         others.extend(versions.map(|version| Some(version.to_string())));
-    } else if name.starts_with("cl_") || is_feature || name == "__IMAGE_SUPPORT__" {
+    } else if is_feature || SWITCHES.iter().any(|start| name.starts_with(start)) {
         others.extend([Some("1".to_owned()), None]);
     }
     let profile = profile_value(name, program.language);

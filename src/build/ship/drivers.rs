@@ -1,20 +1,18 @@
 //! Device binaries from the drivers that are installed here.
 
-use super::order::Order;
+use super::{order::Order, pocl};
 use crate::compile::{self, Emit, Ptx, Results};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::Env;
 use crate::pack::{Artifact, Entry, Fit, Identity, Kind, Pack, Target};
 use crate::runtime::{device, load::device_binary};
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use opencl3::device::Device;
+use std::{path::Path, sync::OnceLock};
 
 /// Calls [`describe`] and [`binary`], in this process or in another.
 pub(crate) trait Drivers: Sync {
     fn describe(&self, selector: &str) -> Result<Vec<Described>>;
 
-    /// The call must see the variables that [`pocl_variables`] gives.
     fn binary(&self, request: &Request, entry: &Entry) -> Result<Artifact>;
 }
 
@@ -67,21 +65,26 @@ fn spell(identity: &Identity) -> String {
     format!("{identity:?}")
 }
 
-/// Asks the driver. A binary holds the IR that it came from, so one that must not give the source
-/// away is made from SPIR-V or SPIR, which have no local names, if the driver takes either.
-pub(crate) fn binary(request: &Request, entry: &Entry) -> Result<Artifact> {
-    let device = device::matching(&Env::current(), &request.selector)?[0]
-        .facts
-        .device;
-    let has = |kind| {
-        entry
-            .artifacts
-            .iter()
-            .any(|artifact| artifact.kind() == kind)
-    };
+/// Asks the driver for a binary. `cache` is an empty folder for PoCL.
+pub(crate) fn binary(request: &Request, entry: &Entry, cache: &Path) -> Result<Artifact> {
+    pocl::with_cache(cache, &|| {
+        let listed = device::matching(&Env::current(), &request.selector)?.swap_remove(0);
+        let make = |entry: &Entry| from_best_origin(listed.facts.device, entry, request);
+        match (listed.facts.driver.name, &request.local_sizes[..]) {
+            ("PoCL", sizes @ [_, ..]) => pocl::specialised(entry, sizes, cache, &make),
+            _ => make(entry),
+        }
+    })
+}
+
+/// A binary holds the IR that it came from. So one that must not give the source away is made from
+/// SPIR-V or SPIR, which have no local names, if the driver takes either.
+fn from_best_origin(device: Device, entry: &Entry, request: &Request) -> Result<Artifact> {
+    let has_source = entry.source().is_some();
     let mut failure = None;
     for kind in [Kind::Spirv, Kind::Spir] {
-        if has(kind) && (request.without_source || !has(Kind::Source)) {
+        let has_kind = entry.artifacts.iter().any(|it| it.kind() == kind);
+        if has_kind && (request.without_source || !has_source) {
             match device_binary(device, entry, kind) {
                 Ok(made) => {
                     return Ok(Artifact {
@@ -93,38 +96,16 @@ pub(crate) fn binary(request: &Request, entry: &Entry) -> Result<Artifact> {
             }
         }
     }
-    if let Some(error) = failure.filter(|_| !has(Kind::Source)) {
-        return Err(error);
+    let made = match failure {
+        Some(error) if !has_source => return Err(error),
+        _ => device_binary(device, entry, Kind::Source)?,
+    };
+    let discreet = compile::reveals_nothing(made.blob.get()?, None);
+    match failure {
+        // That says more than the refusal of this binary would.
+        Some(error) if !discreet => Err(error),
+        _ => Ok(Artifact { discreet, ..made }),
     }
-    let made = device_binary(device, entry, Kind::Source)?;
-    let discreet = compile::reveals_nothing(made.blob.get()?, &neutral_folder().join("clforge-"));
-    Ok(Artifact { discreet, ..made })
-}
-
-/// A place for temporary files whose path says nothing about the user. PoCL writes the path of its
-/// cache into binaries.
-pub(crate) fn neutral_folder() -> PathBuf {
-    match Path::new("/tmp") {
-        shared if cfg!(unix) && shared.is_dir() => shared.to_owned(),
-        _ => std::env::temp_dir(),
-    }
-}
-
-/// The variables that tell PoCL where to work and which launches to prepare. Others ignore them.
-pub(crate) fn pocl_variables(
-    cache: &Path,
-    request: Option<&Request>,
-) -> [(&'static str, OsString); 2] {
-    // PoCL also compiles a kernel apart for launches with no offset, and for small ones.
-    const LAUNCHES: [&str; 4] = ["", "-smallgrid", "-goffs0", "-goffs0-smallgrid"];
-    let sizes = request.into_iter().flat_map(|request| &request.local_sizes);
-    let launches =
-        sizes.flat_map(|[x, y, z]| LAUNCHES.map(|launch| format!("{x}-{y}-{z}{launch}")));
-    let launches = launches.collect::<Vec<_>>().join(",");
-    [
-        ("POCL_CACHE_DIR", cache.into()),
-        ("POCL_BINARY_SPECIALIZE_WG", launches.into()),
-    ]
 }
 
 impl Order<'_> {

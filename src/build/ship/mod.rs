@@ -5,6 +5,8 @@ pub(crate) mod drivers;
 #[cfg(feature = "runtime")]
 mod local;
 pub(crate) mod order;
+#[cfg(feature = "runtime")]
+pub(crate) mod pocl;
 pub(crate) mod prebuilt;
 
 use super::Build;

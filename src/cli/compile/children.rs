@@ -2,13 +2,15 @@
 //! once and a crash or a hang is laid at the right program's door.
 
 use crate::build::ship::drivers::{self, Described, Drivers, Request};
+use crate::build::ship::pocl;
 use crate::cli::worker::{Job, Link, Worker};
 use crate::compile::Scratch;
 use crate::error::{Error, ErrorKind, Result};
 use crate::pack::{Artifact, Entry, Pack};
 use crate::store;
 use serde::{Deserialize, Serialize};
-use std::{path::Path, time::Duration};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 /// Carries the program to the child, and its binary back.
 const PACK: &str = "program.clpack";
@@ -22,13 +24,10 @@ impl Drivers for Children {
     }
 
     fn binary(&self, request: &Request, entry: &Entry) -> Result<Artifact> {
-        let cache = Scratch::new(&drivers::neutral_folder())?;
+        let cache = Scratch::new(&pocl::neutral_folder())?;
         let mut worker = Worker::new(self.0)?;
-        for (name, value) in drivers::pocl_variables(cache.path(), Some(request)) {
-            worker = worker.env(name, value);
-        }
         send(worker.folder(), entry.clone())?;
-        worker.ask(&BinaryJob(request.clone()))?;
+        worker.ask(&BinaryJob(request.clone(), cache.path().to_owned()))?;
         receive(worker.folder())?.artifacts.pop().ok_or_else(lost)
     }
 }
@@ -45,15 +44,16 @@ impl Job for DescribeJob {
     }
 }
 
+/// With a folder for PoCL's cache, which the parent removes even if the child crashes.
 #[derive(Serialize, Deserialize)]
-pub(in crate::cli) struct BinaryJob(Request);
+pub(in crate::cli) struct BinaryJob(Request, PathBuf);
 
 impl Job for BinaryJob {
     type Message = ();
 
     fn work(self, link: &Link<()>) -> Result<()> {
         let mut entry = receive(link.folder())?;
-        entry.artifacts = vec![drivers::binary(&self.0, &entry)?];
+        entry.artifacts = vec![drivers::binary(&self.0, &entry, &self.1)?];
         send(link.folder(), entry)?;
         link.send(&());
         Ok(())

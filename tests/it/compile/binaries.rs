@@ -190,38 +190,48 @@ fn libraries(folder: &Path) -> usize {
 
 /// PoCL leaves a library in its cache for each thing that it compiles.
 fn named_sizes_are_not_compiled_again() {
-    let fixed = SCALE.replace(
-        "kernel",
-        "kernel __attribute__((reqd_work_group_size(8, 1, 1)))",
-    );
-    let folder = tree(&[("fixed.cl", &fixed), ("free.cl", SCALE)]);
+    const BODY: &str = "void k(global float *x) { if (get_global_id(0) == 8) *x += 1; }\n";
+    let fixed = format!("kernel __attribute__((reqd_work_group_size(8, 1, 1))) {BODY}");
+    let folder = tree(&[("fixed.cl", &fixed), ("free.cl", &format!("kernel {BODY}"))]);
     let folder = folder.path();
-    forge(folder, "compile . -o p --device 0 --local-size 16").ok();
+    forge(folder, "compile fixed.cl -o fixed --emit binary").ok();
+    forge(folder, "compile free.cl -o free --device 0 --local-size 16").ok();
     let cache = folder.join("cache");
     // SAFETY: this process runs one test, and has not loaded a driver yet.
     unsafe { env::set_var("POCL_CACHE_DIR", &cache) };
-    let (rig, pack) = (Rig::new(), Programs::open(folder.join("p")).unwrap());
-    let compiles = |name, local: usize, offset: usize| {
+    let rig = Rig::new();
+    let compiles = |name, global: usize, local: usize, offset: usize| {
+        let pack = Programs::open(folder.join(name)).unwrap();
         let (mut program, x) = (
             rig.load(&pack, name, Kind::Binary).unwrap(),
-            rig.buffer(vec![1.0; 64]),
+            rig.buffer(vec![]),
         );
         let before = libraries(&cache);
-        let launch = program.call("scale", [Any::buffer(&x)]).unwrap();
-        // SAFETY: the buffer is longer than the range.
+        let launch = program.call("k", [Any::buffer(&x)]).unwrap();
+        // SAFETY: the kernel touches one element.
         unsafe {
             launch
-                .global(32)
+                .global(global)
                 .local(local)
                 .offset(offset)
                 .enqueue(&rig.queue)
         }
         .unwrap();
-        assert_eq!(rig.read(&x)[offset], 2.0);
+        assert_eq!(rig.read(&x)[0], 1.0);
         libraries(&cache) > before
     };
-    assert!(!compiles("fixed", 8, 0) && !compiles("fixed", 8, 8) && !compiles("free", 16, 0));
-    assert!(compiles("free", 4, 0), "the test cannot see a compilation");
+    for (name, local) in [("fixed", 8), ("free", 16)] {
+        for (global, offset) in [(32, 0), (32, 8), (1 << 17, 0), (1 << 17, 8)] {
+            assert!(
+                !compiles(name, global, local, offset),
+                "{name} {global} {offset}"
+            );
+        }
+    }
+    assert!(
+        compiles("free", 32, 4, 0),
+        "the test cannot see a compilation"
+    );
 }
 
 #[test]

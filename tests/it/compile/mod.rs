@@ -3,6 +3,7 @@
 mod binaries;
 mod bodies;
 mod cache;
+mod cases;
 mod command;
 mod darktable;
 mod macros;
@@ -16,6 +17,9 @@ use crate::support::{Run, clforge, write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, process::Command};
+
+/// The width and height of the images that kernels run on.
+const SIDE: usize = 16;
 
 const SCALE: &str = "kernel void scale(global float *x) { x[get_global_id(0)] *= 2; }\n";
 

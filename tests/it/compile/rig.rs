@@ -1,15 +1,13 @@
 //! The only device of this process, with memory of floats on it.
 
+use super::SIDE;
 use clforge::opencl3::memory::{
     Buffer, CL_FLOAT, CL_MEM_COPY_HOST_PTR, CL_MEM_OBJECT_IMAGE2D, CL_RGBA, Image,
 };
 use clforge::opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
 use clforge::opencl3::{command_queue::CommandQueue, context::Context};
 use clforge::{Kind, LoadOptions, Program, Programs};
-use std::ptr;
 
-/// The width and height of images.
-pub const SIDE: usize = 16;
 /// The length of every buffer, and the floats in an image.
 pub const LENGTH: usize = SIDE * SIDE * 4;
 
@@ -73,8 +71,8 @@ impl Rig {
 
     pub fn read_image(&self, image: &Image) -> Vec<f32> {
         let mut values = vec![0.0_f32; LENGTH];
-        let (origin, region) = ([0; 3], [SIDE, SIDE, 1]);
-        let (origin, region) = (ptr::from_ref(&origin).cast(), ptr::from_ref(&region).cast());
+        let (origin, region) = ([0_usize; 3], [SIDE, SIDE, 1]);
+        let (origin, region) = (origin.as_ptr(), region.as_ptr());
         let host = values.as_mut_ptr().cast();
         // SAFETY: the read blocks, and `values` holds the whole image.
         unsafe {
