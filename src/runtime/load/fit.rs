@@ -22,7 +22,9 @@ impl Recipe<'_> {
         if matches!(artifact.target, Target::Spirv { .. } | Target::Spir { .. }) {
             missing.extend(facts.missing_extensions(needs));
         }
-        require(missing.is_empty(), || {
+        // An edit, or an option such as `-Ddouble=float`, may have removed the need.
+        let altered = artifact.target == Target::Source && (self.edited || !self.added.is_empty());
+        require(missing.is_empty() || altered, || {
             format!("it needs {}, which the device lacks", missing.join(" and "))
         })?;
         match &artifact.target {

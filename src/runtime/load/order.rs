@@ -177,8 +177,7 @@ impl Attempt<'_> {
             error = error.note(format!("the pack has no {}", absent.join(", no ")));
         }
         if !unmet.is_empty() {
-            error =
-                error.help("choose another device, or put the code that needs this under `#ifdef`");
+            error = error.help("choose another device, or build a variant that does without");
         }
         error
     }

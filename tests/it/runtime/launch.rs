@@ -33,7 +33,7 @@ macro_rules! seen {
 
 #[test]
 fn work_sizes_are_applied_or_refused() {
-    on_drivers(&[Pocl, Intel, Oclgrind], |_| {
+    on_drivers(&[Pocl, Intel, Oclgrind], |driver| {
         let rig = Rig::new();
         let programs = pack(&[("a.cl", SIZES)], &["--runtime-define", "TILE=2"]);
         let options = LoadOptions::new().define("TILE", 8);
@@ -90,10 +90,13 @@ fn work_sizes_are_applied_or_refused() {
             &["1073741824 bytes of local memory"],
         );
         assert_fails(with_room(usize::MAX, &rig.queue), &["local memory"]);
-        assert_fails(
-            with_room(0, &rig.queue),
-            &["argument 1 (`room`) of kernel `shared`", "at least one"],
-        );
+        // Intel's runtime takes an empty one.
+        if driver != Intel {
+            assert_fails(
+                with_room(0, &rig.queue),
+                &["argument 1 (`room`) of kernel `shared`", "at least one"],
+            );
+        }
     });
 }
 

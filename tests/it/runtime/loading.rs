@@ -105,18 +105,22 @@ fn a_frozen_macro_never_changes_the_result() {
 #[test]
 fn a_failed_load_names_its_cause() {
     const EITHER: &str = "
-        #ifdef cl_khr_fp64
-        typedef double real;
+        #if __OPENCL_VERSION__ < 300
+        typedef int real;
         #else
         typedef float real;
         #endif
         kernel void halve(global real *x) { *x /= 2; }";
-    const DOUBLE: &str = "kernel void halve(global double *x) { *x /= 2; }";
+    const DOUBLE: &str = "kernel void answer(global int *out) { *out = sizeof(double); }";
     on_drivers(&[Rusticl], |_| {
         let rig = Rig::new();
         let programs = pack(&[("either.cl", EITHER), ("outright.cl", DOUBLE)], &[]);
         let error = assert_fails(programs.load("outright", &rig.context), &["llvmpipe"]);
         assert_has(error.message(), &["`outright`", "needs fp64"]);
+        let demoted = LoadOptions::new().option("-Ddouble=float");
+        let demoted = programs.load_with("outright", &rig.context, &demoted);
+        assert_eq!(rig.answer(&mut demoted.unwrap()), 4);
+
         let parts = ["does not match its bindings", "halve", "the driver's log"];
         assert_fails(programs.load("either", &rig.context), &parts);
         let only_spirv = LoadOptions::new().kinds([Kind::Spirv]);
