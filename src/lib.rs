@@ -1,4 +1,20 @@
 //! OpenCL as an ordinary part of `cargo build`.
+//!
+//! A build script turns `.cl` files into typed bindings, with no SDK, driver or compiler:
+//!
+//! ```no_run
+//! clforge::Build::new().dir("kernels").compile("kernels");
+//! ```
+//!
+//! The program includes them with `include_kernels!`, and calls each kernel as a method.
+//!
+//! | Feature | Start at |
+//! |---|---|
+//! | `build` (default) | `Build` for kernels, `link` for code that calls OpenCL directly |
+//! | `runtime` | `select_device`, `Program`, `Launch`, `verify` and `health` |
+//! | `ocl`, `bytemuck`, `cc` | Support for the types of those crates |
+//!
+//! The manual is in the package's `README.md` and `docs` folder.
 
 #[cfg(feature = "runtime")]
 pub mod types;
@@ -27,6 +43,9 @@ mod front;
 
 #[cfg(feature = "runtime")]
 mod runtime;
+
+#[cfg(doctest)]
+mod manual;
 
 #[cfg(fuzzing)]
 #[doc(hidden)]

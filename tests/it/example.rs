@@ -1,7 +1,7 @@
 //! The main example, `examples/pipeline`.
 
 use crate::support::{
-    Driver, Project, Run, assert_has, clforge, copy_tree, executable, repo, tree,
+    Driver, Project, Run, assert_has, clforge, copy_tree, example, executable, repo, tree,
 };
 use std::path::{Path, PathBuf};
 use std::{fs, process::Command};
@@ -9,7 +9,7 @@ use std::{fs, process::Command};
 /// A copy of the example under another name, so that other tests' builds do not replace it.
 fn pipeline(name: &str) -> Project {
     let project = Project::new(name);
-    let example = repo().join("examples/pipeline");
+    let example = example("pipeline").root;
     for folder in ["src", "kernels"] {
         copy_tree(&example.join(folder), &project.root.join(folder));
     }
@@ -107,6 +107,12 @@ fn it_runs_from_spirv_spir_and_device_binaries() {
     renders(&program, Driver::Pocl, "binary");
     renders(&program, Driver::Intel, "binary");
     renders(&program, Driver::Rusticl, "source");
+}
+
+#[test]
+fn the_smallest_example_runs() {
+    let ran = Command::new(example("saxpy").build()).on(Driver::Pocl).ok();
+    assert_eq!(ran.stdout, "[3.0, 6.0, 9.0, 12.0]\n");
 }
 
 #[test]

@@ -6,9 +6,11 @@ mod support;
 
 mod bindings;
 mod compile;
+mod docs;
 mod example;
 mod find;
 mod front;
+mod pack;
 mod release;
 mod runtime;
 mod verify;

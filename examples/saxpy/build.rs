@@ -1,0 +1,3 @@
+fn main() {
+    clforge::Build::new().dir("kernels").compile("kernels");
+}

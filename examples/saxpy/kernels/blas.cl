@@ -1,0 +1,7 @@
+/// Adds `a * x` to `y`, for `n` elements.
+kernel void saxpy(global float *y, global const float *x, float a, uint n)
+{
+    size_t i = get_global_id(0);
+    if (i < n)
+        y[i] += a * x[i];
+}

@@ -1,0 +1,84 @@
+//! The stored format.
+
+use crate::support::{Driver, Run, assert_has, clforge, on_drivers, repo, tree, write};
+use clforge::opencl3::{command_queue::CommandQueue, context::Context, memory::Buffer};
+use clforge::{Kind, LoadOptions, Programs, arg::Any};
+use serde_json::json;
+
+const VERSION_1: &[u8] = include_bytes!("v1.clpack");
+
+#[test]
+fn a_version_1_pack_opens_whole() {
+    let path = repo().join("tests/it/pack/v1.clpack");
+    let shown = clforge().args(["inspect", "--json"]).arg(path).ok().json();
+    let program = &shown["programs"][0];
+    let column = |list: &str, key: &str| {
+        json!(Vec::from_iter(
+            program[list]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|row| &row[key])
+        ))
+    };
+    assert_eq!(
+        column("kernels", "name"),
+        json!(["ramp", "everything", "wide"])
+    );
+    assert_eq!(
+        column("kernels", "work_group_size"),
+        json!([[2, 1, 1], null, null])
+    );
+    assert_eq!(column("structs", "size"), json!([48]));
+    let kinds = json!(["source", "spirv", "spirv", "spir", "spir", "binary"]);
+    assert_eq!(column("artifacts", "kind"), kinds);
+}
+
+#[test]
+fn a_version_1_pack_runs() {
+    on_drivers(&[Driver::Intel], |_| {
+        let context = Context::from_device(&clforge::select_device().unwrap()).unwrap();
+        let queue = CommandQueue::create_default(&context, 0).unwrap();
+        for kind in [Kind::Source, Kind::Spirv, Kind::Spir] {
+            let options = LoadOptions::new().define("SCALE", 2).kinds([kind]);
+            let mut program = Programs::embedded(VERSION_1)
+                .load_with("v1", &context, &options)
+                .unwrap();
+            let mut values = [0; 4];
+            // SAFETY: the buffer has an element for each work-item, and the read blocks.
+            unsafe {
+                let out = Buffer::<i32>::create(&context, 0, 4, std::ptr::null_mut()).unwrap();
+                let launch = program.call("ramp", [Any::buffer(&out)]).unwrap();
+                launch.global(4).enqueue(&queue).unwrap();
+                queue
+                    .enqueue_read_buffer(&out, 1, 0, &mut values, &[])
+                    .unwrap();
+            }
+            assert_eq!(values, [1, 3, 5, 7], "{kind}");
+        }
+    });
+}
+
+#[test]
+fn newer_versions_and_huge_sizes_are_refused() {
+    let folder = tree(&[]);
+    let path = folder.path().join("changed.clpack");
+    for (offset, bytes, message) in [
+        (
+            8,
+            &[2][..],
+            "format version 2, and this clforge reads version 1",
+        ),
+        (12, &[0xff; 8], "not 18446744073709551615"),
+        (20, &[0xff; 8], "damaged"),
+        (0, b"kernel", "not a clforge pack"),
+    ] {
+        let mut pack = VERSION_1.to_vec();
+        pack[offset..][..bytes.len()].copy_from_slice(bytes);
+        write(&path, pack);
+        assert_has(
+            &clforge().arg("inspect").arg(&path).fails().stderr,
+            &[message, "help: "],
+        );
+    }
+}
