@@ -9,7 +9,10 @@
 
 mod diagnostic;
 mod expr;
+mod extensions;
 mod flatten;
+#[cfg(fuzzing)]
+pub(crate) mod fuzz;
 mod limits;
 mod parse;
 mod preprocess;
@@ -18,6 +21,8 @@ mod reflect;
 mod request;
 mod settings;
 mod source;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use diagnostic::Diagnostic;
 pub(crate) use profile::profile_value;
@@ -39,12 +44,12 @@ pub(crate) struct Session {
 impl Session {
     /// Finds the interface alone.
     pub(crate) fn reflect(&self, request: &Request) -> Unit {
-        self.read(request, false)
+        extensions::best_reading(&|extensions| self.read(request, extensions, false))
     }
 
     /// Finds the interface and makes the text for drivers.
     pub(crate) fn translate(&self, request: &Request) -> Unit {
-        self.read(request, true)
+        extensions::best_reading(&|extensions| self.read(request, extensions, true))
     }
 
     /// The existing paths whose change can alter a result given so far.
@@ -52,8 +57,8 @@ impl Session {
         self.library.watched()
     }
 
-    fn read(&self, request: &Request, wants_text: bool) -> Unit {
-        let (settings, files) = (Settings::new(request), Shelf::default());
+    fn read(&self, request: &Request, extensions: &[String], wants_text: bool) -> (Unit, String) {
+        let (settings, files) = (Settings::new(request, extensions), Shelf::default());
         let mut output = self.preprocess(request, &settings, &files);
         let is_sound = |output: &Output<'_>| !output.diagnostics.iter().any(Diagnostic::is_error);
         let flat = (wants_text && is_sound(&output)).then(|| flatten::flatten(&output));
@@ -92,13 +97,14 @@ impl Session {
             guard: reflection.guard,
             canonical: flat.canonical,
         });
-        Unit {
+        let unit = Unit {
             interface: reflection.program,
             diagnostics: output.diagnostics,
             text,
             included: output.included.into_iter().collect(),
             is_partial: output.is_partial,
-        }
+        };
+        (unit, output.refusals)
     }
 
     /// `files` keeps those that belong to this program alone.

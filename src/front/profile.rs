@@ -70,7 +70,7 @@ const MATHEMATICS: [(&str, f64); 13] = [
 ];
 
 /// Reserved names that tell of another language or of an option, not of a device.
-const NOT_OF_DEVICES: [&str; 11] = [
+const NOT_OF_DEVICES: [&str; 10] = [
     "__cplusplus",
     "__CUDA",
     "__HIP",
@@ -78,7 +78,6 @@ const NOT_OF_DEVICES: [&str; 11] = [
     "__NVCC",
     "__OBJC",
     "__OPENCL_CPP_VERSION__",
-    "__OPENCL_C_VERSION__",
     "__FAST_RELAXED_MATH__",
     "__STDC",
     "__kernel",
@@ -118,9 +117,12 @@ fn macros(language: Version) -> Vec<(String, String)> {
     macros
 }
 
-/// The profile as `#define` lines.
-pub(super) fn predefined(language: Version) -> String {
+/// The profile, with some further extensions, as `#define` lines.
+pub(super) fn predefined(language: Version, extensions: &[String]) -> String {
     let mut text = String::new();
+    for name in extensions {
+        let _ = writeln!(text, "#define {name} 1");
+    }
     for (name, value) in macros(language) {
         let _ = writeln!(text, "#define {name} {value}");
     }
@@ -162,7 +164,7 @@ pub(super) fn reliability(name: &str) -> (Level, Level) {
     match name {
         // Shared headers test for this to tell a kernel from the host.
         "__OPENCL_VERSION__" => (Level::Fixed, Level::Varying),
-        // Drivers are not told the version when it is 1.2, and some then take a later one.
+        // Drivers are told the version for code that looks at it, but an option can overrule that.
         "__OPENCL_C_VERSION__" => (Level::Fixed, Level::Open),
         _ if is_device_macro(name) => (Level::Varying, Level::Varying),
         _ if starts(&["CLK_", "FP_ILOGB"]) => (Level::Fixed, Level::Varying),

@@ -42,6 +42,12 @@ pub(crate) struct Unit {
     pub(crate) is_partial: bool,
 }
 
+impl Unit {
+    pub(super) fn is_sound(&self) -> bool {
+        !self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+}
+
 /// A program as drivers get it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Text {

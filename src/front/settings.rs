@@ -15,7 +15,7 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    pub(super) fn new(request: &Request) -> Self {
+    pub(super) fn new(request: &Request, extensions: &[String]) -> Self {
         let mut folders = request.include_dirs.clone();
         let mut language = request.language;
         let (mut options, mut preamble, mut diagnostics) = (Vec::new(), Vec::new(), Vec::new());
@@ -61,7 +61,7 @@ impl Settings {
             (
                 Origin::Profile,
                 "<profile>".into(),
-                profile::predefined(language),
+                profile::predefined(language, extensions),
             ),
         );
         for parameter in &request.parameters {

@@ -44,7 +44,8 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn rescan(&mut self, definition: usize, name: Token, result: &mut [Token]) {
-        match result.first_mut() {
+        self.is_space_owed = result.is_empty() && name.spaced;
+ match result.first_mut() {
             Some(first) => first.spaced = name.spaced,
             None if name.level == Level::Fixed => return,
             None if self.met.is_in_directive => return self.met.vanished.raise(name.level),
@@ -163,10 +164,8 @@ impl<'a> Preprocessor<'a> {
         let start = self.pending.len();
         self.pending.extend_from_slice(rest);
         self.pending[start..].reverse();
-        loop {
-            let token = self.next();
-            if token.is_end() {
-                break;
+        self.is_space_owed = false;
+loop { let mut token = self.next(); token.spaced |= std::mem::take(&mut self.is_space_owed); if token.is_end() { break;
             } else if is_condition && token.symbol == symbol::DEFINED {
                 out.push(self.defined_operator(token));
             } else if let Some(token) = self.expand(token) {
@@ -189,7 +188,7 @@ impl<'a> Preprocessor<'a> {
         expanded
     }
 
-    /// Records that the profile's tokens depend on this name, if a device's compiler decides it.
+    /// Records that the program depends on this name, if a device's compiler decides it.
     pub(super) fn note_device_macro(&mut self, name: Symbol) {
         let is_predefined = match self.out.macros.state(name).meaning {
             Meaning::Unknown => true,
@@ -199,7 +198,10 @@ impl<'a> Preprocessor<'a> {
             }
             Meaning::Undefined | Meaning::Builtin => false,
         };
-        if is_predefined && self.muted == 0 && profile::is_device_macro(self.symbols.text(name)) {
+        if is_predefined
+            && !self.frames.is_empty()
+            && profile::is_device_macro(self.symbols.text(name))
+        {
             self.out.device_macros.insert(self.symbols.text(name));
         }
     }

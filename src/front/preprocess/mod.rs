@@ -39,7 +39,9 @@ pub(super) struct Preprocessor<'a> {
     spare_calls: Vec<substitute::Call>,
     /// Macro calls whose arguments are being expanded.
     call_depth: usize,
-    /// The tokens left to the program, and to the macro use at hand.
+    /// Whether something with a space before it has just expanded to nothing.
+is_space_owed: bool,
+/// The tokens left to the program, and to the macro use at hand.
     fuel: usize,
     expansion_fuel: usize,
     /// While this is not 0, what is read has no bearing on the profile, so it is not reported.
@@ -88,7 +90,7 @@ impl<'a> Preprocessor<'a> {
             conditionals: Vec::new(),
             pending: Vec::new(),
             spare_calls: Vec::new(),
-            call_depth: 0,
+            call_depth: 0, is_space_owed: false,
             fuel: limits::PROGRAM_TOKENS,
             expansion_fuel: 0,
             muted: 0,
@@ -298,7 +300,10 @@ impl<'a> Preprocessor<'a> {
 
     fn error_directive(&mut self, operands: &[Token], offset: u32) {
         let mut error = Diagnostic::error(format!("#error {}", self.symbols.spell(operands)));
-        if self.out.macros.level() == Level::Varying {
+        if self.muted == 0 && self.out.macros.level() == Level::Varying {
+            for (term, _) in self.out.condition(self.out.macros.group) {
+                self.out.refusals += &format!("{term}\n");
+            }
             error = error.note(
                 "bindings are made for a 64-bit, little-endian device with fp64 and images and no \
                  vendor macros, and with the parameters' sample values",

@@ -28,6 +28,8 @@ pub(crate) struct Output<'a> {
     pub(crate) included: BTreeSet<PathBuf>,
     /// The tokens made from line numbers, file names and spacing.
     pub(crate) observed: Vec<Symbol>,
+    /// The conditions on the device under which the profile met an `#error`.
+    pub(crate) refusals: String,
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// How many warnings and errors there were.
     counts: [usize; 2],
@@ -132,6 +134,7 @@ impl<'a> Output<'a> {
             extensions: BTreeSet::new(),
             included: BTreeSet::new(),
             observed: Vec::new(),
+            refusals: String::new(),
             diagnostics: Vec::new(),
             counts: [0; 2],
             is_partial: false,

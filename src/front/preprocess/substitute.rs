@@ -44,17 +44,14 @@ impl Preprocessor<'_> {
         let body = text.body.as_slice();
         // Where the tokens begin that a `##` would extend. They may be none.
         let mut left = 0;
-        let (mut at, mut is_pasted) = (0, false);
+        let (mut at, mut is_pasted, mut is_space_owed) = (0, false, false);
         while at < body.len() {
             let mut token = body[at];
             (token.offset, token.level) = (name.offset, name.level);
             at += 1;
-            let start = call.result.len();
-            match token.kind {
-                Kind::Paste => {
-                    is_pasted = true;
-                    continue;
-                }
+            if matches!(token.kind, Kind::Paste) { is_pasted = true; continue; }
+token.spaced = is_space_owed || (token.spaced && !is_pasted);
+let start = call.result.len(); match token.kind {
                 Kind::Optional => {
                     if !self
                         .expanded_argument(call.arguments.len() - 1, call)
@@ -106,9 +103,8 @@ impl Preprocessor<'_> {
                 }
                 _ => call.result.push(token),
             }
-            if !is_pasted {
-                left = start;
-            } else if left < start && start < call.result.len() {
+            is_space_owed = token.spaced && call.result.len() == start;
+if !is_pasted { left = start; } else if left < start && start < call.result.len() {
                 let right = call.result.remove(start);
                 call.result[start - 1] = self.paste(call.result[start - 1], right, name);
             }

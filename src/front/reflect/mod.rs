@@ -98,11 +98,18 @@ impl<'a> Reflector<'a> {
             ..Kernel::default()
         };
         let mut needs = requirements::of_signature(self.types, parsed, self.program.language);
-        if kernel.condition.is_some() {
-            requirements::add(&mut needs, &scanner.optional_kernel(parsed));
+        if let Some(condition) = &kernel.condition {
+            needs.add(&scanner.optional_kernel(parsed));
+            for term in condition
+                .split(" && ")
+                .filter(|_| !condition.contains(['|', '?']) && !condition.contains("!("))
+            {
+                let name = term.strip_prefix("defined").unwrap_or_default();
+                needs.add_macro(name.trim_matches([' ', '(', ')']));
+            }
             kernel.requirements = needs;
         } else {
-            requirements::add(&mut self.program.requirements, &needs);
+            self.program.requirements.add(&needs);
         }
         self.program.kernels.push(kernel);
     }

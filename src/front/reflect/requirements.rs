@@ -135,24 +135,36 @@ pub(super) fn of_signature(types: &Types, kernel: &Kernel, language: Version) ->
             Shape::Pipe(_) if language.major >= 3 => extension = Some("__opencl_c_pipes"),
             _ => {}
         }
-        let own = Requirements {
-            fp64: contents.double,
-            fp16: contents.half,
-            images: false,
-            extensions: extension.into_iter().map(str::to_owned).collect(),
-        };
-        add(&mut needs, &own);
+        needs.fp64 |= contents.double;
+        needs.fp16 |= contents.half;
+        extension.inspect(|name| needs.add_macro(name));
     }
     needs
 }
 
-pub(super) fn add(needs: &mut Requirements, more: &Requirements) {
-    needs.fp64 |= more.fp64;
-    needs.fp16 |= more.fp16;
-    needs.images |= more.images;
-    for extension in &more.extensions {
-        if let Err(position) = needs.extensions.binary_search(extension) {
-            needs.extensions.insert(position, extension.clone());
+impl Requirements {
+    pub(super) fn add(&mut self, more: &Self) {
+        self.fp64 |= more.fp64;
+        self.fp16 |= more.fp16;
+        self.images |= more.images;
+        more.extensions.iter().for_each(|name| self.add_macro(name));
+    }
+
+    /// Adds the feature that a compiler has where it defines this macro.
+    pub(in crate::front) fn add_macro(&mut self, name: &str) {
+        match name {
+            "cl_khr_fp64" | "__opencl_c_fp64" => self.fp64 = true,
+            "cl_khr_fp16" => self.fp16 = true,
+            "__IMAGE_SUPPORT__" | "__opencl_c_images" => self.images = true,
+            _ if name.starts_with("cl_") || name.starts_with("__opencl_c_") => {
+                if let Err(position) = self
+                    .extensions
+                    .binary_search_by(|known| known.as_str().cmp(name))
+                {
+                    self.extensions.insert(position, name.to_owned());
+                }
+            }
+            _ => {}
         }
     }
 }

@@ -46,6 +46,10 @@ impl Library {
 
     /// Looks for `name`, which has forward slashes, in `folder`.
     pub(crate) fn look_up(&self, folder: &Path, name: &str) -> Lookup {
+        // Made-up names must not lead a fuzzer out of its own folder.
+        if cfg!(fuzzing) && name.contains('/') {
+            return Lookup::Missing;
+        }
         let path = folder.join(name);
         let mut cache = self.cache();
         if let Some(lookup) = cache.lookups.get(&path) {

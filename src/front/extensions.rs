@@ -1,0 +1,96 @@
+//! Programs that look for an extension which the profile lacks, such as `cl_khr_fp16`.
+//!
+//! The profile cannot simply have them all: `real` would then be `half` wherever a program allows
+//! that. So such a program is read again with them, and that reading counts if it only adds.
+
+use super::{Diagnostic, Unit, profile_value};
+use crate::interface::{Arg, ArgKind, Program, Type};
+
+/// Gives the reading of a program that bindings are made from. `read` reads it under the profile
+/// and some further macros, and also gives the conditions under which it met an `#error`.
+pub(super) fn best_reading(read: &dyn Fn(&[String]) -> (Unit, String)) -> Unit {
+    let (mut unit, refusals) = read(&[]);
+    let program = &unit.interface;
+    let is_standard = |name: &str| {
+        let is_feature = name.starts_with("__opencl_c_") && program.language.major >= 2;
+        is_feature || name.starts_with("cl_khr_") || name.starts_with("cl_ext_")
+    };
+    let mut lacking = program.device_macros.clone();
+    lacking.retain(|name| is_standard(name) && profile_value(name, program.language).is_none());
+
+    let words: Vec<_> = refusals
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .collect();
+    let mut demanded = lacking.clone();
+    demanded.retain(|name| words.contains(&name.as_str()));
+    if !demanded.is_empty() {
+        unit = read(&demanded).0;
+    }
+    if lacking.len() > demanded.len() && unit.is_sound() {
+        unit = wider_of(unit, read(&lacking).0);
+    }
+    for name in &demanded {
+        unit.interface.requirements.add_macro(name);
+    }
+    unit
+}
+
+fn wider_of(mut narrow: Unit, wide: Unit) -> Unit {
+    let (old, new) = (&narrow.interface, &wide.interface);
+    let mut added = new
+        .kernels
+        .iter()
+        .filter(|kernel| old.kernels.iter().all(|known| known.name != kernel.name));
+    let Some(first_added) = added.next().filter(|_| wide.is_sound()) else {
+        return narrow;
+    };
+    let keeps_all = old.kernels.iter().all(|kernel| {
+        new.kernels.iter().any(|other| {
+            other.name == kernel.name && signature(&other.args, new) == signature(&kernel.args, old)
+        })
+    }) && old.records.iter().all(|record| {
+        let layout = |program, fields: &[crate::interface::Field]| -> Vec<_> {
+            fields
+                .iter()
+                .map(|field| (field.offset, describe(&field.ty, program)))
+                .collect()
+        };
+        let mut alike = new
+            .records
+            .iter()
+            .filter(|other| other.name == record.name && other.size == record.size);
+        alike.any(|other| layout(new, &other.fields) == layout(old, &record.fields))
+    });
+    if keeps_all {
+        return wide;
+    }
+    let message = format!(
+        "the kernel `{}` of `{}` gets no binding",
+        first_added.name, old.file
+    );
+    let warning = Diagnostic::warning(message)
+        .note("it needs an extension that also changes or removes other kernels or their types")
+        .help("move it to a file of its own");
+    narrow.diagnostics.push(warning);
+    narrow
+}
+
+fn signature(args: &[Arg], program: &Program) -> Vec<String> {
+    let describe = |arg: &Arg| match &arg.kind {
+        ArgKind::Value(ty) | ArgKind::Pointer { pointee: ty, .. } => {
+            arg.spelling.clone() + &describe(ty, program)
+        }
+        _ => arg.spelling.clone(),
+    };
+    args.iter().map(describe).collect()
+}
+
+/// A type in words that do not depend on its index in a program.
+fn describe(ty: &Type, program: &Program) -> String {
+    match ty {
+        Type::Array(element, length) => format!("{}[{length}]", describe(element, program)),
+        Type::Record(index) => program.records[*index].name.clone(),
+        Type::Enum(index) => program.enums[*index].repr.name().to_owned(),
+        other => format!("{other:?}"),
+    }
+}
