@@ -36,6 +36,7 @@ impl Hash for Chain {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Place {
     pub(super) file: String,
+    /// Both count from 1, the column in characters.
     pub(super) line: u32,
     pub(super) column: u32,
     /// The line's text in front of the stretch, in it, and after it.
@@ -80,24 +81,6 @@ impl Diagnostic {
     pub(crate) fn is_error(&self) -> bool {
         self.is_error
     }
-
-    pub(crate) fn message(&self) -> &str {
-        &self.message
-    }
-
-    pub(crate) fn file(&self) -> Option<&str> {
-        self.place.as_ref().map(|place| place.file.as_str())
-    }
-
-    /// Counted from 1.
-    pub(crate) fn line(&self) -> Option<u32> {
-        self.place.as_ref().map(|place| place.line)
-    }
-
-    /// Counted from 1, in characters.
-    pub(crate) fn column(&self) -> Option<u32> {
-        self.place.as_ref().map(|place| place.column)
-    }
 }
 
 /// Text from a file, made safe for a terminal and easy to align under.
@@ -110,7 +93,11 @@ impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let level = if self.is_error { "error" } else { "warning" };
         write!(f, "{level}: {}", printable(&self.message))?;
-        let number = self.line().unwrap_or(0).to_string();
+        let number = self
+            .place
+            .as_ref()
+            .map_or(0, |place| place.line)
+            .to_string();
         let margin = " ".repeat(number.len());
         if let Some(place) = &self.place {
             let file = printable(&place.file);

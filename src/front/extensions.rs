@@ -4,7 +4,8 @@
 //! that. So such a program is read again with them, and that reading counts if it only adds.
 
 use super::{Diagnostic, Unit, profile_value};
-use crate::interface::{Arg, ArgKind, Program, Type};
+use crate::interface::{ArgKind, Program, Type};
+use std::collections::BTreeSet;
 
 /// Gives the reading of a program that bindings are made from. `read` reads it under the profile
 /// and some further macros, and also gives the conditions under which it met an `#error`.
@@ -37,31 +38,15 @@ pub(super) fn best_reading(read: &dyn Fn(&[String]) -> (Unit, String)) -> Unit {
 
 fn wider_of(mut narrow: Unit, wide: Unit) -> Unit {
     let (old, new) = (&narrow.interface, &wide.interface);
+    let known: BTreeSet<_> = old.kernels.iter().map(|kernel| &kernel.name).collect();
     let mut added = new
         .kernels
         .iter()
-        .filter(|kernel| old.kernels.iter().all(|known| known.name != kernel.name));
+        .filter(|kernel| !known.contains(&kernel.name));
     let Some(first_added) = added.next().filter(|_| wide.is_sound()) else {
         return narrow;
     };
-    let keeps_all = old.kernels.iter().all(|kernel| {
-        new.kernels.iter().any(|other| {
-            other.name == kernel.name && signature(&other.args, new) == signature(&kernel.args, old)
-        })
-    }) && old.records.iter().all(|record| {
-        let layout = |program, fields: &[crate::interface::Field]| -> Vec<_> {
-            fields
-                .iter()
-                .map(|field| (field.offset, describe(&field.ty, program)))
-                .collect()
-        };
-        let mut alike = new
-            .records
-            .iter()
-            .filter(|other| other.name == record.name && other.size == record.size);
-        alike.any(|other| layout(new, &other.fields) == layout(old, &record.fields))
-    });
-    if keeps_all {
+    if facts(old).is_subset(&facts(new)) {
         return wide;
     }
     let message = format!(
@@ -75,17 +60,30 @@ fn wider_of(mut narrow: Unit, wide: Unit) -> Unit {
     narrow
 }
 
-fn signature(args: &[Arg], program: &Program) -> Vec<String> {
-    let describe = |arg: &Arg| match &arg.kind {
-        ArgKind::Value(ty) | ArgKind::Pointer { pointee: ty, .. } => {
-            arg.spelling.clone() + &describe(ty, program)
+/// What bindings rely on, in words that do not depend on indices in the program.
+fn facts(program: &Program) -> BTreeSet<String> {
+    let mut facts = BTreeSet::new();
+    for kernel in &program.kernels {
+        let mut fact = kernel.name.clone();
+        for arg in &kernel.args {
+            fact += &format!(", {}", arg.spelling);
+            if let ArgKind::Value(ty) | ArgKind::Pointer { pointee: ty, .. } = &arg.kind {
+                fact += &describe(ty, program);
+            }
         }
-        _ => arg.spelling.clone(),
-    };
-    args.iter().map(describe).collect()
+        facts.insert(fact);
+    }
+    for record in &program.records {
+        let mut fact = format!("{} of {}", record.name, record.size);
+        for field in &record.fields {
+            let ty = describe(&field.ty, program);
+            fact += &format!(", {ty} {} at {}", field.name, field.offset);
+        }
+        facts.insert(fact);
+    }
+    facts
 }
 
-/// A type in words that do not depend on its index in a program.
 fn describe(ty: &Type, program: &Program) -> String {
     match ty {
         Type::Array(element, length) => format!("{}[{length}]", describe(element, program)),

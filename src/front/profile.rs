@@ -147,15 +147,25 @@ pub(crate) fn profile_value(name: &str, language: Version) -> Option<String> {
 /// Whether it is up to a device's compiler to define this name.
 pub(super) fn is_device_macro(name: &str) -> bool {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-    starts(&[
-        "__",
-        "cl_",
-        "cles_",
-        "FP_FAST_FMA",
-        "POCL_",
-        "_WIN",
-        "_LP64",
-    ]) && !starts(&NOT_OF_DEVICES)
+    let last_word = name
+        .trim_end_matches('_')
+        .rsplit('_')
+        .next()
+        .unwrap_or_default();
+    let names_a_file = ["H", "HPP", "CL", "CLH", "INCLUDED"]
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(last_word));
+    !names_a_file
+        && starts(&[
+            "__",
+            "cl_",
+            "cles_",
+            "FP_FAST_FMA",
+            "POCL_",
+            "_WIN",
+            "_LP64",
+        ])
+        && !starts(&NOT_OF_DEVICES)
 }
 
 /// How far one can rely on a macro of the profile being defined, and on its value.

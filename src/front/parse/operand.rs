@@ -36,10 +36,8 @@ impl<'a> Scope<'a> for Parser<'a> {
                 })
             }
             VEC_STEP => match self.type_operand()?.shape {
-                Shape::Vector(_, lanes) => {
-                    Value::integer(Scalar::Int, lanes.next_power_of_two().into())
-                }
-                Shape::Number(_) => Value::integer(Scalar::Int, 1),
+                Shape::Vector(_, lanes) => size(lanes.next_power_of_two().into()),
+                Shape::Number(_) => size(1),
                 _ => return Err(not_worked_out(at)),
             },
             OFFSETOF => size(self.offset_of()?),

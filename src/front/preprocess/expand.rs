@@ -45,7 +45,7 @@ impl<'a> Preprocessor<'a> {
 
     fn rescan(&mut self, definition: usize, name: Token, result: &mut [Token]) {
         self.is_space_owed = result.is_empty() && name.spaced;
- match result.first_mut() {
+        match result.first_mut() {
             Some(first) => first.spaced = name.spaced,
             None if name.level == Level::Fixed => return,
             None if self.met.is_in_directive => return self.met.vanished.raise(name.level),
@@ -165,7 +165,11 @@ impl<'a> Preprocessor<'a> {
         self.pending.extend_from_slice(rest);
         self.pending[start..].reverse();
         self.is_space_owed = false;
-loop { let mut token = self.next(); token.spaced |= std::mem::take(&mut self.is_space_owed); if token.is_end() { break;
+        loop {
+            let mut token = self.next();
+            token.spaced |= std::mem::take(&mut self.is_space_owed);
+            if token.is_end() {
+                break;
             } else if is_condition && token.symbol == symbol::DEFINED {
                 out.push(self.defined_operator(token));
             } else if let Some(token) = self.expand(token) {

@@ -40,8 +40,8 @@ pub(super) struct Preprocessor<'a> {
     /// Macro calls whose arguments are being expanded.
     call_depth: usize,
     /// Whether something with a space before it has just expanded to nothing.
-is_space_owed: bool,
-/// The tokens left to the program, and to the macro use at hand.
+    is_space_owed: bool,
+    /// The tokens left to the program, and to the macro use at hand.
     fuel: usize,
     expansion_fuel: usize,
     /// While this is not 0, what is read has no bearing on the profile, so it is not reported.
@@ -90,7 +90,8 @@ impl<'a> Preprocessor<'a> {
             conditionals: Vec::new(),
             pending: Vec::new(),
             spare_calls: Vec::new(),
-            call_depth: 0, is_space_owed: false,
+            call_depth: 0,
+            is_space_owed: false,
             fuel: limits::PROGRAM_TOKENS,
             expansion_fuel: 0,
             muted: 0,

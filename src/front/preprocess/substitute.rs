@@ -49,14 +49,19 @@ impl Preprocessor<'_> {
             let mut token = body[at];
             (token.offset, token.level) = (name.offset, name.level);
             at += 1;
-            if matches!(token.kind, Kind::Paste) { is_pasted = true; continue; }
-token.spaced = is_space_owed || (token.spaced && !is_pasted);
-let start = call.result.len(); match token.kind {
+            if matches!(token.kind, Kind::Paste) {
+                is_pasted = true;
+                continue;
+            }
+            token.spaced = is_space_owed || (token.spaced && !is_pasted);
+            let start = call.result.len();
+            match token.kind {
                 Kind::Optional => {
                     if !self
                         .expanded_argument(call.arguments.len() - 1, call)
                         .is_empty()
                     {
+                        is_space_owed = token.spaced;
                         continue;
                     }
                     at += token.symbol as usize;
@@ -86,25 +91,29 @@ let start = call.result.len(); match token.kind {
                     if !self.spend(call.result.len() - start, name.offset) {
                         return false;
                     }
-                    if let Some(first) = call.result.get_mut(start) {
-                        first.spaced = token.spaced;
-                        first.level.raise(name.level);
-                    }
                     // GNU's `, ## __VA_ARGS__` pastes nothing, and drops a comma left dangling.
                     let is_rest = text.is_variadic && index + 1 == call.arguments.len();
-                    if is_pasted && is_rest && body[at - 3].is_comma() {
-                        is_pasted = false;
-                        if call.result.len() == start {
+                    let follows_comma = is_pasted && is_rest && body[at - 3].is_comma();
+                    is_pasted &= !follows_comma;
+                    match call.result.get_mut(start) {
+                        Some(first) => {
+                            first.spaced = token.spaced || (follows_comma && first.spaced);
+                            first.level.raise(name.level);
+                        }
+                        None if follows_comma => {
                             call.result.pop();
                             left = call.result.len();
                             continue;
                         }
+                        None => {}
                     }
                 }
                 _ => call.result.push(token),
             }
             is_space_owed = token.spaced && call.result.len() == start;
-if !is_pasted { left = start; } else if left < start && start < call.result.len() {
+            if !is_pasted {
+                left = start;
+            } else if left < start && start < call.result.len() {
                 let right = call.result.remove(start);
                 call.result[start - 1] = self.paste(call.result[start - 1], right, name);
             }

@@ -18,6 +18,11 @@ impl Reflector<'_> {
             self.enumerators(index);
         }
         let output = self.output;
+        let has_single_constants = self
+            .program
+            .options
+            .iter()
+            .any(|option| option == "-cl-single-precision-constant");
         let enumerators: HashSet<_> = self
             .program
             .constants
@@ -39,6 +44,7 @@ impl Reflector<'_> {
                 Level::Varying => false,
             };
             let has_rust_form = match value.number {
+                Number::Float(_) if has_single_constants && value.ty == Scalar::Double => false,
                 Number::Float(number) => number.is_finite() && value.ty != Scalar::Half,
                 Number::Integer(_) => true,
             };
@@ -68,18 +74,16 @@ impl Reflector<'_> {
             return;
         };
         let around = output.level_at(open);
-        let is_needed = self.enums.contains_key(&index);
-        if parsed.heading.problem.is_some()
-            || parsed.heading.is_local
-            || (around == Level::Varying && !is_needed)
-        {
+        let is_in_header = output.inclusions[output.run(open).inclusion].origin == Origin::Header;
+        let is_shared = |level| level == Level::Fixed || (level == Level::Open && is_in_header);
+        let is_wanted =
+            self.enums.contains_key(&index) || (is_shared(around) && !parsed.heading.is_local);
+        if parsed.heading.problem.is_some() || !is_wanted {
             return;
         }
         let exported = self.enumeration(index);
-        let is_in_header = output.inclusions[output.run(open).inclusion].origin == Origin::Header;
         for enumerator in &parsed.enumerators {
-            if enumerator.level == Level::Fixed || (enumerator.level == Level::Open && is_in_header)
-            {
+            if is_shared(enumerator.level) {
                 let value = exported.map_or(enumerator.value, |_| enumerator.value.to(parsed.repr));
                 let doc = output.doc(enumerator.first, Some(enumerator.last));
                 let level = enumerator.level.max(around);

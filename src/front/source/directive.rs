@@ -142,7 +142,7 @@ impl Directive {
     }
 }
 
-/// Recognises `#ifndef X`, `#define X`, more, `#endif`. With no more, it gives `X` a default.
+/// Recognises a conditional that starts with `#ifndef X` and `#define X`.
 fn guard(conditional: &[Directive], endif: &Directive, tokens: &[Token]) -> Option<Symbol> {
     use symbol::{CLOSE_PAREN, DEFINED, NOT, OPEN_PAREN};
     let [test, define, ..] = conditional else {
@@ -166,9 +166,10 @@ fn guard(conditional: &[Directive], endif: &Directive, tokens: &[Token]) -> Opti
     };
     let is_flag = match definition.body.as_slice() {
         [] => true,
-        [value] => value.symbol == symbol::ONE,
+        // With nothing more in the conditional, it gives `X` a default.
+        [value] => [symbol::ONE, name].contains(&value.symbol) && define.operands.end < endif.first,
         _ => false,
     };
-    let leads = define.first == test.operands.end && define.operands.end < endif.first;
+    let leads = define.first == test.operands.end;
     (tests_it && is_flag && leads && definition.parameters.is_none()).then_some(name)
 }

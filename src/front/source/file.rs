@@ -125,6 +125,12 @@ impl File {
     /// The token at `offset`, with as much of its line as fits a terminal.
     pub(crate) fn place(&self, name: &str, offset: u32, symbols: &Symbols) -> Place {
         const CONTEXT: usize = 100;
+        // A macro call that spans an `#include` mixes the offsets of two files.
+        let is_inside = self
+            .text
+            .get(offset as usize..)
+            .is_some_and(|rest| !rest.is_empty());
+        let offset = if is_inside { offset } else { 0 };
         let line = self.line(offset);
         let starts = self.line_starts();
         let end = starts

@@ -284,6 +284,8 @@ fn darktable_agrees() {
 fn a_sample_of_hashcat_agrees() {
     let sample: Vec<_> = hashcat().into_iter().step_by(120).collect();
     assert!(count_agreeing(&sample) >= 9);
+    let (_, text) = clean(&sample[0]);
+    clang(&text.source, &["-fsyntax-only"]).unwrap();
 }
 
 #[test]

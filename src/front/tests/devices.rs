@@ -65,6 +65,7 @@ fn a_kernel_that_a_device_may_lack_has_a_condition() {
         ("#ifdef __OPENCL_VERSION__", None),
         ("#ifndef __cplusplus", None),
         ("#if 1 || defined(__NV__)", None),
+        ("#ifndef __DEFINED_AT_THE_END_H__", None),
         ("#ifndef __GUARD_H__\n#define __GUARD_H__", None),
     ] {
         assert_eq!(condition(before, "#endif").as_deref(), expected, "{before}");

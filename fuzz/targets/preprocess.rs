@@ -1,0 +1,8 @@
+//! A program with two headers, as bytes on disk.
+#![no_main]
+
+use std::sync::LazyLock;
+
+static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| clforge::fuzz::preprocess(bytes, FOLDER.path()));
