@@ -1,6 +1,6 @@
 //! Android has no standard loader: each maker puts OpenCL in a library of its own.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// Where makers put their libraries. `LIB` is `lib` or `lib64`.
 const FOLDERS: [&str; 3] = ["vendor/LIB", "system/vendor/LIB", "system/LIB"];
@@ -16,7 +16,8 @@ const LIBRARIES: [(&str, &str, bool); 5] = [
 
 /// The OpenCL library of an Android device, and what a program must do about it.
 pub(crate) struct OnDevice {
-    pub(crate) library: Option<PathBuf>,
+    #[cfg(feature = "build")]
+    pub(crate) library: Option<std::path::PathBuf>,
     pub(crate) advice: String,
 }
 
@@ -45,10 +46,14 @@ impl OnDevice {
                      out its functions only through `enableOpenCL` and `loadOpenCLPointer`"
                 )
             };
-            let library = Some(root.join(path));
-            return Self { library, advice };
+            return Self {
+                #[cfg(feature = "build")]
+                library: Some(root.join(path)),
+                advice,
+            };
         }
         Self {
+            #[cfg(feature = "build")]
             library: None,
             advice: "this device has none of the known OpenCL libraries; if its maker names one, \
                      set OPENCL_DYLIB_PATH to it"

@@ -90,3 +90,26 @@ fn is_set_by_cargo(name: &str) -> bool {
         "HOST" | "NUM_JOBS" | "OUT_DIR" | "RUSTC_LINKER" | "TARGET"
     ) || families.iter().any(|family| name.starts_with(family))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_empty_variable_counts_as_unset_unless_it_is_read_raw() {
+        let env = Env::of([("EMPTY", "")]);
+        assert_eq!(env.get("EMPTY"), None);
+        assert_eq!(env.raw("EMPTY"), Some(OsString::new()));
+    }
+
+    #[test]
+    #[cfg(feature = "build")]
+    fn what_was_read_is_watched_unless_cargo_sets_it() {
+        let env = Env::of([("PATH", "/bin"), ("TARGET", "any")]);
+        env.peek("PATH");
+        env.get("TARGET");
+        env.get("UNSET");
+        let expected = crate::host::Directive::WatchVariable("UNSET".to_owned());
+        assert_eq!(env.watched(), [expected]);
+    }
+}

@@ -24,9 +24,9 @@ impl Plan {
             .links
             .iter()
             .any(|link| link.linkage == Linkage::Framework);
-        for folder in &self.search {
+        for folder in self.link_files().filter_map(|file| file.parent()) {
             let kind = if is_framework { "framework" } else { "native" };
-            set("rustc-link-search", format!("{kind}={folder}"));
+            set("rustc-link-search", format!("{kind}={}", folder.display()));
         }
         for link in &self.links {
             let kind = match link.linkage {

@@ -15,17 +15,13 @@ pub(crate) use compiler::Compiling;
 use super::library::{Kind, Library, file_name};
 use super::report::{Found, Report};
 use super::stub;
-use super::table::STEM;
+use super::table::{FPGA, STEM};
 use super::target::Target;
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::{OnDevice, System};
 use crate::store;
 use std::fs;
 use std::path::{Path, PathBuf};
-
-/// Khronos's loader calls into these, which a static copy of it cannot ask for by itself.
-const STATIC_NEEDS_ON_WINDOWS: &[&str] = &["cfgmgr32", "runtimeobject", "advapi32", "ole32"];
-const STATIC_NEEDS_ON_LINUX: &[&str] = &["dl", "pthread"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Linkage {
@@ -46,10 +42,10 @@ pub(crate) struct Plan {
     folder: PathBuf,
     files: Vec<(PathBuf, Vec<u8>)>,
     pub(crate) links: Vec<Link>,
-    /// The folders for the linker to search.
-    pub(crate) search: Vec<String>,
+    /// A stub that leads other crates' `-lOpenCL` to a library of another name.
+    alias: Option<PathBuf>,
     /// The folder for the program to search when it starts.
-    pub(crate) rpath: Option<String>,
+    rpath: Option<String>,
 }
 
 impl Plan {
@@ -59,13 +55,13 @@ impl Plan {
             folder: folder.to_owned(),
             files: Vec::new(),
             links: Vec::new(),
-            search: Vec::new(),
+            alias: None,
             rpath: None,
         };
         let target = &report.target;
         match &report.library {
             Some(found) => plan.link_found(found, target)?,
-            None if target.system == System::Apple => plan.link(Linkage::Framework, STEM, None)?,
+            None if target.system == System::Apple => plan.link(Linkage::Framework, STEM, None),
             None => {
                 let on_device = report
                     .on_device
@@ -73,8 +69,13 @@ impl Plan {
                     .filter(|path| OnDevice::is_usable(path));
                 let soname = on_device.map_or_else(|| target.system.loader().to_owned(), file_name);
                 let stub = plan.add_stub(stub::generate(target, &soname, None)?, target);
-                plan.link(Linkage::Dynamic, STEM, Some(&stub))?;
+                plan.link(Linkage::Dynamic, STEM, Some(&stub));
             }
+        }
+        if let Some(file) = plan.link_files().find(|file| as_line(file).is_none()) {
+            let message = format!("a linker cannot be sent to {file:?}");
+            let help = "use a UTF-8 path with no line break, and no name that ends in a space";
+            return Err(Error::new(ErrorKind::Config, message).help(help));
         }
         if let Some(header) = &report.header {
             plan.add_headers(header, report)?;
@@ -89,11 +90,9 @@ impl Plan {
             let framework = path
                 .ancestors()
                 .find(|path| path.extension() == Some("framework".as_ref()));
-            return self.link(
-                Linkage::Framework,
-                STEM,
-                framework.filter(|path| !is_the_sdks(path)),
-            );
+            let framework = framework.filter(|path| !is_the_sdks(path));
+            self.link(Linkage::Framework, STEM, framework);
+            return Ok(());
         }
         let linkage = if library.kind == Kind::Static {
             Linkage::Static
@@ -101,15 +100,13 @@ impl Plan {
             Linkage::Dynamic
         };
         if is_taken_as_it_is(library, stem, target) {
-            self.link(linkage, stem, Some(path))?;
+            self.link(linkage, stem, Some(path));
             if stem != STEM {
-                // Other crates ask the linker for `OpenCL` whatever is found.
-                let alias = self.stand_in(library, target)?;
-                self.add_search(&alias)?;
+                self.alias = Some(self.stand_in(library, target)?);
             }
         } else {
             let stand_in = self.stand_in(library, target)?;
-            self.link(linkage, STEM, Some(&stand_in))?;
+            self.link(linkage, STEM, Some(&stand_in));
         }
         for companion in &found.companions {
             let name = file_name(&companion.with_extension(""));
@@ -118,16 +115,10 @@ impl Plan {
             } else {
                 name.trim_start_matches("lib")
             };
-            self.link(Linkage::Dynamic, name, Some(companion))?;
+            self.link(Linkage::Dynamic, name, Some(companion));
         }
-        let needs = match (linkage, target.system) {
-            (Linkage::Static, System::Windows) => STATIC_NEEDS_ON_WINDOWS,
-            (Linkage::Static, System::Linux) => STATIC_NEEDS_ON_LINUX,
-            (_, System::Linux) if stem != STEM => &["elf"],
-            _ => &[],
-        };
-        for name in needs {
-            self.link(Linkage::Dynamic, name, None)?;
+        for name in system_libraries(found, target) {
+            self.link(Linkage::Dynamic, name, None);
         }
         if found.needs_rpath && linkage == Linkage::Dynamic && target.system != System::Windows {
             // A colon would make two folders of it.
@@ -144,11 +135,13 @@ impl Plan {
     fn stand_in(&mut self, library: &Library, target: &Target) -> Result<PathBuf> {
         let (path, name) = (&library.path, file_name(&library.path));
         if library.kind == Kind::Static || target.system == System::Apple {
-            let names = target.linker_names(STEM);
-            let copy = self
-                .folder
-                .join("lib")
-                .join(&names[usize::from(library.kind == Kind::Static)]);
+            let [shared, archive] = target.linker_names(STEM);
+            let name = if library.kind == Kind::Static {
+                archive
+            } else {
+                shared
+            };
+            let copy = self.folder.join("lib").join(name);
             self.add_copy(path, copy.clone())?;
             return Ok(copy);
         }
@@ -157,10 +150,8 @@ impl Plan {
             None if target.is_elf() => &name,
             None => target.system.loader(),
         };
-        Ok(self.add_stub(
-            stub::generate(target, soname, Some(&library.functions))?,
-            target,
-        ))
+        let bytes = stub::generate(target, soname, Some(&library.functions))?;
+        Ok(self.add_stub(bytes, target))
     }
 
     fn add_copy(&mut self, from: &Path, to: PathBuf) -> Result<()> {
@@ -177,33 +168,30 @@ impl Plan {
         path
     }
 
-    fn link(&mut self, linkage: Linkage, name: &str, file: Option<&Path>) -> Result<()> {
-        if let Some(file) = file {
-            line(file)?;
-            self.add_search(file)?;
-        }
+    fn link(&mut self, linkage: Linkage, name: &str, file: Option<&Path>) {
         let (name, file) = (name.to_owned(), file.map(Path::to_owned));
         self.links.push(Link {
             linkage,
             name,
             file,
         });
-        Ok(())
     }
 
-    fn add_search(&mut self, file: &Path) -> Result<()> {
-        self.search
-            .push(line(file.parent().unwrap_or(file))?.to_owned());
-        Ok(())
+    /// The files to whose folders the linker is sent.
+    fn link_files(&self) -> impl Iterator<Item = &PathBuf> {
+        let files = self.links.iter().filter_map(|link| link.file.as_ref());
+        files.chain(&self.alias)
     }
 
     /// Whether the linker is given a file that [`Plan::write`] makes.
     #[cfg(feature = "cli")]
     pub(crate) fn links_own_file(&self) -> bool {
-        self.links
-            .iter()
-            .filter_map(|link| link.file.as_ref())
-            .any(|file| self.files.iter().any(|(own, _)| own == file))
+        let is_linked = |own: &PathBuf| {
+            self.links
+                .iter()
+                .any(|link| link.file.as_ref() == Some(own))
+        };
+        self.files.iter().any(|(own, _)| is_linked(own))
     }
 
     pub(crate) fn write(&self) -> Result<()> {
@@ -219,6 +207,16 @@ impl Plan {
             .iter()
             .flat_map(|folder| ["-Xlinker", "-rpath", "-Xlinker", folder]);
         arguments.map(str::to_owned).collect()
+    }
+}
+
+/// What a library calls into, but does not ask for by itself.
+fn system_libraries(found: &Found, target: &Target) -> &'static [&'static str] {
+    match (found.library.kind, target.system) {
+        (Kind::Static, System::Windows) => &["cfgmgr32", "runtimeobject", "advapi32", "ole32"],
+        (Kind::Static, System::Linux) => &["dl", "pthread"],
+        (_, System::Linux) if found.stem == FPGA.stem => &["elf"],
+        _ => &[],
     }
 }
 
@@ -250,14 +248,4 @@ fn as_line(path: &Path) -> Option<&str> {
             .is_some_and(|name| !name.contains(['\n', '\r']) && name.trim_end() == name)
     };
     path.to_str().filter(|_| path.iter().all(plain))
-}
-
-fn line(path: &Path) -> Result<&str> {
-    as_line(path).ok_or_else(|| {
-        Error::new(
-            ErrorKind::Config,
-            format!("a linker cannot be sent to {path:?}"),
-        )
-        .help("use a path of UTF-8 text, with no line break and no name that ends in a space")
-    })
 }

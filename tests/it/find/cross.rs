@@ -43,9 +43,11 @@ fn for_windows(name: &str) -> PathBuf {
 fn the_main_example_runs_under_wine() {
     let folder = tree(&[]);
     let ran = wine(&for_windows("pipeline")).current_dir(&folder).ok();
-    println!("{}", ran.stdout);
-    let image = folder.path().read_dir().unwrap().next().unwrap().unwrap();
-    assert!(std::fs::read(image.path()).unwrap().starts_with(b"\x89PNG"));
+    assert_has(
+        &ran.stdout,
+        &["matches the CPU version", "verified: 3 programs"],
+    );
+    assert!(folder.path().join("pipeline.png").is_file());
 }
 
 #[test]
