@@ -17,6 +17,9 @@ pub(crate) struct Driver {
     pub(crate) builds_in_parallel: bool,
     /// Whether it is a simulator or a translation layer, to be chosen only when nothing else serves.
     pub(crate) last_resort: bool,
+    /// Whether it is known to refuse a launch that needs too much local memory. PoCL ends the
+    /// process instead.
+    pub(crate) checks_local_memory: bool,
     /// Whether it takes NVIDIA machine code, which is matched by architecture and driver version.
     pub(crate) takes_cubins: bool,
     /// What it puts before the name of a kernel that is called like a built-in function.
@@ -43,6 +46,7 @@ const OTHER: Driver = Driver {
     fills_cache: true,
     builds_in_parallel: true,
     last_resort: false,
+    checks_local_memory: false,
     takes_cubins: false,
     rename_prefix: None,
     variables: &[],
@@ -67,6 +71,7 @@ static DRIVERS: &[Driver] = &[
         // The driver caches source builds itself. Its binary is PTX, which a second run would
         // have to assemble again, at half the price of the first build.
         fills_cache: false,
+        checks_local_memory: true,
         takes_cubins: true,
         ..OTHER
     },

@@ -40,6 +40,7 @@ pub struct Setter<'k> {
     kernel: cl_kernel,
     declared: &'k [Arg],
     next: u32,
+    local_limit: u64,
     pub(in crate::runtime) local_bytes: u64,
     pub(in crate::runtime) fault: Option<(usize, Fault)>,
 }
@@ -51,12 +52,14 @@ impl<'k> Setter<'k> {
         api: &'static OpenCl,
         kernel: cl_kernel,
         declared: &'k [Arg],
+        local_limit: u64,
     ) -> Self {
         Self {
             api,
             kernel,
             declared,
             next: 0,
+            local_limit,
             local_bytes: 0,
             fault: None,
         }
@@ -110,6 +113,10 @@ impl<'k> Setter<'k> {
     #[inline]
     fn room(&mut self, bytes: usize) -> &mut Self {
         self.local_bytes = self.local_bytes.saturating_add(bytes as u64);
+        // The launch will be refused, and Oclgrind would throw at trying to allocate this.
+        if self.local_bytes > self.local_limit {
+            return self.advance(Some(0));
+        }
         self.set(bytes, ptr::null())
     }
 

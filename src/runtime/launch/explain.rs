@@ -1,9 +1,9 @@
 //! The errors of a launch.
 
-use super::range::Extent;
+use super::{Ready, range::Extent};
 use crate::error::{Error, ErrorKind};
 use crate::interface::{ArgKind, Kernel};
-use crate::runtime::{api, arg::Fault, program::Ready};
+use crate::runtime::{api, arg::Fault};
 use opencl3::error_codes as code;
 
 /// Such as "argument 2 (`a`) of kernel `saxpy`", counting from 0 as OpenCL does.
@@ -85,8 +85,7 @@ pub(super) fn bad_launch(
 }
 
 #[cold]
-pub(super) fn no_room(kernel: &Kernel, ready: &Ready, for_arguments: u64) -> Error {
-    let bytes = ready.local_memory.saturating_add(for_arguments);
+pub(super) fn no_room(kernel: &Kernel, ready: &Ready, bytes: u64) -> Error {
     let need = ready.facts.missing_local_memory(bytes).unwrap_or_default();
     refused(kernel, &format!("it needs {need}"))
 }

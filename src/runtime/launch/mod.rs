@@ -2,9 +2,11 @@
 
 mod explain;
 mod range;
+mod ready;
 
 pub(super) use explain::{name_argument, refused};
 pub use range::WorkSize;
+pub(super) use ready::Ready;
 
 use super::arg::{Arguments, Setter};
 use super::{AsEvent, AsQueue, Program};
@@ -147,11 +149,11 @@ impl<'a, A: Arguments> Launch<'a, A> {
         let global = global.map_err(|why| refused(declared, &why))?;
 
         let (api, kernel) = (ready.api, ready.kernel.get());
-        let mut setter = Setter::new(api, kernel, &declared.args);
+        let mut setter = Setter::new(api, kernel, &declared.args, ready.local_limit);
         self.args.set(&mut setter);
-        // PoCL ends the process instead of returning an error.
-        if ready.local_memory.saturating_add(setter.local_bytes) > ready.facts.local_memory {
-            return Err(explain::no_room(declared, ready, setter.local_bytes));
+        let local_memory = ready.local_memory.saturating_add(setter.local_bytes);
+        if local_memory > ready.local_limit {
+            return Err(explain::no_room(declared, ready, local_memory));
         }
         if let Some((index, fault)) = setter.fault {
             return Err(explain::bad_argument(declared, index, fault));
@@ -182,6 +184,9 @@ impl<'a, A: Arguments> Launch<'a, A> {
         };
         match status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
             0 => Ok(()),
+            status if local_memory > ready.facts.local_memory => {
+                Err(explain::no_room(declared, ready, local_memory).with_code(status))
+            }
             status => Err(explain::bad_launch(
                 declared,
                 ready,

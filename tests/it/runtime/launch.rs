@@ -198,3 +198,36 @@ fn each_thread_launches_on_kernels_of_its_own() {
         );
     });
 }
+
+#[test]
+fn a_kernel_that_cannot_run_here_is_refused_and_the_others_run() {
+    const SOURCE: &str = "
+        kernel void small(global int *out) { *out = 1; }
+        kernel __attribute__((reqd_work_group_size(256, 256, 1))) void wide(global int *out) {}
+        kernel void greedy(global int *out) {
+            local int all[1 << 26];
+            all[get_local_id(0)] = *out;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            *out = all[*out];
+        }";
+    on_drivers(&[Pocl], |_| {
+        let rig = Rig::new();
+        let mut p = pack(&[("a.cl", SOURCE)], &[])
+            .load("a", &rig.context)
+            .unwrap();
+        assert_fails(
+            seen!(rig, p.greedy.global(1)),
+            &["268435456 bytes of local memory"],
+        );
+        assert_fails(
+            seen!(rig, p.wide.global([256, 256])),
+            &["work-group size of 65536"],
+        );
+        assert_eq!(seen!(rig, p.small.global(1)).unwrap(), [1, 0, 0, 0]);
+
+        let queue = Rig::new().queue;
+        let elsewhere = Rig { queue, ..rig };
+        let parts = ["CL_INVALID_CONTEXT", "the program was loaded in"];
+        assert_fails(seen!(elsewhere, p.small.global(1)), &parts);
+    });
+}
