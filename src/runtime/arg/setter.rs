@@ -120,7 +120,7 @@ impl<'k> Setter<'k> {
         self.set(bytes, ptr::null())
     }
 
-    /// Drivers take an image of the wrong shape and then read nonsense, and no host library's type
+    /// PoCL takes an image of the wrong shape without complaint, and no host library's type
     /// tells the shape. It is asked every time, as a handle's address can be reused.
     fn checked_image(&mut self, image: cl_mem) -> &mut Self {
         let declared = self.declared.get(self.next as usize);

@@ -90,8 +90,8 @@ fn work_sizes_are_applied_or_refused() {
             &["1073741824 bytes of local memory"],
         );
         assert_fails(with_room(usize::MAX, &rig.queue), &["local memory"]);
-        // Intel's runtime takes an empty one.
-        if driver != Intel {
+        // The other drivers take an empty one.
+        if driver == Pocl {
             assert_fails(
                 with_room(0, &rig.queue),
                 &["argument 1 (`room`) of kernel `shared`", "at least one"],
