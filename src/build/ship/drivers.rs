@@ -1,19 +1,23 @@
 //! Device binaries from the drivers that are installed here.
 
-use super::{order::Order, pocl};
+use super::order::Order;
+use super::pocl::{self, Launches};
 use crate::compile::{self, Emit, Ptx, Results};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::Env;
 use crate::pack::{Artifact, Entry, Fit, Identity, Kind, Pack, Target};
 use crate::runtime::{device, load::device_binary};
 use opencl3::device::Device;
-use std::{path::Path, sync::OnceLock};
+use std::{collections::BTreeSet, path::Path, sync::OnceLock};
 
 /// Calls [`describe`] and [`binary`], in this process or in another.
 pub(crate) trait Drivers: Sync {
     fn describe(&self, selector: &str) -> Result<Vec<Described>>;
 
     fn binary(&self, request: &Request, entry: &Entry) -> Result<Artifact>;
+
+    /// Whether all calls reach one copy of a driver.
+    fn shares_a_process(&self) -> bool;
 }
 
 /// What is known of a device outside the process that has it open.
@@ -26,6 +30,7 @@ pub(crate) struct Described {
     variables: Vec<Option<String>>,
     takes_spirv: bool,
     takes_spir: bool,
+    is_pocl: bool,
 }
 
 /// One binary to make.
@@ -33,7 +38,8 @@ pub(crate) struct Described {
 #[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Request {
     selector: String,
-    local_sizes: Vec<[u64; 3]>,
+    /// For PoCL, if any work-group size is known.
+    pub(crate) launches: Option<Launches>,
     without_source: bool,
 }
 
@@ -57,6 +63,7 @@ pub(crate) fn describe(selector: &str) -> Result<Vec<Described>> {
             .collect(),
         takes_spirv: listed.facts.spirv.is_some(),
         takes_spir: listed.facts.has("cl_khr_spir"),
+        is_pocl: listed.facts.driver.name == "PoCL",
     });
     Ok(described.collect())
 }
@@ -68,23 +75,25 @@ fn spell(identity: &Identity) -> String {
 /// Asks the driver for a binary. `cache` is an empty folder for PoCL.
 pub(crate) fn binary(request: &Request, entry: &Entry, cache: &Path) -> Result<Artifact> {
     pocl::with_cache(cache, &|| {
-        let listed = device::matching(&Env::current(), &request.selector)?.swap_remove(0);
-        let make = |entry: &Entry| from_best_origin(listed.facts.device, entry, request);
-        match (listed.facts.driver.name, &request.local_sizes[..]) {
-            ("PoCL", sizes @ [_, ..]) => pocl::specialised(entry, sizes, cache, &make),
-            _ => make(entry),
+        let device = device::matching(&Env::current(), &request.selector)?[0]
+            .facts
+            .device;
+        let make = || from_best_origin(device, entry, request.without_source);
+        match &request.launches {
+            Some(launches) => launches.prepare(cache, &make),
+            None => make(),
         }
     })
 }
 
 /// A binary holds the IR that it came from. So one that must not give the source away is made from
 /// SPIR-V or SPIR, which have no local names, if the driver takes either.
-fn from_best_origin(device: Device, entry: &Entry, request: &Request) -> Result<Artifact> {
+fn from_best_origin(device: Device, entry: &Entry, without_source: bool) -> Result<Artifact> {
     let has_source = entry.source().is_some();
     let mut failure = None;
     for kind in [Kind::Spirv, Kind::Spir] {
         let has_kind = entry.artifacts.iter().any(|it| it.kind() == kind);
-        if has_kind && (request.without_source || !has_source) {
+        if has_kind && (without_source || !has_source) {
             match device_binary(device, entry, kind) {
                 Ok(made) => {
                     return Ok(Artifact {
@@ -148,15 +157,22 @@ impl Order<'_> {
         if self.without_source {
             self.add_intermediates(device, &mut entries);
         }
-        let make = |entry: &Entry| {
-            let kernels = entry.interface.kernels.iter();
+        let sizes_of = |entries: &[Entry]| {
+            let kernels = entries.iter().flat_map(|entry| &entry.interface.kernels);
             let required = kernels.filter_map(|kernel| kernel.work_group_size);
-            let mut local_sizes: Vec<_> = required.chain(local_sizes.iter().copied()).collect();
-            local_sizes.sort_unstable();
-            local_sizes.dedup();
+            let sizes: BTreeSet<_> = required.chain(local_sizes.iter().copied()).collect();
+            Vec::from_iter(sizes)
+        };
+        let make = |entry: &Entry| {
+            let mut sizes = sizes_of(std::slice::from_ref(entry));
+            if self.drivers.shares_a_process() && !sizes.is_empty() {
+                sizes = sizes_of(&entries);
+            }
+            let small_grids = false;
             let request = Request {
                 selector: device.selector.clone(),
-                local_sizes,
+                launches: (device.is_pocl && !sizes.is_empty())
+                    .then_some(Launches { sizes, small_grids }),
                 without_source: self.without_source,
             };
             let made = self.drivers.binary(&request, entry)?;

@@ -21,6 +21,10 @@ impl Drivers for InProcess {
     fn binary(&self, request: &Request, entry: &Entry) -> Result<Artifact> {
         alone(&|cache| drivers::binary(request, entry, cache))
     }
+
+    fn shares_a_process(&self) -> bool {
+        true
+    }
 }
 
 fn alone<T>(call: &dyn Fn(&Path) -> Result<T>) -> Result<T> {

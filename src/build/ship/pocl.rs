@@ -2,9 +2,11 @@
 //! compiled into that folder. Other drivers ignore all of this.
 
 use crate::error::{Error, Result};
-use crate::pack::{Artifact, Blob, Entry, Kind};
+use crate::pack::Artifact;
 use std::path::{Path, PathBuf};
-use std::{env, ffi::OsStr, fs};
+use std::{env, ffi::OsStr, fs, io};
+
+const SMALL_GRID: &str = "-smallgrid";
 
 /// A place for PoCL's cache whose path, which it writes into binaries, says nothing of the user.
 pub(crate) fn neutral_folder() -> PathBuf {
@@ -20,62 +22,72 @@ pub(super) fn with_cache<T>(cache: &Path, call: &dyn Fn() -> T) -> T {
     with_variable("POCL_CACHE_DIR", cache.as_ref(), &kept)
 }
 
-/// What `make` gives, with code for every launch that has one of these work-group sizes.
+/// The launches that a binary is made ready for.
 ///
-/// PoCL has four versions of a kernel for each size: with and without an offset, and for small and
-/// large grids. In one process it takes a version for either grid as the other too. So those for
-/// large grids are made for a twin of the program, and moved over.
-pub(super) fn specialised(
-    entry: &Entry,
-    sizes: &[[u64; 3]],
-    cache: &Path,
-    make: &dyn Fn(&Entry) -> Result<Artifact>,
-) -> Result<Artifact> {
-    let make = |entry: &Entry, grid: &str| {
-        let versions = sizes.iter().flat_map(|[x, y, z]| {
+/// For each work-group size, PoCL has versions of a kernel with and without an offset, and for small
+/// and large grids. In one process it compiles for only one sort of grid, and PoCL 3
+/// keeps the first sizes that it is given.
+#[derive(Clone)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Launches {
+    pub(super) sizes: Vec<[u64; 3]>,
+    /// Whether this is a run for small grids alone, ahead of another with the same cache.
+    pub(crate) small_grids: bool,
+}
+
+impl Launches {
+    /// What `make` gives, with code for these launches.
+    pub(super) fn prepare(
+        &self,
+        cache: &Path,
+        make: &dyn Fn() -> Result<Artifact>,
+    ) -> Result<Artifact> {
+        let grid = if self.small_grids { SMALL_GRID } else { "" };
+        let versions = self.sizes.iter().flat_map(|[x, y, z]| {
             ["", "-goffs0"].map(|offset| format!("{x}-{y}-{z}{offset}{grid}"))
         });
-        let versions = versions.collect::<Vec<_>>().join(",");
-        with_variable("POCL_BINARY_SPECIALIZE_WG", versions.as_ref(), &|| {
-            make(entry)
-        })
-    };
-    make(entry, "-smallgrid")?;
-    let kernels = kernel_folders(cache);
-    make(&twin(entry)?, "")?;
-    let twin_kernels = kernel_folders(cache);
+        let versions: Vec<_> = versions.collect();
+        with_variable(
+            "POCL_BINARY_SPECIALIZE_WG",
+            versions.join(",").as_ref(),
+            &|| {
+                let made = make()?;
+                if self.small_grids {
+                    return Ok(made);
+                }
+                match serve_small_grids(cache, &versions) {
+                    Ok(false) => Ok(made),
+                    Ok(true) => make(),
+                    Err(cause) => Err(Error::io("copy files in", cache, &cause)),
+                }
+            },
+        )
+    }
+}
+
+/// Lets the code for large grids serve small ones that have none, and says whether any had none.
+fn serve_small_grids(cache: &Path, versions: &[String]) -> io::Result<bool> {
+    // The cache has `HA/SH/KERNEL/VERSION/KERNEL.so`.
+    let below = |folders: Vec<PathBuf>| folders.iter().flat_map(|it| subfolders(it)).collect();
+    let kernels: Vec<_> = below(below(subfolders(cache)));
+    let mut has_copied = false;
     for kernel in kernels {
-        let twins = twin_kernels
-            .iter()
-            .filter(|twin| twin.file_name() == kernel.file_name());
-        for version in twins.flat_map(|twin| subfolders(twin)) {
-            let place = kernel.join(version.file_name().unwrap_or_default());
-            if !place.exists() {
-                fs::rename(&version, &place)
-                    .map_err(|cause| Error::io("move", &version, &cause))?;
+        for version in versions {
+            let (large, small) = (
+                kernel.join(version),
+                kernel.join(format!("{version}{SMALL_GRID}")),
+            );
+            if large.exists() && !small.exists() {
+                fs::create_dir(&small)?;
+                for file in fs::read_dir(large)? {
+                    let file = file?;
+                    fs::copy(file.path(), small.join(file.file_name()))?;
+                }
+                has_copied = true;
             }
         }
     }
-    make(entry, "-smallgrid")
-}
-
-/// The same program under another hash. That of SPIR covers its bytes alone.
-fn twin(entry: &Entry) -> Result<Entry> {
-    const PADDING: &[u8] = &[0; 4];
-    let mut twin = entry.clone();
-    twin.interface.options.push("-w".to_owned());
-    for artifact in &mut twin.artifacts {
-        if artifact.kind() == Kind::Spir {
-            artifact.blob = Blob::new([artifact.blob.get()?, PADDING].concat());
-        }
-    }
-    Ok(twin)
-}
-
-/// The cache has `HA/SH/KERNEL/VERSION`.
-fn kernel_folders(cache: &Path) -> Vec<PathBuf> {
-    let below = |folders: Vec<PathBuf>| folders.iter().flat_map(|it| subfolders(it)).collect();
-    below(below(subfolders(cache)))
+    Ok(has_copied)
 }
 
 fn subfolders(folder: &Path) -> Vec<PathBuf> {

@@ -26,9 +26,21 @@ impl Drivers for Children {
     fn binary(&self, request: &Request, entry: &Entry) -> Result<Artifact> {
         let cache = Scratch::new(&pocl::neutral_folder())?;
         let mut worker = Worker::new(self.0)?;
-        send(worker.folder(), entry.clone())?;
-        worker.ask(&BinaryJob(request.clone(), cache.path().to_owned()))?;
+        let mut ask = |request: Request| {
+            send(worker.folder(), entry.clone())?;
+            worker.ask(&BinaryJob(request, cache.path().to_owned()))
+        };
+        let mut first = request.clone();
+        if let Some(launches) = &mut first.launches {
+            launches.small_grids = true;
+            ask(first)?;
+        }
+        ask(request.clone())?;
         receive(worker.folder())?.artifacts.pop().ok_or_else(lost)
+    }
+
+    fn shares_a_process(&self) -> bool {
+        false
     }
 }
 

@@ -96,7 +96,7 @@ fn a_committed_pack_serves_a_machine_with_no_tools_until_the_code_changes() {
 
 #[test]
 fn a_build_runs_a_compiler_once_for_each_new_program() {
-    let project = project("incremental", SCALE, ".emit(Emit::spirv())");
+    let project = project("compiled_once", SCALE, ".emit(Emit::spirv())");
     project.file("kernels/b.cl", "kernel void b(global int *x) { *x = 1; }\n");
     let folder = tree(&[]);
     let clang = LoggedClang::new(folder.path());
@@ -116,6 +116,28 @@ fn a_build_runs_a_compiler_once_for_each_new_program() {
     assert_eq!(calls("").0, 1);
     project.edit("kernels/b.cl", "= 1", "= 1 / 0");
     assert_has(&calls("").1, &["b.cl:1:", "division by zero"]);
+}
+
+#[test]
+fn a_build_prepares_pocl_binaries_for_each_size_and_grid() {
+    let sized = |size| {
+        let attribute = format!("kernel __attribute__((reqd_work_group_size({size}, 1, 1)))");
+        SCALE.replace("kernel", &attribute)
+    };
+    let project = project("prepared", &sized(1), r#".emit(Emit::binary(""))"#);
+    project.file("kernels/b.cl", sized(4));
+    project.edit("Cargo.toml", "\" }", "\", features = [\"runtime\"] }");
+    let mut run = project.cargo(&["run", "-q"]);
+    run.env("CLFORGE_EXPORT_DIR", ".").on(Driver::Pocl);
+    assert_eq!(run.ok().stdout, "binary 2");
+    forge(&project.root, "inspect kernels.clpack --extract out").ok();
+    for (name, size) in [("a", 1), ("b", 4)] {
+        let binary = fs::read(project.root.join(format!("out/{name}.bin"))).unwrap();
+        for launch in ["", "-smallgrid", "-goffs0", "-goffs0-smallgrid"] {
+            let file = format!("/{size}-1-1{launch}/scale.so");
+            assert!(holds(&binary, &file), "{name} lacks {file}");
+        }
+    }
 }
 
 fn runs_without_source_on(driver: Driver) {
@@ -141,7 +163,7 @@ fn runs_without_source_on(driver: Driver) {
     for word in [
         "hush",
         "HUSH",
-        "get_global_id(0)",
+        "(0) % 4",
         project.root.to_str().unwrap(),
         &home,
     ] {
