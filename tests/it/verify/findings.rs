@@ -209,39 +209,22 @@ fn a_changed_signature_names_the_argument() {
 }
 
 #[test]
-fn a_binary_of_other_code_is_caught_without_any_source() {
+fn a_binary_of_other_code_is_caught_though_it_loads() {
     let other =
         "kernel void scale(global int *y, double a) {} kernel void clear(global int *y, int n) {}";
     let stale = Kernels::new(&[("k.cl", other)]);
-    let args = [
-        "--emit",
-        "binary",
-        "--device",
-        "0",
-        "--option=-cl-kernel-arg-info",
-    ];
+    let args = ["--device", "0", "--option=-cl-kernel-arg-info"];
     stale.compile(&args).on(Driver::Pocl).ok();
     stale
         .clforge(&["inspect", "k.clpack"], &["--extract", "out"])
         .ok();
-    let binary = fs::read_dir(stale.path("out"))
-        .unwrap()
-        .next()
-        .unwrap()
-        .unwrap()
-        .path();
+    let binary = stale.path("out/k.bin");
 
     let compiler = format!("command = [\"cp\", {binary:?}, \"{{output}}\"]\ndevice = \"*\"\n");
     let source = format!("{SCALE} kernel void clear(global int *y) {{}}");
     let kernels = Kernels::new(&[("k.cl", &source), ("copy.toml", &compiler)]);
     kernels
-        .compile(&[
-            "--emit",
-            "binary",
-            "--compiler",
-            "copy.toml",
-            "--option=-cl-kernel-arg-info",
-        ])
+        .compile(&["--compiler", "copy.toml", "--option=-cl-kernel-arg-info"])
         .ok();
     let report = kernels.verify(&["--json"]).on(Driver::Pocl).fails().json();
     let findings = [
