@@ -124,7 +124,7 @@ impl Parser<'_> {
         }
     }
 
-    fn array(&mut self, element: Ty, length: Length, at: usize) -> Ty {
+    pub(super) fn array(&mut self, element: Ty, length: Length, at: usize) -> Ty {
         let mut array = self.derive(element, at, |element| Shape::Array(element, length));
         let is_long = length.or_zero() > limits::TYPE_BYTES;
         if is_long

@@ -23,7 +23,7 @@ use super::source::symbol::*;
 use crate::interface::{Space, Version};
 use declarator::Declarator;
 use std::collections::HashMap;
-use types::{Shape, Ty, Types};
+use types::{Length, Shape, Ty, Types};
 
 pub(super) struct Parser<'a> {
     output: &'a Output<'a>,
@@ -161,7 +161,8 @@ impl<'a> Parser<'a> {
                 record.layout.align = align.max(record.layout.align);
             }
         }
-        if let Some(heading) = self.types.heading_mut(ty.shape) {
+        // A name that brings an address space with it cannot stand for the bare type.
+        if let (Some(heading), None) = (self.types.heading_mut(ty.shape), ty.qualifiers.space) {
             heading.typedef.get_or_insert((name, at));
         }
         self.names
@@ -179,6 +180,15 @@ impl<'a> Parser<'a> {
                 && matches!(self.cursor.peek().symbol, COMMA | SEMICOLON)
             {
                 meaning = Name::Value(value.to(scalar));
+            }
+            if let Shape::Array(element, Length::Omitted) = declarator.ty.shape
+                && let Some(length) = self.initialized_length(self.types.inner[element])
+            {
+                let shape = Shape::Array(element, Length::Known(length));
+                meaning = Name::Object(Ty {
+                    shape,
+                    ..declarator.ty
+                });
             }
             self.cursor.at = start;
             self.skip_to(&[COMMA, SEMICOLON]);

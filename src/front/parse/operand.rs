@@ -1,10 +1,11 @@
 //! The parts of constant expressions that need declarations: names, casts and `sizeof`.
 
-use super::types::{Lack, Layout, Shape, Ty};
+use super::types::{Lack, Layout, Length, Shape, Ty};
 use super::{Name, Parser};
 use crate::front::Diagnostic;
 use crate::front::expr::{self, Cursor, Parsed, Problem, Scope, Value};
 use crate::front::source::symbol::*;
+use crate::front::source::{Kind, Token};
 use crate::interface::Scalar;
 
 impl<'a> Scope<'a> for Parser<'a> {
@@ -16,6 +17,8 @@ impl<'a> Scope<'a> for Parser<'a> {
         let (at, token) = (self.cursor.at, self.cursor.peek());
         if token.symbol == OPEN_PAREN && self.starts_type(self.cursor.second()) {
             return self.cast().map(Some);
+        } else if matches!(token.symbol, AMPERSAND | STAR) || token.kind == Kind::String {
+            return Err(not_worked_out(at));
         } else if !token.is_name() {
             return Ok(None);
         }
@@ -116,16 +119,86 @@ impl Parser<'_> {
         }
     }
 
-    /// The type of a variable, of an element or member of one, or of a constant.
+    /// The type of a constant, or of what members, elements and pointers lead to from a variable,
+    /// a string or a cast.
     fn expression_type(&mut self) -> Parsed<Ty> {
-        let at = self.cursor.at;
-        let Some((Name::Object(ty), level)) = self.names.get(self.cursor.peek().symbol) else {
-            let value = expr::unary(self).map_err(|_| not_worked_out(at))?;
-            return Ok(Shape::Number(value.ty).into());
+        let (at, token) = (self.cursor.at, self.cursor.peek());
+        let ty = if let Some((Name::Object(ty), level)) = self.names.get(token.symbol) {
+            self.cursor.bump();
+            self.cursor.level.raise(level);
+            ty
+        } else if let Some(length) = self.string_length() {
+            self.array(
+                Shape::Number(Scalar::Char).into(),
+                Length::Known(length),
+                at,
+            )
+        } else if self.cursor.eat(STAR) {
+            return match self.nested(Self::expression_type)?.shape {
+                Shape::Pointer(inner) | Shape::Array(inner, _) => Ok(self.types.inner[inner]),
+                _ => Err(not_worked_out(at)),
+            };
+        } else if token.symbol != OPEN_PAREN {
+            Shape::Number(expr::unary(self).map_err(|_| not_worked_out(at))?.ty).into()
+        } else if self.starts_type(self.cursor.second()) {
+            let cast = self.type_operand()?;
+            return self.nested(Self::expression_type).map(|_| cast);
+        } else {
+            self.type_operand()?
         };
-        self.cursor.bump();
-        self.cursor.level.raise(level);
         Ok(self.designators(ty, false)?.0)
+    }
+
+    /// Reads string literals that have no escapes, and gives their length with the NUL.
+    fn string_length(&mut self) -> Option<u64> {
+        let mut length = None;
+        while self.cursor.peek().kind == Kind::String {
+            let text = self.cursor.symbols.text(self.cursor.bump().symbol);
+            if text.contains('\\') || !text.starts_with('"') {
+                return None;
+            }
+            length = Some(length.unwrap_or(1) + text.len() as u64 - 2);
+        }
+        length
+    }
+
+    /// The length that the initializer at the cursor gives an array, where that is plain to see.
+    pub(super) fn initialized_length(&mut self, element: Ty) -> Option<u64> {
+        if !self.cursor.eat(OPEN_BRACE) {
+            return self.string_length();
+        }
+        let is_compound = matches!(
+            element.shape,
+            Shape::Array(..) | Shape::Record(_) | Shape::Vector(..)
+        );
+        let mut length = 0;
+        while !self.cursor.is(CLOSE_BRACE) {
+            match self.cursor.peek() {
+                Token {
+                    symbol: OPEN_BRACE, ..
+                } => {}
+                // A designator, a string or an element without its braces need not count as one.
+                Token {
+                    symbol: OPEN_BRACKET,
+                    ..
+                }
+                | Token {
+                    kind: Kind::String, ..
+                } => return None,
+                _ if is_compound => return None,
+                _ => {}
+            }
+            let first = self.cursor.at;
+            self.skip_to(&[COMMA]);
+            for token in &self.cursor.tokens[first..self.cursor.at] {
+                self.cursor.level.raise(token.level);
+            }
+            length += 1;
+            if !self.cursor.eat(COMMA) {
+                break;
+            }
+        }
+        Some(length)
     }
 
     fn offset_of(&mut self) -> Parsed<u64> {
@@ -139,11 +212,16 @@ impl Parser<'_> {
         Ok(offset)
     }
 
-    /// Follows `.member` and `[index]` from a type, to the type and offset that they reach.
+    /// Follows members and indices from a type, to the type and offset that they reach.
     fn designators(&mut self, mut ty: Ty, mut starts_with_member: bool) -> Parsed<(Ty, u64)> {
         let mut offset = 0u64;
         loop {
             let at = self.cursor.at;
+            if let Shape::Pointer(pointee) = ty.shape
+                && self.cursor.eat(ARROW)
+            {
+                (ty, starts_with_member) = (self.types.inner[pointee], true);
+            }
             let step = match ty.shape {
                 Shape::Record(index)
                     if std::mem::take(&mut starts_with_member) || self.cursor.eat(DOT) =>

@@ -29,8 +29,7 @@ struct IntegerWords {
 impl Parser<'_> {
     pub(super) fn specifiers(&mut self) -> Parsed<Specifiers> {
         let first = self.cursor.at;
-        let (mut is_typedef, mut is_kernel, mut is_pipe, mut is_atomic) =
-            (false, false, false, false);
+        let (mut is_typedef, mut is_kernel, mut is_pipe) = (false, false, false);
         let mut attributes = Attributes::default();
         let mut qualifiers = Qualifiers::default();
         let mut words = IntegerWords::default();
@@ -43,7 +42,7 @@ impl Parser<'_> {
                 TYPEDEF => is_typedef = true,
                 KERNEL | RESERVED_KERNEL => is_kernel = true,
                 PIPE if self.has_pipes => is_pipe = true,
-                ATOMIC if self.cursor.second().symbol != OPEN_PAREN => is_atomic = true,
+
                 CHAR..=UNSIGNED if base.is_none() => words.add(token.symbol),
                 STRUCT..=SHORT_TYPEOF if !is_first_type => return Err(self.second_type(base)),
                 _ if is_first_type && token.is_name() => {
@@ -62,9 +61,7 @@ impl Parser<'_> {
             None if words.any => words.shape().into(),
             None => return Err(self.cursor.unexpected("a type")),
         };
-        if is_atomic {
-            ty = self.atomic(ty, first);
-        }
+
         if is_pipe {
             ty = self.derive(ty, first, Shape::Pipe);
         }
@@ -126,14 +123,7 @@ impl Parser<'_> {
             VOID => Ok(Shape::Void.into()),
             STRUCT | UNION => self.nested(|parser| parser.record(token.symbol == UNION)),
             ENUM => self.nested(Self::enumeration),
-            ATOMIC | TYPEOF | SHORT_TYPEOF => {
-                let ty = self.type_operand()?;
-                Ok(if token.symbol == ATOMIC {
-                    self.atomic(ty, at)
-                } else {
-                    ty
-                })
-            }
+            TYPEOF | SHORT_TYPEOF => self.type_operand(),
             name => match self.named(name) {
                 Some((ty, level)) => {
                     self.cursor.level.raise(level);
@@ -174,17 +164,6 @@ impl Parser<'_> {
                 let error = Diagnostic::error("this declaration has two types");
                 Problem::new(self.cursor.at, error.help("a `;` may be missing before it"))
             }
-        }
-    }
-
-    fn atomic(&mut self, ty: Ty, at: usize) -> Ty {
-        let shape = match ty.shape {
-            Shape::Number(scalar) => Shape::builtin(&format!("atomic_{}", scalar.name())),
-            _ => None,
-        };
-        match shape {
-            Some(shape) => Ty { shape, ..ty },
-            None => self.unsupported(at, "OpenCL C has no such atomic type"),
         }
     }
 

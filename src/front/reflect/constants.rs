@@ -48,7 +48,9 @@ impl Reflector<'_> {
                 Number::Float(number) => number.is_finite() && value.ty != Scalar::Half,
                 Number::Integer(_) => true,
             };
-            if is_shared && has_rust_form && !enumerators.contains(name) {
+            let before = inclusion.file.directives[..definition.directive].last();
+            let is_guard = before.is_some_and(|test| test.guard.is_some());
+            if is_shared && has_rust_form && !is_guard && !enumerators.contains(name) {
                 let directive = &inclusion.file.directives[definition.directive];
                 let mut doc = inclusion
                     .file

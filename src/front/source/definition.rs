@@ -99,7 +99,10 @@ impl Macro {
                         return Err(flaw);
                     }
                     let start = self.body.len();
-                    self.body.push(Token::new(Kind::Optional, 0, token.offset));
+                    self.body.push(Token {
+                        kind: Kind::Optional,
+                        ..token
+                    });
                     self.read_body(inner, names)?;
                     self.body[start].symbol = (self.body.len() - start - 1) as u32;
                     at = close + 1;

@@ -40,7 +40,7 @@ symbols! {
     AMPERSAND '&' BAR '|' CARET '^' TILDE '~' NOT '!';
 
     PASTE "##" ELLIPSIS "..." AND "&&" OR "||" EQUAL "==" UNEQUAL "!=" AT_MOST "<=" AT_LEAST ">="
-    SHIFT_LEFT "<<" SHIFT_RIGHT ">>"
+    SHIFT_LEFT "<<" SHIFT_RIGHT ">>" ARROW "->"
 
     DEFINED "defined" VA_ARGS "__VA_ARGS__" VA_OPT "__VA_OPT__" ONCE "once"
     LINE "__LINE__" FILE "__FILE__" COUNTER "__COUNTER__" INCLUDE_LEVEL "__INCLUDE_LEVEL__"
@@ -52,7 +52,7 @@ symbols! {
 
     TYPEDEF "typedef" STRUCT "struct" UNION "union" ENUM "enum" VOID "void" CHAR "char"
     SHORT "short" "int" LONG "long" SIGNED "signed" GNU_SIGNED "__signed__" UNSIGNED "unsigned"
-    ATOMIC "_Atomic" ALIGNAS "_Alignas" TYPEOF "__typeof__" SHORT_TYPEOF "__typeof"
+    ALIGNAS "_Alignas" TYPEOF "__typeof__" SHORT_TYPEOF "__typeof"
     ATTRIBUTE "__attribute__" SHORT_ATTRIBUTE "__attribute" STATIC_ASSERT "_Static_assert"
     CONST "const" GNU_CONST "__const" VOLATILE "volatile" GNU_VOLATILE "__volatile__"
     KERNEL "kernel" RESERVED_KERNEL "__kernel" GLOBAL "global" RESERVED_GLOBAL "__global"

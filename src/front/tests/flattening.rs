@@ -72,7 +72,7 @@ fn random_lines(random: &mut fastrand::Rng, file: usize, depth: usize, text: &mu
 
 #[test]
 fn random_trees_of_headers() {
-    for seed in 0..std::env::var("SEEDS").map_or(16, |count| count.parse().unwrap()) {
+    for seed in 0..16 {
         let mut random = fastrand::Rng::with_seed(seed);
         let files = ["main.cl", "1.h", "2.h", "3.h", "4.h"]
             .into_iter()
@@ -162,6 +162,7 @@ fn a_guarded_header_is_inlined_once() {
     let (program, text) = clean(&tree(&files).1);
     assert_eq!(text.source.matches("innermost").count(), 2);
     assert_eq!(program.device_macros, ["cl_khr_fp64"]);
+    assert_eq!(program.constants, []);
 }
 
 #[test]

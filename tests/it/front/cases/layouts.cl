@@ -21,7 +21,8 @@ typedef enum { NEGATIVE = -2, FOLLOWING, BIG = 1 << 20, LETTER = 'x' } signed_en
 enum wide { WIDE = 0x100000000 };
 enum { LENGTH = sizeof(light) / sizeof(float4) + FOLLOWING };
 constant int count = 3;
-constant short table[5] = { 1, 2, 3, 4, 5 };
+constant short table[] = { 1, 2, 3, (4), 5, };
+constant char word[] = "two" "parts";
 
 typedef struct node node;
 struct node {
@@ -33,6 +34,7 @@ struct node {
     struct declared_inside { signed char x; unsigned y; long unsigned int z; short int w; } named;
     char lengths[LENGTH][(int)2.5 > 1 ? sizeof table / sizeof(table[0]) : 1];
     char offset[__builtin_offsetof(light, power) + _Alignof(short3) + count];
+    char measured[sizeof(((light *)0)->colour) + sizeof(word) + sizeof("abc") + sizeof(*table)];
     __typeof__(light) copy;
     // PoCL renames these wherever they stand.
     float step, length, min;
