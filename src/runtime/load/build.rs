@@ -5,7 +5,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::interface::broken_assumptions;
 use crate::pack::{Artifact, Target};
 use crate::runtime::{api, device::Facts};
-use opencl3::error_codes::{CL_INVALID_KERNEL_NAME, ClError};
+use opencl3::error_codes::{CL_INVALID_KERNEL_NAME, CL_INVALID_PROGRAM_EXECUTABLE, ClError};
 use opencl3::{context::Context, kernel::Kernel, program::Program};
 use std::collections::BTreeMap;
 
@@ -138,6 +138,10 @@ pub(crate) fn create_kernel(
     match (Kernel::create(program, name), facts.driver.rename_prefix) {
         (Err(ClError(CL_INVALID_KERNEL_NAME)), Some(prefix)) => {
             Kernel::create(program, &format!("{prefix}{name}"))
+        }
+        // This is rusticl's answer when conditionals have left no kernel at all.
+        (Err(ClError(CL_INVALID_PROGRAM_EXECUTABLE)), _) if program.kernel_names().is_empty() => {
+            Err(ClError(CL_INVALID_KERNEL_NAME))
         }
         (result, _) => result,
     }

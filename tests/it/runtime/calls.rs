@@ -1,10 +1,10 @@
 //! The arguments of typed calls and of calls by name.
 
-use super::rig::{Rig, assert_fails, pack};
+use super::rig::{Rig, answering, assert_fails, pack};
 use crate::support::Driver::{Intel, Pocl, Rusticl};
 use crate::support::{Project, Run, assert_has, on_drivers};
-use clforge::arg::Any;
 use clforge::types::{Float3, Float4};
+use clforge::{LoadOptions, arg::Any};
 use std::process::Command;
 
 #[test]
@@ -78,26 +78,29 @@ fn a_call_by_name_is_checked_against_the_interface() {
 
 #[test]
 fn an_optional_kernel_is_absent_with_its_reason() {
-    const SOURCE: &str = "
-        kernel void answer(global int *out) { *out = 1; }
+    const ALONE: &str = "
         #ifdef cl_khr_fp64
         #pragma OPENCL EXTENSION cl_khr_fp64 : enable
         kernel void precise(global double *out) { *out = 0.1; }
         #endif";
     on_drivers(&[Pocl, Rusticl], |driver| {
         let rig = Rig::new();
-        let mut program = pack(&[("a.cl", SOURCE)], &[])
-            .load("a", &rig.context)
+        let both = answering("1") + ALONE;
+        let programs = pack(&[("alone.cl", ALONE), ("both.cl", &both)], &[]);
+        let mut loaded = programs
+            .load_all(&rig.context, &LoadOptions::new())
             .unwrap();
-        assert_eq!(rig.answer(&mut program), 1);
-        assert_eq!(program.has_kernel("precise"), driver == Pocl);
-        let out = rig.buffer(&[0.0_f64]);
-        let launch = program.call("precise", [Any::buffer(&out)]).unwrap();
-        // SAFETY: the kernel writes one element.
-        let result = unsafe { launch.global(1).enqueue(&rig.queue) }.map(|()| rig.read(&out));
-        match driver {
-            Pocl => assert_eq!(result.unwrap(), [0.1]),
-            _ => drop(assert_fails(result, &["kernel `precise`", "cl_khr_fp64"])),
+        assert_eq!(rig.answer(&mut loaded[1]), 1);
+        for mut program in loaded {
+            assert_eq!(program.has_kernel("precise"), driver == Pocl);
+            let out = rig.buffer(&[0.0_f64]);
+            let launch = program.call("precise", [Any::buffer(&out)]).unwrap();
+            // SAFETY: the kernel writes one element.
+            let result = unsafe { launch.global(1).enqueue(&rig.queue) }.map(|()| rig.read(&out));
+            match driver {
+                Pocl => assert_eq!(result.unwrap(), [0.1]),
+                _ => drop(assert_fails(result, &["kernel `precise`", "cl_khr_fp64"])),
+            }
         }
     });
 }
