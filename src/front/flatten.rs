@@ -106,17 +106,17 @@ impl<'w, 'a> Writer<'w, 'a> {
             self.canonical_text(&file.tokens[token..directive.first]);
             token = directive.operands.end;
             depth += usize::from(matches!(directive.keyword, Keyword::If));
-            let unreachable = Edit::Fail(
-                "this include was left out, since the build's defines rule it out".into(),
-            );
             let is_edited = match (edits.get(&index), &directive.keyword) {
                 (Some(edit), _) => self.replace(directive, edit),
                 (None, Keyword::Include | Keyword::IncludeNext) => {
-                    self.replace(directive, &unreachable)
+                    let message = "this include was left out, since the build ruled it out";
+                    self.replace(directive, &Edit::Fail(message.into()))
                 }
                 (None, Keyword::Once) => {
                     self.replace(directive, &Edit::Drop);
-                    once.inspect(|name| self.line(&format!("#define {name}")));
+                    if let Some(name) = once {
+                        self.line(&format!("#define {name}"));
+                    }
                     true
                 }
                 (None, keyword) => {

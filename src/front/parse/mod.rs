@@ -156,7 +156,7 @@ impl<'a> Parser<'a> {
             // With no other name, the type is never seen with another alignment.
             if let (None, None, Some(align)) =
                 (record.heading.tag, record.heading.typedef, ty.align)
-                && record.layout.size % align == 0
+                && record.layout.size.is_multiple_of(align)
             {
                 record.layout.align = align.max(record.layout.align);
             }

@@ -119,26 +119,22 @@ impl Preprocessor<'_> {
         let verdict = match (directive.wants_defined, operands) {
             (Some(wanted), [name, ..]) if name.is_name() => {
                 let (is_defined, level) = self.is_defined(name.symbol);
-                Ok((is_defined == wanted, level))
+                Some((is_defined == wanted, level))
             }
-            (Some(_), _) => Err((
-                directive.span.start,
-                Diagnostic::error("this needs a macro's name"),
-            )),
+            (Some(_), _) => {
+                self.report(
+                    directive.span.start,
+                    Diagnostic::error("this needs a macro's name"),
+                );
+                None
+            }
             (None, _) => self.evaluate(operands, directive.span.start, index),
         };
-        verdict.unwrap_or_else(|(offset, error)| {
-            self.report(offset, error);
-            (false, Level::Open)
-        })
+        // A condition that cannot be read here may make sense under some option.
+        verdict.unwrap_or((false, Level::Open))
     }
 
-    fn evaluate(
-        &mut self,
-        operands: &[Token],
-        offset: u32,
-        index: usize,
-    ) -> Result<(bool, Level), (u32, Diagnostic)> {
+    fn evaluate(&mut self, operands: &[Token], offset: u32, index: usize) -> Option<(bool, Level)> {
         let mut tokens = self.expand_operands(operands, true);
         for token in &mut tokens {
             if token.is_name() && token.symbol != symbol::DEFINED {
@@ -151,16 +147,20 @@ impl Preprocessor<'_> {
         }
         tokens.push(Token::end(offset));
         let mut scope = Condition(Cursor::new(&tokens, self.symbols));
-        let holds = scope
-            .whole()
-            .map_err(|problem| (tokens[problem.at].offset, *problem.diagnostic))?;
+        let holds = match scope.whole() {
+            Ok(holds) => holds,
+            Err(problem) => {
+                self.report(tokens[problem.at].offset, *problem.diagnostic);
+                return None;
+            }
+        };
         if !self.met.frozen.is_empty() {
             let condition = self
                 .frozen_condition(operands)
                 .unwrap_or(u8::from(holds).to_string());
             self.edit(index, Edit::Condition(condition));
         }
-        Ok((holds, scope.0.level.max(self.met.vanished)))
+        Some((holds, scope.0.level.max(self.met.vanished)))
     }
 
     /// The condition with values in place of what asks about files, unless a macro hides that.

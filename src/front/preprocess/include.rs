@@ -12,6 +12,9 @@ use std::path::Path;
 /// where a recursion that depends on a parameter ends.
 const TRIED_RECURSIONS: usize = 64;
 
+/// About how many tokens cost as much as numbering one definition.
+const MARK_COST: usize = 16;
+
 #[derive(Default)]
 pub(super) struct Includes<'a> {
     /// The macros that stand in for `#pragma once`, by the file's real path.
@@ -108,8 +111,7 @@ impl<'a> Preprocessor<'a> {
                 if !searched.is_empty() {
                     error = error.note(format!("looked in {}", searched.join(", ")));
                 }
-                let usual = "name its folder with `include` in build.rs, or with `-I`";
-                error.help = help.or(message.starts_with("cannot find").then(|| usual.into()));
+                error.help = help;
                 self.out.is_partial |= self.muted == 0;
                 self.report(offset, error);
                 Edit::Fail(message)
@@ -190,7 +192,7 @@ impl<'a> Preprocessor<'a> {
             let definitions = &self.out.macros.definitions;
             let history: Vec<_> =
                 std::iter::successors(state.latest, |at| definitions[*at].earlier).collect();
-            self.fuel = self.fuel.saturating_sub(16 * history.len());
+            self.fuel = self.fuel.saturating_sub(MARK_COST * history.len());
             let mut current = 0;
             for (number, index) in (1..).zip(history.into_iter().rev()) {
                 let inclusion = &mut self.out.inclusions[definitions[index].inclusion];

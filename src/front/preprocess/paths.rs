@@ -87,7 +87,7 @@ impl Search {
                 Lookup::Unreadable(cause) => {
                     miss.message = format!("cannot read `{name}`: {cause}");
                     miss.searched.clear();
-                    break;
+                    return Err(miss);
                 }
                 Lookup::OtherCase(spelling) => {
                     let help = format!("write `{spelling}`: letter case counts on every system");
@@ -101,9 +101,14 @@ impl Search {
             if !self.current.starts_with(&whole) {
                 library.watch(folder);
             }
-            miss.searched
-                .push(format!("`{}`", tidy(&folder.join(".")).display()).replace("``", "`.`"));
+            let shown = match tidy(folder) {
+                path if path.as_os_str().is_empty() => ".".into(),
+                path => path,
+            };
+            miss.searched.push(format!("`{}`", shown.display()));
         }
+        miss.help
+            .get_or_insert("name its folder with `include` in build.rs, or with `-I`".into());
         Err(miss)
     }
 

@@ -100,12 +100,8 @@ impl<'a> Reflector<'a> {
         let mut needs = requirements::of_signature(self.types, parsed, self.program.language);
         if let Some(condition) = &kernel.condition {
             needs.add(&scanner.optional_kernel(parsed));
-            for term in condition
-                .split(" && ")
-                .filter(|_| !condition.contains(['|', '?']) && !condition.contains("!("))
-            {
-                let name = term.strip_prefix("defined").unwrap_or_default();
-                needs.add_macro(name.trim_matches([' ', '(', ')']));
+            for name in demanded_macros(condition) {
+                needs.add_macro(name);
             }
             kernel.requirements = needs;
         } else {
@@ -148,4 +144,16 @@ fn all_of(terms: &[String]) -> String {
         false => term.clone(),
     };
     terms.iter().map(enclose).collect::<Vec<_>>().join(" && ")
+}
+
+/// The macros that must be defined for a condition to hold, where its form makes that plain.
+fn demanded_macros(condition: &str) -> Vec<&str> {
+    if condition.contains(['|', '?']) || condition.contains("!(") {
+        return Vec::new();
+    }
+    let operands = condition
+        .split("&&")
+        .filter_map(|term| term.trim().strip_prefix("defined"));
+    let names = operands.map(|operand| operand.trim_matches([' ', '(', ')']));
+    names.filter(|name| !name.contains([' ', ')'])).collect()
 }

@@ -137,7 +137,9 @@ pub(super) fn of_signature(types: &Types, kernel: &Kernel, language: Version) ->
         }
         needs.fp64 |= contents.double;
         needs.fp16 |= contents.half;
-        extension.inspect(|name| needs.add_macro(name));
+        if let Some(name) = extension {
+            needs.add_macro(name);
+        }
     }
     needs
 }
