@@ -73,10 +73,8 @@ impl Clang {
         command.args(["-target", target, "-fno-color-diagnostics"]);
         // Before version 13 the built-in functions are declared only on request.
         command.args(["-Xclang", "-finclude-default-header"]);
-        let is_understood = |option: &&String| {
-            let has_value = |flag| option.strip_prefix(flag).is_some_and(|v| !v.is_empty());
-            OPTIONS.contains(&option.as_str()) || ["-cl-std=", "-D"].into_iter().any(has_value)
-        };
+        let is_understood =
+            |it: &&String| OPTIONS.contains(&it.as_str()) || it.starts_with("-cl-std=");
         command.args(input::options(program).iter().filter(is_understood));
         command.args(["-x", "cl", "-"]);
         command

@@ -32,7 +32,9 @@ impl Workshop<'_> {
     ) -> Results {
         let (done, trimmed) = (AtomicUsize::new(0), Once::new());
         longest_first(entries, &|entry| {
-            let key = Cache::key(&[settings, &input::fingerprint(entry)]);
+            // A binary holds what it was made from.
+            let origin = entry.source().map_or("no source", |_| "source");
+            let key = Cache::key(&[settings, origin, &input::fingerprint(entry)]);
             let cached = self.cache.artifacts(key);
             let is_new = cached.is_none();
             let result = cached.map_or_else(|| make(entry), Ok);

@@ -3,7 +3,7 @@
 use super::order::Order;
 use super::pocl::{self, Launches};
 use crate::compile::{self, Emit, Ptx, Results};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::host::Env;
 use crate::pack::{Artifact, Entry, Fit, Identity, Kind, Pack, Target};
 use crate::runtime::{device, load::device_binary};
@@ -126,8 +126,7 @@ impl Order<'_> {
         local_sizes: &[[u64; 3]],
         warnings: &mut Vec<String>,
     ) -> Result<()> {
-        let mut devices = (self.drivers.describe(selector))
-            .map_err(|error| Error::new(ErrorKind::NoDevice, error.to_string()))?;
+        let mut devices = self.drivers.describe(selector)?;
         devices.sort_by(|a, b| a.identity.cmp(&b.identity));
         devices.dedup_by(|a, b| a.identity == b.identity);
         for device in &devices {
@@ -197,19 +196,21 @@ impl Order<'_> {
 
     /// Gives the programs the SPIR-V or SPIR that the device takes, as far as that can be made.
     fn add_intermediates(&self, device: &Described, entries: &mut Vec<Entry>) {
-        let emit = match device {
-            Described {
-                takes_spirv: true, ..
-            } => Emit::spirv(),
-            Described {
-                takes_spir: true, ..
-            } => Emit::spir(),
-            _ => return,
-        };
         let programs = std::mem::take(entries);
         let mut pack = Pack { programs };
-        // The driver is then given source, and its binary is judged by what it holds.
-        let _ = self.fulfil(&mut pack, &emit.output, &mut Vec::new());
+        for (is_taken, emit) in [
+            (device.takes_spirv, Emit::spirv()),
+            (device.takes_spir, Emit::spir()),
+        ] {
+            // If both fail the driver is given source, and its binary is judged by what it holds.
+            if is_taken
+                && self
+                    .fulfil(&mut pack, &emit.output, &mut Vec::new())
+                    .is_ok()
+            {
+                break;
+            }
+        }
         *entries = pack.programs;
     }
 

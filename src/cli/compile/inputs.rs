@@ -28,6 +28,9 @@ pub(super) fn read(args: &SourceArgs, discreet: bool) -> Result<Inputs> {
         let translated = args.sources(&sources).pack()?;
         translated.warnings.iter().for_each(|warning| tell(warning));
         (pack, sources) = (translated.pack, translated.watched);
+    } else if has_settings(args) {
+        let message = "defines, include folders and options cannot change a pack";
+        return Err(Error::new(ErrorKind::Config, message).help("name the sources too"));
     }
     // Sources are the truth, so a pack that differs from them is stale. Of two packs, either may be.
     let from_sources = pack.programs.len();
@@ -54,6 +57,12 @@ pub(super) fn read(args: &SourceArgs, discreet: bool) -> Result<Inputs> {
         sources,
         packs,
     })
+}
+
+fn has_settings(args: &SourceArgs) -> bool {
+    let set = args.sources(&[]).settings;
+    let is_bare = set.include_dirs.is_empty() && set.defines.is_empty() && set.options.is_empty();
+    !is_bare || set.language.is_some()
 }
 
 /// The packs that a path stands for: itself, or those of a folder that holds nothing else.

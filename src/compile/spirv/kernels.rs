@@ -30,8 +30,11 @@ impl Module<'_> {
             }
         };
         let is_extra = |entry: &&EntryPoint| {
-            // A device macro can add kernels that the bindings do not have.
-            program.device_macros.is_empty() && program.kernels.iter().all(|k| k.name != entry.name)
+            // A device macro can add kernels that the bindings do not have, and so does a block
+            // that is given to `enqueue_kernel`.
+            program.device_macros.is_empty()
+                && !entry.name.contains("_block_invoke")
+                && program.kernels.iter().all(|k| k.name != entry.name)
         };
         program.kernels.iter().find_map(differs).or_else(|| {
             let extra = entry_points.iter().find(is_extra)?;

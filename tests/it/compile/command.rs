@@ -35,6 +35,8 @@ fn emit_lists_exactly_what_goes_in_and_packs_merge() {
     );
     assert_eq!(compile("both --emit spir -o less"), ["a: spir", "b: spir"]);
 
+    let ran = forge(folder, "compile plain -o p -D N=1").fails();
+    assert_has(&ran.stderr, &["cannot change a pack"]);
     for words in ["--emit source", "--emit spirv"] {
         let ran = forge(folder, &format!("compile both -o p {words}")).fails();
         assert_has(&ran.stderr, &["`b`", "left out"]);

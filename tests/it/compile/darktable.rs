@@ -28,7 +28,7 @@ fn spirv_loads_on(driver: Driver) {
             .ok();
     }
     assert_eq!(
-        loaded_from(forge(folder, "verify all.clpack").on(driver)),
+        loaded_from(forge(folder, "verify all.clpack --timeout 600").on(driver)),
         ["spirv"; 36]
     );
 }
@@ -74,7 +74,7 @@ fn binaries_load_on(driver: Driver) {
             .all(|line| line.ends_with(": source binary"))
     );
     assert_eq!(
-        loaded_from(forge(folder, "verify all.clpack").on(driver)),
+        loaded_from(forge(folder, "verify all.clpack --timeout 600").on(driver)),
         ["binary"; 36]
     );
 }

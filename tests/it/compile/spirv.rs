@@ -1,7 +1,7 @@
 //! The toolchains for SPIR-V and SPIR, and what is said when they fail.
 
-use super::{LoggedClang, SCALE, forge, holds, kinds, script};
-use crate::support::{Run, assert_has, tree};
+use super::{LoggedClang, SCALE, forge, holds, kinds, loaded_from, script};
+use crate::support::{Driver, Run, assert_has, tree};
 use std::{fs, process::Command};
 
 #[test]
@@ -144,6 +144,22 @@ fn the_version_is_the_lowest_that_works_and_pointers_have_either_width() {
     .fails();
     let ran = forge(folder, "compile votes.cl --std 2.0 -o p --emit spir").fails();
     assert_has(&ran.stderr, &["SPIR 1.2 cannot hold OpenCL C 2.0"]);
+}
+
+#[test]
+fn opencl_c_2_compiles_with_blocks_and_loads_with_atomics() {
+    let atomics = "global int total = 3;\n\
+        kernel void k(global atomic_int *x) { atomic_fetch_add(x, work_group_reduce_add(total)); }\n";
+    let blocks = "kernel void k(global int *x) {\n\
+        enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{ *x = 1; });\n}\n";
+    let folder = tree(&[("atomics.cl", atomics), ("blocks.cl", blocks)]);
+    let folder = folder.path();
+    forge(folder, "compile blocks.cl --std 2.0 -o p --emit spirv").ok();
+    forge(folder, "compile atomics.cl --std 2.0 -o p --emit spirv").ok();
+    assert_eq!(
+        loaded_from(forge(folder, "verify p").on(Driver::Intel)),
+        ["spirv"]
+    );
 }
 
 #[test]
