@@ -1,0 +1,10 @@
+//! The first result from a kernel that is embedded beside darktable's programs.
+
+#[path = "../first_result.rs"]
+mod first_result;
+
+mod kernels {
+    clforge::include_kernels!("among");
+}
+
+use first_result::main;
