@@ -134,14 +134,7 @@ struct InChildren(Duration);
 
 impl InChildren {
     fn ask<T: DeserializeOwned>(&self, only: Option<&str>, question: &Question) -> Result<T> {
-        let mut worker = Worker::new(self.0)?;
-        if let Some(library) = only {
-            // ocl-icd takes a library from the first. Khronos's loader finds no folder there, and
-            // takes it from the second.
-            worker = worker
-                .env("OCL_ICD_VENDORS", library)
-                .env("OCL_ICD_FILENAMES", library);
-        }
+        let mut worker = Worker::new(self.0)?.only(only);
         serde_json::from_value(worker.ask(question)?).map_err(worker::garbled)
     }
 }

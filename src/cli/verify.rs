@@ -1,10 +1,11 @@
 //! `clforge verify`.
 
 mod device;
+mod listing;
 #[cfg(unix)]
 mod oclgrind;
 
-pub(super) use device::Checks;
+pub(super) use {device::Checks, listing::Listing};
 
 use super::output::{Outcome, tell};
 use super::worker::{self, Worker};
@@ -78,14 +79,27 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
 
 fn check(path: &Path, args: &Args) -> Result<Report> {
     let bytes = fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
-    let mut worker = Worker::new(args.timeout)?;
-    crate::store::write(&worker.folder().join(device::PACK), &bytes)?;
     let place = |error: Error| error.note(format!("the file is `{}`", path.display()));
-    let programs = Programs::from_bytes(bytes).map_err(place)?;
+    let programs = Programs::from_bytes(bytes.clone()).map_err(place)?;
     let index = verify::checkable(&programs, &device::options(&args.defines))?;
-    let devices = worker::devices(&args.devices, args.timeout)?.into_iter();
-    let devices = devices.map(|listed| device::check(&mut worker, listed, index, &args.defines));
-    let devices = devices.collect::<Result<_>>()?;
+    let mut devices = Vec::new();
+    for seen in listing::devices(&args.devices, args.timeout)? {
+        match seen.devices {
+            Ok(listed) => {
+                let mut worker = Worker::new(args.timeout)?.only(seen.only.as_deref());
+                crate::store::write(&worker.folder().join(device::PACK), &bytes)?;
+                for listed in listed {
+                    devices.push(device::check(&mut worker, listed, index, &args.defines)?);
+                }
+            }
+            Err(fault) => {
+                let library = seen.only.unwrap_or_default();
+                let mut report = DeviceReport::new(library, "a driver".to_owned(), index.names());
+                report.error = Some(format!("while listing its devices: {fault}"));
+                devices.push(report);
+            }
+        }
+    }
     Ok(Report { devices })
 }
 

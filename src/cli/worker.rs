@@ -3,10 +3,6 @@
 //! The child is `clforge worker`. It reads its job from stdin and appends its messages to a file,
 //! because drivers print on both of the other streams.
 
-mod listing;
-
-pub(super) use listing::{Listed, devices};
-
 use super::output::Outcome;
 use crate::compile::{self, End};
 use crate::error::{Error, ErrorKind, Result};
@@ -24,7 +20,7 @@ fn jobs() -> Vec<(&'static str, Serve)> {
     vec![
         job::<super::compile::BinaryJob>(),
         job::<super::compile::DescribeJob>(),
-        job::<listing::Listing>(),
+        job::<super::verify::Listing>(),
         job::<super::doctor::Question>(),
         job::<super::verify::Checks>(),
     ]
@@ -129,6 +125,17 @@ impl Worker {
         let variable = (name.as_ref().into(), value.as_ref().into());
         self.variables.push(variable);
         self
+    }
+
+    /// Lets the children see only the driver with this library, if one is given.
+    pub(super) fn only(self, library: Option<&str>) -> Self {
+        // ocl-icd takes a library from the first variable. Khronos's loader finds no folder there,
+        // and takes it from the second.
+        library.into_iter().fold(self, |worker, library| {
+            worker
+                .env("OCL_ICD_VENDORS", library)
+                .env("OCL_ICD_FILENAMES", library)
+        })
     }
 
     /// A place for files that are too large for a job or a message.

@@ -1,7 +1,8 @@
-//! OpenCL's status codes and strings, as errors and text.
+//! OpenCL's calls, status codes and strings, with this crate's errors and text.
 
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, Result};
 use cl3::error_codes::{DLOPEN_FUNCTION_NOT_AVAILABLE, DLOPEN_RUNTIME_LOAD_FAILED, error_text};
+use opencl3::{context::Context, device::Device, error_codes::ClError};
 
 /// A status code's name and number, such as `CL_INVALID_VALUE (-30)`.
 pub(crate) fn code_name(code: i32) -> String {
@@ -15,6 +16,15 @@ pub(crate) fn code_name(code: i32) -> String {
 /// An error that reads "`what`: `CL_NAME (code)`".
 pub(crate) fn failed(kind: ErrorKind, what: &str, code: i32) -> Error {
     Error::new(kind, format!("{what}: {}", code_name(code))).with_code(code)
+}
+
+/// Turns a status code into an error that reads "cannot `action`: `CL_NAME (code)`".
+pub(crate) fn cannot(action: &str) -> impl Fn(ClError) -> Error {
+    move |ClError(code)| failed(ErrorKind::Driver, &format!("cannot {action}"), code)
+}
+
+pub(crate) fn context(device: &Device) -> Result<Context> {
+    Context::from_device(device).map_err(cannot("open a context"))
 }
 
 /// The text of a driver's answer, without its terminator and padding.

@@ -14,6 +14,8 @@ pub(crate) mod api;
 pub(crate) mod cache;
 pub(crate) mod device;
 pub(crate) mod load;
+pub(crate) mod setup;
+pub(crate) mod style;
 
 mod drivers;
 mod handles;

@@ -15,10 +15,13 @@ use std::{fmt, ptr, sync::Arc};
 ///
 /// A launch sets arguments on kernel objects, so it needs `&mut self`. A clone shares the built
 /// program and makes its own kernel objects as it needs them: give one to each thread.
+#[derive(Clone)]
 pub struct Program {
     interface: Arc<interface::Program>,
     /// One for each device, and never empty.
     sites: Vec<Site>,
+    /// Whether the context has several devices, so that a launch must ask its queue for the device.
+    asks_queue: bool,
 }
 
 // SAFETY: the kernel objects are the only parts that are not `Sync`, and are reached only through
@@ -75,8 +78,11 @@ impl Program {
             let loaded = Arc::new(loaded);
             sites.push(Site { loaded, kernels });
         }
-        let interface = Arc::new(interface);
-        Ok(Self { interface, sites })
+        Ok(Self {
+            interface: Arc::new(interface),
+            asks_queue: sites.len() > 1,
+            sites,
+        })
     }
 
     /// Its kernels, their arguments and the types that they use.
@@ -100,6 +106,7 @@ impl Program {
         Some(Self {
             interface: Arc::clone(&self.interface),
             sites: vec![site.clone()],
+            asks_queue: self.asks_queue,
         })
     }
 
@@ -183,10 +190,11 @@ impl Program {
         index: usize,
     ) -> Result<(&interface::Kernel, &Ready)> {
         let declared = &self.interface.kernels[index];
-        let site = match &mut self.sites[..] {
-            [only] => only,
-            sites => site_of(sites, queue)
-                .ok_or_else(|| refused(declared, "the queue is of another context"))?,
+        let site = match self.asks_queue {
+            false => &mut self.sites[0],
+            // PoCL ends the process if a kernel was not built for the queue's device.
+            true => site_of(&mut self.sites, queue)
+                .ok_or_else(|| refused(declared, "the program is not for the queue's device"))?,
         };
         Ok((declared, site.ready(index, declared)?))
     }
@@ -210,7 +218,14 @@ fn site_of(sites: &mut [Site], queue: cl_command_queue) -> Option<&mut Site> {
     let query = cl3::command_queue::CL_QUEUE_DEVICE;
     let api = cl3::load_library().as_ref().ok()?;
     api.clGetCommandQueueInfo(queue, query, size, place, ptr::null_mut())?;
-    sites.iter_mut().find(|site| site.is_on(device))
+    // A program that is built for a device also runs on its sub-devices.
+    while !device.is_null() {
+        if let Some(position) = sites.iter().position(|site| site.is_on(device)) {
+            return Some(&mut sites[position]);
+        }
+        device = Device::new(device).parent_device().ok()?;
+    }
+    None
 }
 
 impl Site {
@@ -232,15 +247,6 @@ impl Clone for Site {
         Self {
             loaded: Arc::clone(&self.loaded),
             kernels: self.kernels.iter().map(|_| None).collect(),
-        }
-    }
-}
-
-impl Clone for Program {
-    fn clone(&self) -> Self {
-        Self {
-            interface: Arc::clone(&self.interface),
-            sites: self.sites.clone(),
         }
     }
 }

@@ -1,14 +1,12 @@
 //! Checking one device in child processes, with a new one after each crash or hang.
 
+use super::listing::Listed;
 use crate::cli::output::tell;
-use crate::cli::worker::{Fault, Job, Link, Listed, Worker};
+use crate::cli::worker::{Fault, Job, Link, Worker};
 use crate::error::Result;
-use crate::host::Env;
 use crate::pack::Index;
-use crate::runtime::verify::{
-    DeviceReport, Event, Listener, Session, Status, Step, Subject, style,
-};
-use crate::runtime::{LoadOptions, Programs, device};
+use crate::runtime::verify::{DeviceReport, Event, Listener, Session, Status, Step, Subject};
+use crate::runtime::{LoadOptions, Programs, device, style};
 use serde::{Deserialize, Serialize};
 use std::io::{self, IsTerminal};
 use std::mem::ManuallyDrop;
@@ -53,10 +51,9 @@ impl Job for Checks {
     fn work(self, link: &Link<Self::Message>) -> Result<()> {
         let programs = Programs::open(link.folder().join(PACK))?;
         let options = options(&self.defines);
-        let listed = device::matching(&Env::current(), &self.selector)?.swap_remove(0);
+        let facts = device::selected(&self.selector)?;
         // A crash in closing the context would be blamed on the last program.
-        let mut session =
-            ManuallyDrop::new(Session::open(programs.index()?, listed.facts, &options)?);
+        let mut session = ManuallyDrop::new(Session::open(programs.index()?, facts, &options)?);
         for (position, step) in self.steps.into_iter().enumerate() {
             session.take(step, &mut Relay(link, position));
         }

@@ -6,7 +6,7 @@
 use crate::cli::{output::Outcome, worker};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::System;
-use crate::runtime::verify::style::{count, line};
+use crate::runtime::style::{count, line};
 use serde_json::json;
 use std::ffi::{CString, OsString};
 use std::fs::{self, File};

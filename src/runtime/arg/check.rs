@@ -3,7 +3,16 @@
 use super::any::{Any, Described, Payload};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{ArgKind, Kernel, Program, Space, Type};
-use crate::runtime::launch::name_argument;
+use crate::runtime::style::count;
+
+/// Such as "argument 2 (`a`) of kernel `saxpy`", counting from 0 as OpenCL does.
+pub(in crate::runtime) fn name_argument(kernel: &Kernel, index: usize) -> String {
+    let name = kernel.args.get(index).map_or("", |arg| &arg.name);
+    match name {
+        "" => format!("argument {index} of kernel `{}`", kernel.name),
+        _ => format!("argument {index} (`{name}`) of kernel `{}`", kernel.name),
+    }
+}
 
 pub(in crate::runtime) fn check_call(
     program: &Program,
@@ -12,8 +21,12 @@ pub(in crate::runtime) fn check_call(
 ) -> Result<()> {
     let mut pairs = kernel.args.iter().zip(args);
     let message = if args.len() != kernel.args.len() {
-        let (name, wanted, given) = (&kernel.name, kernel.args.len(), args.len());
-        format!("kernel `{name}` takes {wanted} arguments, and was given {given}")
+        let (name, wanted, given) = (
+            &kernel.name,
+            count(kernel.args.len(), "argument"),
+            args.len(),
+        );
+        format!("kernel `{name}` takes {wanted}, and was given {given}")
     } else if let Some(index) = pairs.position(|(arg, any)| !serves(program, &arg.kind, any)) {
         let (place, wanted) = (name_argument(kernel, index), &kernel.args[index].spelling);
         format!(

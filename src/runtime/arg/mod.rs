@@ -15,7 +15,7 @@ mod setter;
 
 pub use super::handles::{AsBuffer, AsImage, AsSampler};
 pub use any::{Any, Raw};
-pub(super) use check::check_call;
+pub(super) use check::{check_call, name_argument};
 pub use memory::{Cast, Global, Local, Null, Svm};
 pub use setter::Arguments;
 pub(super) use setter::Fault;

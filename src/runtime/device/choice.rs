@@ -4,7 +4,7 @@ use super::{Class, Facts};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::Env;
 use crate::interface::Program;
-use crate::runtime::{api, health};
+use crate::runtime::{api, setup};
 use opencl3::context::Context;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};
 use std::{cmp::Reverse, sync::Arc};
@@ -58,7 +58,7 @@ pub(crate) fn list(env: &Env) -> Result<Vec<Listed>> {
         }
     }
     if listed.is_empty() {
-        return Err((faults.into_iter()).fold(health::why_no_device(env), Error::note));
+        return Err((faults.into_iter()).fold(setup::why_no_device(env), Error::note));
     }
     Ok(listed)
 }
@@ -96,6 +96,20 @@ pub(crate) fn matching(env: &Env, selector: &str) -> Result<Vec<Listed>> {
     Ok(found)
 }
 
+/// The device that a [`Listed::selector`] of another process names.
+pub(crate) fn selected(selector: &str) -> Result<Arc<Facts>> {
+    Ok(matching(&Env::current(), selector)?.swap_remove(0).facts)
+}
+
+/// The devices that `CLFORGE_DEVICE` matches, or all if it is not set.
+pub(crate) fn allowed(env: &Env) -> Result<Vec<Listed>> {
+    match env.text(VARIABLE) {
+        Some(selector) => matching(env, &selector)
+            .map_err(|error| error.note(format!("{VARIABLE} is set to `{selector}`"))),
+        None => list(env),
+    }
+}
+
 /// One or two digits are an index. More, as in `4090`, are part of a name.
 fn part_matches(part: &str, index: usize, names: &[&str]) -> bool {
     let part = part.trim().to_lowercase();
@@ -110,11 +124,7 @@ fn part_matches(part: &str, index: usize, names: &[&str]) -> bool {
 /// When no device meets every need, the one that meets most is taken: the other programs can still
 /// run, and a load names what is missing.
 pub(crate) fn choose(env: &Env, programs: impl FnOnce() -> Result<Vec<Program>>) -> Result<Listed> {
-    let mut candidates = match env.text(VARIABLE) {
-        Some(selector) => matching(env, &selector)
-            .map_err(|error| error.note(format!("{VARIABLE} is set to `{selector}`")))?,
-        None => list(env)?,
-    };
+    let mut candidates = allowed(env)?;
     // A GPU's context takes a tenth of a second to open, and the caller is about to open its own.
     if let [only] = &candidates[..] {
         return Ok(only.clone());
@@ -135,8 +145,7 @@ pub(crate) fn choose(env: &Env, programs: impl FnOnce() -> Result<Vec<Program>>)
 /// A key that sorts the best device first.
 fn rank(facts: &Facts, programs: &[Program]) -> impl Ord + use<> {
     let unfit = |program: &&Program| {
-        let mut required = program.kernels.iter().filter(|k| k.condition.is_none());
-        !facts.unmet(program).is_empty() || required.any(|k| !facts.unmet_by_kernel(k).is_empty())
+        !facts.unmet(program).is_empty() || !facts.exceeded(program).is_empty()
     };
     let shares_memory = facts.device.host_unified_memory().unwrap_or(false);
     (

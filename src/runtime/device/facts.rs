@@ -1,7 +1,7 @@
 //! What a device says about itself.
 
 use super::processor;
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::interface::Version;
 use crate::pack::Identity;
 use crate::runtime::{api, drivers::Driver};
@@ -59,8 +59,7 @@ impl Facts {
         if let Some(facts) = known.iter().find(|facts| facts.device.id() == device.id()) {
             return Ok(Arc::clone(facts));
         }
-        let facts = Self::ask(device)
-            .map_err(|code| api::failed(ErrorKind::Driver, "cannot query a device", code.0))?;
+        let facts = Self::ask(device).map_err(api::cannot("query a device"))?;
         let facts = Arc::new(facts);
         // The handle of a sub-device can be released, and then name another.
         if !device.parent_device().is_ok_and(|parent| !parent.is_null()) {

@@ -5,6 +5,10 @@ mod facts;
 mod processor;
 mod requirements;
 
+#[cfg(feature = "cli")]
+pub(crate) use choice::list;
+#[cfg(feature = "build")]
+pub(crate) use choice::matching;
 pub use choice::select_device;
-pub(crate) use choice::{choose, list, matching};
+pub(crate) use choice::{allowed, choose, selected};
 pub(crate) use facts::{Class, Facts};

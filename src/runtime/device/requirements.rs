@@ -1,13 +1,15 @@
-//! What programs need that a device lacks, in words.
+//! What programs need that a device lacks. Each item completes "it needs ...".
 
 use super::Facts;
-use crate::interface::{Kernel, Program, Requirements};
+use crate::interface::{Program, Requirements};
 
 impl Facts {
-    /// What the device lacks to build `program`. Each item completes "it needs ...".
+    /// What `program` asks for and the device does not list.
+    ///
+    /// Its compiler may take the source all the same: a pragma can enable an extension that
+    /// nothing uses, and NVIDIA's builds OpenCL C 2.0 and `half` without listing them.
     pub(crate) fn unmet(&self, program: &Program) -> Vec<String> {
-        let mut unmet = self.missing_hardware(&program.requirements);
-        unmet.extend(self.missing_extensions(&program.requirements));
+        let mut unmet = self.missing(&program.requirements);
         if !self.languages.contains(&program.language) {
             let listed: Vec<_> = self.languages.iter().map(ToString::to_string).collect();
             let (wanted, listed) = (program.language, listed.join(", "));
@@ -16,31 +18,36 @@ impl Facts {
         unmet
     }
 
-    /// What the device lacks to run `kernel`, beyond what its program needs.
-    pub(crate) fn unmet_by_kernel(&self, kernel: &Kernel) -> Vec<String> {
-        let mut unmet = self.missing_hardware(&kernel.requirements);
-        unmet.extend(self.missing_extensions(&kernel.requirements));
-        let size = (kernel.work_group_size).filter(|_| !kernel.work_group_size_varies);
-        let items = size.iter().flatten().fold(1, |n, &m| m.saturating_mul(n));
-        if items > self.max_work_group_size {
-            let limit = self.max_work_group_size;
-            unmet.push(format!(
-                "a work-group size of {items} (the device allows {limit})"
-            ));
+    /// The limits of the device that keep some kernel of `program` from running.
+    pub(crate) fn exceeded(&self, program: &Program) -> Vec<String> {
+        let mut exceeded = Vec::new();
+        let fixed = program.kernels.iter();
+        for kernel in fixed.filter(|k| k.condition.is_none() && !k.work_group_size_varies) {
+            let size = (kernel.work_group_size).and_then(|size| self.missing_work_items(&size));
+            // The recorded figure holds only for the sample values.
+            let local = self.missing_local_memory(kernel.local_memory);
+            let needs = size
+                .into_iter()
+                .chain(local.filter(|_| program.parameters.is_empty()));
+            exceeded.extend(needs.map(|need| format!("{need} for kernel `{}`", kernel.name)));
         }
-        unmet.extend(self.missing_local_memory(kernel.local_memory));
-        unmet
+        exceeded
     }
 
-    /// The needs that rule a device out for certain. A compiler may well take a language version
-    /// or an extension's pragma that its device does not list.
+    pub(crate) fn missing(&self, needs: &Requirements) -> Vec<String> {
+        let mut missing = self.missing_hardware(needs);
+        if needs.fp16 && !self.has("cl_khr_fp16") {
+            missing.push("fp16 (`half`, cl_khr_fp16)".to_owned());
+        }
+        let extensions = needs.extensions.iter().filter(|name| !self.has(name));
+        missing.extend(extensions.cloned());
+        missing
+    }
+
+    /// The part of [`Facts::missing`] that no compiler can make up for.
     pub(crate) fn missing_hardware(&self, needs: &Requirements) -> Vec<String> {
         let lacks = [
             (needs.fp64 && !self.fp64, "fp64 (`double`, cl_khr_fp64)"),
-            (
-                needs.fp16 && !self.has("cl_khr_fp16"),
-                "fp16 (`half`, cl_khr_fp16)",
-            ),
             (needs.images && !self.images, "support for images"),
             (!self.little_endian, "little-endian byte order"),
         ];
@@ -48,9 +55,10 @@ impl Facts {
         lacks.map(|(_, need)| need.to_owned()).collect()
     }
 
-    pub(crate) fn missing_extensions(&self, needs: &Requirements) -> Vec<String> {
-        let missing = needs.extensions.iter().filter(|name| !self.has(name));
-        missing.cloned().collect()
+    pub(crate) fn missing_work_items(&self, size: &[u64]) -> Option<String> {
+        let items = size.iter().fold(1, |n, &m| m.saturating_mul(n));
+        let limit = self.max_work_group_size;
+        (items > limit).then(|| format!("a work-group size of {items} (the device allows {limit})"))
     }
 
     pub(crate) fn missing_local_memory(&self, bytes: u64) -> Option<String> {

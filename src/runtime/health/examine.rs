@@ -1,10 +1,10 @@
 //! The order of an examination, and the problems that follow from its results.
 
-use super::setup::Setup;
-use super::{Device, Feature, Platform, Problem, Report, Severity, drivers, platforms, trials};
+use super::{Device, Feature, Platform, Problem, Report, Severity, platforms, trials};
 use crate::error::Result;
 use crate::host::{Env, Need};
 use crate::interface::Version;
+use crate::runtime::setup::{self, Setup};
 use crate::runtime::{device, verify::Status};
 
 /// Every question that runs a driver's code, so that the command line can ask each in a child
@@ -23,7 +23,7 @@ pub(crate) struct Here;
 
 impl Probe for Here {
     fn load(&self, library: &str) -> Result<Result<u32, String>> {
-        Ok(drivers::count_platforms(library))
+        Ok(setup::count_platforms(library))
     }
 
     fn platforms(&self, _: Option<&str>) -> Result<Vec<Platform>> {
@@ -41,7 +41,7 @@ impl Probe for Here {
 
 pub(super) fn examine(env: &Env, probe: &dyn Probe, minimum: Version) -> Report {
     let mut setup = Setup::read(env);
-    setup.load(probe, |_| true);
+    setup.load(|_| true, |library| probe.load(library));
     let mut problems = Vec::new();
     // A driver that is already known to be fatal would only cost another timeout.
     let together = (!setup.any_fatal()).then(|| probe.platforms(None));

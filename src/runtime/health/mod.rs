@@ -1,30 +1,18 @@
 //! Whether this machine is ready for OpenCL, and if not, what to do: the library form of
 //! `clforge doctor`.
 
-mod drivers;
 mod examine;
-mod loader;
 mod platforms;
-mod problem;
-#[cfg(windows)]
-mod registry;
-mod setup;
 mod text;
 mod trials;
-mod variables;
 
-pub use drivers::Driver;
+pub use super::setup::{Driver, Family, Loader, Problem, Severity, Variable};
 pub(crate) use examine::{Here, Probe};
-pub use loader::{Family, Loader};
 pub use platforms::{Device, DeviceType, Platform};
-pub use problem::{Problem, Severity};
 pub use trials::{Feature, Trial};
-pub use variables::Variable;
 
-use crate::error::{Error, ErrorKind};
 use crate::host::Env;
 use crate::interface::Version;
-use setup::Setup;
 
 /// Examines this machine's OpenCL, for an application's own diagnostics page.
 ///
@@ -103,17 +91,4 @@ impl Report {
         let of_type = |device: &&Device| device.device_type == device_type;
         self.devices().filter(of_type).count()
     }
-}
-
-/// The error for a process in which OpenCL offers no device: which part is missing, and the remedy.
-pub(crate) fn why_no_device(env: &Env) -> Error {
-    let mut setup = Setup::read(env);
-    // A driver may have lost its registration because it crashes, so only the loader's are tried.
-    setup.load(&Here, |driver| driver.registration.is_some());
-    let main = setup.no_device();
-    let error = Error::new(ErrorKind::NoDevice, main.message).help(main.remedy);
-    let notes = setup.problems().into_iter();
-    notes.fold(error, |error, problem| {
-        error.note(format!("{}\n{}", problem.message, problem.remedy))
-    })
 }

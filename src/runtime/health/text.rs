@@ -1,7 +1,7 @@
 //! The doctor's report as text.
 
 use super::{Device, DeviceType, Driver, Family, Loader, Platform, Report, Severity};
-use crate::runtime::verify::style::{Tone, block, count, line, paint};
+use crate::runtime::style::{Tone, block, count, line, paint};
 use std::fmt::{self, Formatter};
 
 const WIDTH: usize = 100;

@@ -1,11 +1,10 @@
 //! Trying what a device advertises, since a driver can be told to advertise what it lacks.
 
 use crate::error::Result;
-use crate::host::Env;
 use crate::interface::Version;
 use crate::runtime::device::{self, Facts};
 use crate::runtime::verify::{Status, Tolerance, probe};
-use crate::runtime::{LoadOptions, Program};
+use crate::runtime::{LoadOptions, Program, api};
 use opencl3::memory::{self as cl, ClMem, Image};
 use opencl3::{context::Context, types::cl_image_desc, types::cl_image_format};
 use std::{array, fmt, ptr};
@@ -147,10 +146,8 @@ kernel void trial(global uint *data) {
 
 /// Tries a feature on the device that `selector` matches.
 pub(super) fn make(selector: &str, feature: Feature) -> Result<()> {
-    let facts = device::matching(&Env::current(), selector)?
-        .swap_remove(0)
-        .facts;
-    let context = probe::context(&facts.device)?;
+    let facts = device::selected(selector)?;
+    let context = api::context(&facts.device)?;
     let (source, expected): (_, fn(u32) -> u32) = match feature {
         Feature::Context => return probe::queue(&context).map(drop),
         Feature::Kernel => (PLAIN, |i| i * 5 / 2 + 7),
@@ -169,7 +166,7 @@ pub(super) fn make(selector: &str, feature: Feature) -> Result<()> {
     // SAFETY: each work-item stays within its own word or the first, and the image outlives the run.
     unsafe {
         if let Some(image) = &image {
-            (kernel.set_arg(1, &image.get())).map_err(probe::cannot("pass an image"))?;
+            (kernel.set_arg(1, &image.get())).map_err(api::cannot("pass an image"))?;
         }
         probe::run(&context, kernel, ITEMS, &mut words)?;
     }
@@ -198,5 +195,5 @@ fn image(context: &Context) -> Result<Image> {
     let flags = cl::CL_MEM_READ_ONLY | cl::CL_MEM_COPY_HOST_PTR;
     // SAFETY: `bytes` has the size of this format and shape, and is copied.
     unsafe { Image::create(context, flags, &format, &shape, bytes.as_mut_ptr().cast()) }
-        .map_err(probe::cannot("create an image"))
+        .map_err(api::cannot("create an image"))
 }

@@ -3,17 +3,9 @@
 use super::{Ready, range::Extent};
 use crate::error::{Error, ErrorKind};
 use crate::interface::{ArgKind, Kernel};
-use crate::runtime::{api, arg::Fault};
+use crate::runtime::api;
+use crate::runtime::arg::{Fault, name_argument};
 use opencl3::error_codes as code;
-
-/// Such as "argument 2 (`a`) of kernel `saxpy`", counting from 0 as OpenCL does.
-pub(in crate::runtime) fn name_argument(kernel: &Kernel, index: usize) -> String {
-    let name = kernel.args.get(index).map_or("", |arg| &arg.name);
-    match name {
-        "" => format!("argument {index} of kernel `{}`", kernel.name),
-        _ => format!("argument {index} (`{name}`) of kernel `{}`", kernel.name),
-    }
-}
 
 #[cold]
 pub(in crate::runtime) fn refused(kernel: &Kernel, why: &str) -> Error {

@@ -4,7 +4,7 @@ mod explain;
 mod range;
 mod ready;
 
-pub(super) use explain::{name_argument, refused};
+pub(super) use explain::refused;
 pub use range::WorkSize;
 pub(super) use ready::Ready;
 
@@ -118,7 +118,11 @@ impl<'a, A: Arguments> Launch<'a, A> {
     /// - the kernel stays within its buffers, images and local memory, follows no null pointer and
     ///   has no data race;
     /// - nothing else writes memory that it uses, or reads memory that it writes, until it ends;
-    /// - shared virtual memory, and host memory behind a buffer, live until it ends.
+    /// - shared virtual memory, and host memory behind a buffer, live until it ends;
+    /// - the queue, the arguments and the events are of the program's context, which not every
+    ///   driver checks;
+    /// - a raw argument, and each argument of a program from
+    ///   [`from_source`](Program::from_source), is of the sort that the kernel declares.
     ///
     /// # Errors
     /// If the sizes are missing or at odds, the device lacks the kernel or what it needs, or the

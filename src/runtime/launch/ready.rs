@@ -35,7 +35,7 @@ impl Ready {
                     why += &format!(", since it stands under `{condition}`");
                 }
                 let error = refused(declared, &why).with_code(CL_INVALID_KERNEL_NAME);
-                let unmet = facts.unmet_by_kernel(declared).into_iter();
+                let unmet = facts.missing(&declared.requirements).into_iter();
                 Err(unmet.fold(error, |error, need| error.note(format!("it needs {need}"))))
             }
             Err(code) => Err(unusable(declared, code)),

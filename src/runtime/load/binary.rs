@@ -18,11 +18,9 @@ impl Recipe<'_> {
 
 /// The binary of a program that was built for one device.
 pub(super) fn extract(program: &Program, facts: &Facts, options: String) -> Result<Artifact> {
-    let failed = |code: opencl3::error_codes::ClError| {
-        api::failed(ErrorKind::Driver, "cannot get the binary", code.0)
-    };
-    let mut devices = program.get_devices().map_err(failed)?;
-    let binaries = program.get_binaries().map_err(failed)?;
+    let failed = api::cannot("get the binary");
+    let mut devices = program.get_devices().map_err(&failed)?;
+    let binaries = program.get_binaries().map_err(&failed)?;
     let id = facts.device.id() as isize;
     // There should be a place for each device of the context, but PoCL has only the one it built.
     if binaries.len() == 1 {

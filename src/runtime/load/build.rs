@@ -94,8 +94,8 @@ impl Recipe<'_> {
                 broken.join("; and that ")
             );
             Error::new(ErrorKind::Load, message).with_code(code).help(
-                "keep signatures and shared structs the same for every device, define and edit, \
-                 or build one variant for each",
+                "bindings have one form of each signature and shared struct: keep those the same \
+                 for every device, define and edit, or build a variant for each form in `build.rs`",
             )
         };
         match log.as_str() {

@@ -17,14 +17,8 @@ impl Recipe<'_> {
 
     fn judge(&self, context: &Context, artifact: &Artifact) -> Verdict {
         let facts = self.facts;
-        let needs = &self.entry.interface.requirements;
-        let mut missing = facts.missing_hardware(needs);
-        if matches!(artifact.target, Target::Spirv { .. } | Target::Spir { .. }) {
-            missing.extend(facts.missing_extensions(needs));
-        }
-        // An edit, or an option such as `-Ddouble=float`, may have removed the need.
-        let altered = artifact.target == Target::Source && (self.edited || !self.added.is_empty());
-        require(missing.is_empty() || altered, || {
+        let missing = self.missing_for(&artifact.target);
+        require(missing.is_empty(), || {
             format!("it needs {}, which the device lacks", missing.join(" and "))
         })?;
         match &artifact.target {
@@ -52,6 +46,23 @@ impl Recipe<'_> {
             format!("it was made for other values: {}", made.join(", "))
         })?;
         self.check_assumptions(context, &artifact.assumptions)
+    }
+
+    /// The needs that keep an artifact from the driver. Where a compiler can tell, it is asked.
+    fn missing_for(&self, target: &Target) -> Vec<String> {
+        let program = &self.entry.interface;
+        let mut needs = program.requirements.clone();
+        match target {
+            Target::Spirv { .. } | Target::Spir { .. } => return self.facts.missing(&needs),
+            // An edit, or an option such as `-Ddouble=float`, may have removed the need.
+            Target::Source if self.edited || !self.added.is_empty() => needs = Default::default(),
+            // Source that looks for fp64 may do without. The guard tells whether its bindings can.
+            Target::Source => {
+                needs.fp64 &= !program.device_macros.iter().any(|m| m.ends_with("_fp64"))
+            }
+            Target::Binary { .. } => {}
+        }
+        self.facts.missing_hardware(&needs)
     }
 }
 

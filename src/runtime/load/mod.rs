@@ -10,6 +10,7 @@ mod order;
 mod prebuild;
 mod recipe;
 mod report;
+mod steer;
 mod text;
 
 pub(crate) use build::{Built, create_kernel};
@@ -19,4 +20,5 @@ pub(crate) use order::{Loaded, Target, load};
 pub(crate) use prebuild::device_binary;
 pub(crate) use recipe::Recipe;
 pub use report::{LoadReport, PassedOver};
+pub(crate) use steer::{Steering, offers};
 pub(crate) use text::{body, discover, entry_of, with_text};

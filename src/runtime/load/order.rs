@@ -1,6 +1,6 @@
 //! Trying one thing after another until a program loads.
 
-use super::{Built, LoadOptions, LoadReport, PassedOver, Recipe, binary, text};
+use super::{Built, LoadOptions, LoadReport, PassedOver, Recipe, binary, steer, text};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::Env;
 use crate::pack::{Entry, Kind};
@@ -62,7 +62,7 @@ pub(crate) fn load(
     options: &LoadOptions,
 ) -> Result<(Loaded, BTreeMap<String, Kernel>)> {
     let started = Instant::now();
-    let steered = crate::runtime::verify::steered(&target.context, facts, entry, options);
+    let steered = steer::steered(&target.context, facts, entry, options);
     let options = steered.as_ref().unwrap_or(options);
     let mut attempt = Attempt {
         recipe: Recipe::new(entry, facts, options)?,
@@ -155,15 +155,28 @@ impl Attempt<'_> {
     fn into_error(self) -> Error {
         let (program, facts) = (&self.recipe.entry.interface, self.recipe.facts);
         let mut message = format!("cannot load program `{}` on {}", program.name, facts.name());
-        let mut unmet = facts.unmet(program);
-        for kernel in program.kernels.iter().filter(|k| k.condition.is_none()) {
-            let needs = facts.unmet_by_kernel(kernel).into_iter();
-            unmet.extend(needs.map(|need| format!("{need} for kernel `{}`", kernel.name)));
-        }
-        if !unmet.is_empty() {
-            message += &format!(": it needs {}", unmet.join(" and "));
+        // A remedy means that the cause is known, as when the guard has failed.
+        let mut steps = self
+            .passed_over
+            .iter()
+            .filter(|step| step.kind == Kind::Source);
+        let remedy = steps.find_map(|step| step.reason.remedy());
+        let mut unmet = [facts.unmet(program), facts.exceeded(program)].concat();
+        let certain = facts.missing_hardware(&program.requirements);
+        unmet.retain(|need| !certain.contains(need));
+        if !certain.is_empty() {
+            let subject = if remedy.is_some() {
+                "for its bindings it"
+            } else {
+                "it"
+            };
+            message += &format!(": {subject} needs {}", certain.join(" and "));
         }
         let mut error = Error::new(ErrorKind::Load, message);
+        if !unmet.is_empty() {
+            let unmet = unmet.join(" and ");
+            error = error.note(format!("it asks for {unmet}, which the device lacks"));
+        }
         for step in &self.passed_over {
             error = error.note(step.to_string());
             if let Some(code) = step.reason.code() {
@@ -176,7 +189,7 @@ impl Attempt<'_> {
         if !tried(Kind::Source) && !absent.is_empty() {
             error = error.note(format!("the pack has no {}", absent.join(", no ")));
         }
-        if !unmet.is_empty() {
+        if remedy.is_none() && !certain.is_empty() {
             error = error.help("choose another device, or build a variant that does without");
         }
         error

@@ -4,14 +4,13 @@ use super::{LoadOptions, Recipe, binary::extract};
 use crate::error::{Error, ErrorKind, Result};
 use crate::pack::{Artifact, Entry, Kind};
 use crate::runtime::{api, device::Facts};
-use opencl3::{context::Context, device::Device};
+use opencl3::device::Device;
 
 /// Builds the first artifact of kind `from` that fits `device`, under the sample values of the
 /// program's parameters, and gives the binary that the driver made of it.
 pub(crate) fn device_binary(device: Device, entry: &Entry, from: Kind) -> Result<Artifact> {
     let facts = Facts::of(device)?;
-    let context = Context::from_device(&device)
-        .map_err(|code| api::failed(ErrorKind::Driver, "cannot open a context", code.0))?;
+    let context = api::context(&device)?;
     let samples = LoadOptions::new().with_samples(&entry.interface);
     let recipe = Recipe::new(entry, &facts, &samples)?;
     let message = format!("program `{}` has no {from} that fits", entry.interface.name);

@@ -4,7 +4,7 @@ use super::kernels::{self, Kernels};
 use super::{Check, Subject};
 use crate::interface::{Access, Arg, ArgKind, ImageShape, Program, Scalar, Space, Type};
 use crate::pack::Kind;
-use crate::runtime::{api, device::Facts};
+use crate::runtime::{api, device::Facts, style::count};
 use opencl3::kernel::{self as cl, Kernel};
 
 /// One argument in the driver's words.
@@ -52,10 +52,7 @@ pub(super) fn check(
             }
         }
     }
-    let passed = format!(
-        "{label}: {} compared",
-        super::style::count(compared, "argument")
-    );
+    let passed = format!("{label}: {} compared", count(compared, "argument"));
     Some(Subject::Arguments.judge(faults, passed))
 }
 

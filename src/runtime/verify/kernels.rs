@@ -1,8 +1,8 @@
 //! What every driver says of a kernel, held against the interface.
 
-use super::{Check, Status, Subject, style::count};
+use super::{Check, Status, Subject};
 use crate::interface::{self, ArgKind, Program};
-use crate::runtime::{api, device::Facts};
+use crate::runtime::{api, device::Facts, style::count};
 use opencl3::kernel::Kernel;
 use std::collections::BTreeMap;
 
@@ -56,6 +56,7 @@ pub(super) fn check(label: &str, program: &Program, kernels: &Kernels, facts: &F
 /// Faults in the work-group size and the local memory, which only the built kernel knows in full.
 fn limits(wanted: &interface::Kernel, kernel: &Kernel, facts: &Facts) -> Vec<String> {
     let device = facts.device.id();
+    let needs = |need| format!("needs {need}");
     let mut faults = Vec::new();
     let size = kernel
         .get_compile_work_group_size(device)
@@ -69,23 +70,10 @@ fn limits(wanted: &interface::Kernel, kernel: &Kernel, facts: &Facts) -> Vec<Str
                 "requires work-groups of {size:?}, and its binding sets {bound}"
             ));
         }
-        let items = size
-            .iter()
-            .fold(1u64, |items, &length| items.saturating_mul(length));
-        // A fixed size is already among the requirements.
-        if wanted.work_group_size_varies && items > facts.max_work_group_size {
-            let limit = facts.max_work_group_size;
-            faults.push(format!(
-                "needs a work-group size of {items} (the device allows {limit})"
-            ));
-        }
+        faults.extend(facts.missing_work_items(&size).map(needs));
     }
     let local = kernel.get_local_mem_size(device).unwrap_or_default();
-    faults.extend(
-        facts
-            .missing_local_memory(local)
-            .map(|need| format!("needs {need}")),
-    );
+    faults.extend(facts.missing_local_memory(local).map(needs));
     faults
 }
 

@@ -1,8 +1,9 @@
 //! Measuring structs on the device, with a kernel that is appended to the program's source.
 
-use super::{Check, Status, Subject, probe, style::count};
+use super::{Check, Status, Subject, probe};
 use crate::error::Result;
 use crate::interface::{ArgKind, Kernel, Program, Record, Type};
+use crate::runtime::{api, style::count};
 use opencl3::context::Context;
 use std::collections::BTreeSet;
 
@@ -19,7 +20,6 @@ struct Measure {
 #[derive(Default)]
 pub(super) struct Layouts {
     measures: Vec<Measure>,
-
     records: usize,
     /// The records that were not asked for.
     left_out: Vec<String>,
@@ -145,7 +145,6 @@ impl Layouts {
             return String::new();
         }
         let mut text = "\n#line 1 \"clforge-layouts\"\n".to_owned();
-
         text += &format!("__kernel void {KERNEL}(__global unsigned int *clforge_out) {{\n");
         for (index, Measure { expression, .. }) in self.measures.iter().enumerate() {
             text += &format!("clforge_out[{index}] = (unsigned int){expression};\n");
@@ -172,7 +171,7 @@ impl Layouts {
 
     fn measure(&self, context: &Context, built: &opencl3::program::Program) -> Result<Vec<u32>> {
         let kernel =
-            opencl3::kernel::Kernel::create(built, KERNEL).map_err(probe::cannot("create it"))?;
+            opencl3::kernel::Kernel::create(built, KERNEL).map_err(api::cannot("create it"))?;
         let mut found = vec![u32::MAX; self.measures.len()];
         // SAFETY: the kernel writes one word for each measure.
         unsafe { probe::run(context, &kernel, 1, &mut found) }?;

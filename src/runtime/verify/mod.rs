@@ -8,14 +8,12 @@ pub(crate) mod probe;
 mod report;
 mod results;
 mod session;
-pub(crate) mod style;
 mod table;
 mod tolerance;
 
 pub use report::{Check, DeviceReport, ProgramReport, Report, Status, Subject};
 #[cfg(feature = "cli")]
 pub(crate) use report::{Event, Listener};
-pub(crate) use results::steered;
 pub use results::{Comparison, Results, Run};
 pub(crate) use session::{Session, Step};
 pub use tolerance::{Element, Tolerance};
@@ -116,10 +114,6 @@ fn chosen(devices: &[Device]) -> Result<Vec<Arc<Facts>>> {
     if !devices.is_empty() {
         return devices.iter().copied().map(Facts::of).collect();
     }
-    let env = Env::current();
-    let listed = match env.text("CLFORGE_DEVICE") {
-        Some(selector) => device::matching(&env, &selector)?,
-        None => device::list(&env)?,
-    };
+    let listed = device::allowed(&Env::current())?;
     Ok(listed.into_iter().map(|listed| listed.facts).collect())
 }

@@ -1,20 +1,11 @@
 //! Running a small kernel of our own.
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::runtime::api;
+use crate::error::Result;
+use crate::runtime::api::cannot;
 use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, ClMem};
-use opencl3::{command_queue::CommandQueue, context::Context, device::Device, kernel::Kernel};
-use opencl3::{error_codes::ClError, types::CL_BLOCKING};
+use opencl3::types::CL_BLOCKING;
+use opencl3::{command_queue::CommandQueue, context::Context, kernel::Kernel};
 use std::ptr;
-
-/// Turns a status code into an error that reads "cannot `action`: `CL_NAME (code)`".
-pub(crate) fn cannot(action: &str) -> impl Fn(ClError) -> Error {
-    move |ClError(code)| api::failed(ErrorKind::Driver, &format!("cannot {action}"), code)
-}
-
-pub(crate) fn context(device: &Device) -> Result<Context> {
-    Context::from_device(device).map_err(cannot("open a context"))
-}
 
 pub(crate) fn queue(context: &Context) -> Result<CommandQueue> {
     CommandQueue::create_default(context, 0).map_err(cannot("create a queue"))

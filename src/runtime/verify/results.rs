@@ -1,13 +1,13 @@
 //! Running a user's computation on every device and from every kind of artifact.
 
-use super::style::{block, count, line};
 use super::{Element, Status, Tolerance, probe};
 use crate::error::{Error, ErrorKind, Result};
 use crate::pack::{Entry, Kind};
-use crate::runtime::{LoadOptions, Programs, device::Facts, load::Recipe};
+use crate::runtime::load::{self, Steering};
+use crate::runtime::style::{block, count, line};
+use crate::runtime::{LoadOptions, Programs, api, device::Facts};
 use opencl3::{command_queue::CommandQueue, context::Context, device::Device};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::{collections::BTreeMap, fmt};
+use std::fmt;
 
 /// Source is first, so that it can be the reference for the rest.
 const KINDS: [Kind; 4] = [Kind::Source, Kind::Spirv, Kind::Spir, Kind::Binary];
@@ -157,11 +157,11 @@ impl<'a> Results<'a> {
 /// The kinds that some program has for the device. If there is none, a run is to show why.
 fn kinds_for(facts: &Facts, entries: &[Entry]) -> Vec<Kind> {
     let mut kinds = Vec::new();
-    if let Ok(context) = probe::context(&facts.device) {
+    if let Ok(context) = api::context(&facts.device) {
         kinds.extend(KINDS.iter().filter(|&&kind| {
             entries.iter().any(|entry| {
                 let samples = LoadOptions::new().with_samples(&entry.interface);
-                fits(&context, facts, entry, &samples, kind)
+                load::offers(&context, facts, entry, &samples, kind)
             })
         }));
     }
@@ -172,72 +172,17 @@ fn kinds_for(facts: &Facts, entries: &[Entry]) -> Vec<Kind> {
     }
 }
 
-fn fits(
-    context: &Context,
-    facts: &Facts,
-    entry: &Entry,
-    options: &LoadOptions,
-    kind: Kind,
-) -> bool {
-    let mut artifacts = entry
-        .artifacts
-        .iter()
-        .filter(|artifact| artifact.kind() == kind);
-    Recipe::new(entry, facts, options)
-        .is_ok_and(|recipe| artifacts.any(|artifact| recipe.misfit(context, artifact).is_none()))
-}
-
 /// Gives the result, unless the computation loaded nothing of this kind.
 fn run<T>(
     facts: &Facts,
     kind: Kind,
     compute: &mut impl FnMut(&Context, &CommandQueue) -> Computed<T>,
 ) -> Result<Option<Vec<T>>, Box<dyn std::error::Error>> {
-    /// Ends the steering even after a panic, before the handle can come to name another context.
-    struct Steered<'a>(&'a Context);
-
-    impl Drop for Steered<'_> {
-        fn drop(&mut self) {
-            steering().remove(&self.0.get().addr());
-        }
-    }
-
-    let context = probe::context(&facts.device)?;
+    let context = api::context(&facts.device)?;
     let queue = probe::queue(&context)?;
-    let key = context.get().addr();
-    steering().insert(key, Steering { kind, used: false });
-    let _steered = Steered(&context);
+    let steering = Steering::begin(&context, kind);
     let found = compute(&context, &queue)?;
-    let used = steering().get(&key).is_some_and(|steering| steering.used);
-    Ok(used.then_some(found))
-}
-
-struct Steering {
-    kind: Kind,
-    used: bool,
-}
-
-/// The contexts of the runs in progress, by their handles. Going by the context, rather than by
-/// options that a computation could forget to pass on, lets it call the application's own code.
-fn steering() -> MutexGuard<'static, BTreeMap<usize, Steering>> {
-    static STEERING: Mutex<BTreeMap<usize, Steering>> = Mutex::new(BTreeMap::new());
-    STEERING.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// The options that a load must use instead of its own, if it is part of a run of [`Results`].
-pub(crate) fn steered(
-    context: &Context,
-    facts: &Facts,
-    entry: &Entry,
-    options: &LoadOptions,
-) -> Option<LoadOptions> {
-    let key = context.get().addr();
-    let kind = steering().get(&key)?.kind;
-    if !fits(context, facts, entry, options, kind) {
-        return None;
-    }
-    steering().get_mut(&key)?.used = true;
-    Some(options.clone().kinds([kind]))
+    Ok(steering.was_used().then_some(found))
 }
 
 impl Comparison {

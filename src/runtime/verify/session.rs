@@ -3,11 +3,11 @@
 use super::kernels::{self, Kernels};
 use super::layouts::Layouts;
 use super::report::{Event, Listener};
-use super::{Check, Status, Subject, arguments, probe};
+use super::{Check, Status, Subject, arguments};
 use crate::error::{Error, Result};
 use crate::pack::{Artifact, Entry, Index, Kind};
 use crate::runtime::load::{self, Built, Recipe, Target};
-use crate::runtime::{LoadOptions, device::Facts};
+use crate::runtime::{LoadOptions, api, device::Facts};
 use opencl3::context::Context;
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -46,7 +46,7 @@ impl<'a> Session<'a> {
     ) -> Result<Self> {
         Ok(Self {
             left: BTreeMap::new(),
-            context: probe::context(&facts.device)?,
+            context: api::context(&facts.device)?,
             index,
             options,
             facts,
@@ -100,8 +100,8 @@ impl<'a> Session<'a> {
             seen: Vec::new(),
             listener,
         };
-        inspection.requirements();
         inspection.artifacts(left.as_ref().ok().and_then(Option::as_ref));
+        inspection.requirements();
         inspection.gaps();
         // The checks have usually said it better.
         let explained = inspection
@@ -130,24 +130,21 @@ impl Inspection<'_> {
         self.listener.record(Event::Checked(check));
     }
 
+    /// Comes after the artifacts, since only a build tells whether an unlisted feature is needed.
     fn requirements(&mut self) {
         let program = &self.entry.interface;
-        let unmet = self.facts.unmet(program).into_iter();
-        let mut faults: Vec<_> = unmet
-            .map(|need| format!("the device lacks {need}"))
-            .collect();
-        for kernel in program
-            .kernels
-            .iter()
-            .filter(|kernel| kernel.condition.is_none())
-        {
-            let (needs, name) = (self.facts.unmet_by_kernel(kernel), &kernel.name);
-            faults.extend(
-                needs
-                    .iter()
-                    .map(|need| format!("kernel `{name}` needs {need}")),
-            );
+        let (unmet, mut faults) = (self.facts.unmet(program), self.facts.exceeded(program));
+        if !self.seen.contains(&(Subject::Artifacts, Status::Passed)) {
+            faults.extend(unmet);
+        } else if faults.is_empty() && !unmet.is_empty() {
+            let unmet = unmet.join(" and ");
+            let detail = format!("it asks for {unmet}, which the device lacks, and yet it builds");
+            return self.report(Subject::Requirements.check(Status::Unchecked, detail));
         }
+        let faults = faults
+            .iter()
+            .map(|need| format!("it needs {need}"))
+            .collect();
         self.report(Subject::Requirements.judge(faults, "the device has all that it needs".into()));
     }
 

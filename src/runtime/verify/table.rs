@@ -1,7 +1,7 @@
 //! The verifier's report as text.
 
-use super::style::{Tone, block, count, line, paint};
 use super::{DeviceReport, ProgramReport, Report, Status, Subject};
+use crate::runtime::style::{Tone, block, count, line, paint};
 use std::fmt;
 
 const COLUMNS: [(Subject, &str); 5] = [

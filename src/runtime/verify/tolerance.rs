@@ -1,7 +1,7 @@
 //! Comparing results within a tolerance.
 
-use super::style::count;
 use crate::error::{Error, ErrorKind, Result};
+use crate::runtime::style::count;
 use crate::types::{self, Half};
 use std::fmt;
 

@@ -1,11 +1,9 @@
 //! Which artifact loads, and why others do not.
 
-use super::rig::{Rig, again, answering, assert_fails, pack, part};
+use super::rig::{Rig, answering, assert_fails, pack};
 use crate::support::Driver::{Intel, Oclgrind, Pocl, Rusticl};
-use crate::support::{Run, assert_has, on_drivers};
-use clforge::opencl3::{command_queue::CommandQueue, context::Context, device};
+use crate::support::{assert_has, on_drivers};
 use clforge::{Kind, LoadOptions, Program};
-use std::ptr;
 
 fn passed_over(program: &Program) -> String {
     format!("{:#}", program.report())
@@ -144,40 +142,44 @@ fn all_programs_load_at_once_in_the_packs_order() {
 }
 
 #[test]
-fn each_device_of_a_context_runs_its_own_build() {
-    on_drivers(&[Pocl], |_| {
-        if part().is_none() {
-            return drop(again(&["POCL_DEVICES=pthread basic"], "two devices").ok());
-        }
-        let ids = device::get_all_devices(device::CL_DEVICE_TYPE_ALL).unwrap();
-        assert_eq!(ids.len(), 2);
-        let context = Context::from_devices(&ids, &[], None, ptr::null_mut()).unwrap();
-        let queue = CommandQueue::create_default(&context, 0).unwrap();
-        let mut rig = Rig { queue, context };
-        let cache = tempfile::tempdir().unwrap();
-        let second = ids[1].addr();
-        let options = LoadOptions::new()
-            .options_by_device(move |one| {
-                format!("-DWHICH={}", u8::from(one.id().addr() == second))
-            })
-            .cache_dir(cache.path());
-        for kind in [Kind::Source, Kind::Cache] {
-            let mut program = rig.build(&answering("WHICH"), &options);
-            let kinds: Vec<_> = program
-                .reports()
-                .map(|report| report.loaded_from())
-                .collect();
-            assert_eq!(kinds, [kind; 2], "{}", passed_over(&program));
-            for which in [1, 0, 1] {
-                // SAFETY: the device is one of the context's.
-                rig.queue = unsafe { CommandQueue::create(&rig.context, ids[which], 0) }.unwrap();
-                assert_eq!(rig.answer(&mut program), which as i32);
-            }
-            assert_eq!(
-                rig.answer(&mut program.on_device(&ids[1].into()).unwrap()),
-                1
-            );
-            program.save_to_cache().unwrap();
-        }
+fn the_compiler_judges_what_source_really_needs() {
+    const HALF: &str = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
+    const REAL: &str = "
+        #ifdef cl_khr_fp64
+        typedef double real;
+        #else
+        typedef float real;
+        #endif
+        kernel void halve(global real *x) { *x /= 2; }";
+    on_drivers(&[Rusticl], |_| {
+        let rig = Rig::new();
+        let stored = HALF.to_owned() + &answering("isnan(vload_half(0, (global half *)out))");
+        let computed = HALF.to_owned() + &answering("*(global half *)out * (half)2");
+        let files = [
+            ("stored.cl", &*stored),
+            ("computed.cl", &computed),
+            ("real.cl", REAL),
+        ];
+        let programs = pack(&files, &[]);
+        let load = |name| programs.load(name, &rig.context);
+        assert_eq!(rig.answer(&mut load("stored").unwrap()), 1);
+        assert_fails(load("computed"), &["asks for fp16", "the driver's log"]);
+        let error = assert_fails(
+            load("real"),
+            &["needs fp64", "`halve`", "a variant for each"],
+        );
+        println!("{error}");
+    });
+}
+
+#[test]
+fn a_program_outlives_its_context_and_its_pack() {
+    on_drivers(&[Pocl, Intel, Rusticl, Oclgrind], |_| {
+        let rig = Rig::new();
+        let program = pack(&[("a.cl", &answering("1"))], &[]).load("a", &rig.context);
+        drop(rig);
+        let mut clone = program.unwrap().clone();
+        assert!(clone.has_kernel("answer"));
+        assert_eq!(clone.raw_kernel("answer").unwrap().num_args().unwrap(), 1);
     });
 }

@@ -4,6 +4,7 @@ mod cache;
 mod calls;
 mod choice;
 mod damage;
+mod devices;
 mod examples;
 mod launch;
 mod loading;

@@ -18,7 +18,7 @@ fn any_text_loads_with_its_defines_and_options() {
         assert_eq!(rig.answer(&mut program), 6425);
         assert_fails(
             program.call("answer", []),
-            &["takes 1 arguments, and was given 0"],
+            &["takes 1 argument, and was given 0"],
         );
     });
 }

@@ -5,6 +5,15 @@ use super::{Kernels, SCALE, details, program};
 use crate::support::{Run, assert_has, tool, tree, write};
 use std::fs;
 
+/// A folder that registers the fake driver and a real one.
+fn beside_pocl() -> tempfile::TempDir {
+    let pocl = fs::read_to_string(tool("vendors/pocl/pocl.icd")).unwrap();
+    tree(&[
+        ("pocl.icd", &pocl),
+        ("fake.icd", fake::library().to_str().unwrap()),
+    ])
+}
+
 fn three_programs() -> Kernels {
     let [a, b, c] = ["first", "second", "third"].map(|name| SCALE.replace("scale", name));
     Kernels::packed(&[("a.cl", &a), ("b.cl", &b), ("c.cl", &c)])
@@ -70,11 +79,7 @@ fn a_driver_that_always_hangs_is_given_up_on() {
 
 #[test]
 fn a_device_that_will_not_open_fails_without_hiding_another() {
-    let pocl = fs::read_to_string(tool("vendors/pocl/pocl.icd")).unwrap();
-    let vendors = tree(&[
-        ("pocl.icd", &pocl),
-        ("fake.icd", fake::library().to_str().unwrap()),
-    ]);
+    let vendors = beside_pocl();
     let kernels = Kernels::packed(&[("scale.cl", SCALE)]);
     for (variable, finding) in [
         ("FAKE_CRASH", "crashed"),
@@ -157,4 +162,27 @@ fn a_pack_with_any_byte_changed_never_passes() {
             "byte {place}"
         );
     }
+}
+
+#[test]
+fn a_driver_that_cannot_even_be_listed_is_a_finding_beside_the_others() {
+    let vendors = beside_pocl();
+    let kernels = Kernels::packed(&[("scale.cl", SCALE)]);
+    let variables = [
+        ("FAKE_CRASH", "devices"),
+        ("OCL_ICD_VENDORS", vendors.path().to_str().unwrap()),
+    ];
+    let report = kernels
+        .verify(&["--json"])
+        .on_fake(&variables)
+        .fails()
+        .json();
+    let [fake, pocl] = &report["devices"].as_array().unwrap()[..] else {
+        panic!("{report:#}");
+    };
+    assert_has(
+        &fake.to_string(),
+        &["libfake.so", "listing its devices", "SIGSEGV"],
+    );
+    assert_eq!((&fake["ok"], &pocl["ok"]), (&false.into(), &true.into()));
 }

@@ -355,3 +355,28 @@ fn wrong_usage_and_a_device_that_is_not_there_are_told_apart() {
         &["no OpenCL device matches", "Portable Computing Language"],
     );
 }
+
+#[test]
+fn a_requirement_that_is_only_apparent_fails_nothing() {
+    let kernels = Kernels::new(&[
+        (
+            "stored.cl",
+            "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+             #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+             kernel void widen(global float *y, global half *x) { *y = vload_half(0, x); }",
+        ),
+        (
+            "tiled.cl",
+            "kernel void swap(global int *y) { local int tile[TILE]; tile[*y] = 1; *y = *tile; }",
+        ),
+    ]);
+    kernels
+        .compile(&["--runtime-define", "TILE=100000000"])
+        .ok();
+    let mut verify = kernels.verify(&["--json", "-D", "TILE=4"]);
+    let report = verify.on(Driver::Rusticl).ok().json();
+    assert_has(
+        &details(program(&report, "stored"), "requirements", "unchecked"),
+        &["cl_khr_fp16", "cl_khr_int64_base_atomics", "yet it builds"],
+    );
+}

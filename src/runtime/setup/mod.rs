@@ -1,10 +1,46 @@
 //! What is installed, as opposed to what works: the loader, the drivers and the variables.
 
-use super::loader::{self, Family, Loader};
-use super::{Driver, Probe, Problem, Variable, drivers, variables};
+mod drivers;
+mod loader;
+mod problem;
+#[cfg(windows)]
+mod registry;
+mod variables;
+
+pub use drivers::Driver;
+pub(super) use drivers::count_platforms;
+pub use loader::{Family, Loader};
+pub use problem::{Problem, Severity};
+pub use variables::Variable;
+
+use super::style;
+use crate::error::{Error, ErrorKind, Result};
 use crate::host::{Env, Need, OnDevice, System};
-use crate::runtime::verify::style;
 use std::path::{Path, PathBuf};
+
+/// The error for a process in which OpenCL offers no device: which part is missing, and the remedy.
+pub(super) fn why_no_device(env: &Env) -> Error {
+    let mut setup = Setup::read(env);
+    // A driver may have lost its registration because it crashes, so only the loader's are tried.
+    setup.load(
+        |driver| driver.registration.is_some(),
+        |library| Ok(count_platforms(library)),
+    );
+    let main = setup.no_device();
+    let error = Error::new(ErrorKind::NoDevice, main.message).help(main.remedy);
+    let notes = setup.problems().into_iter();
+    notes.fold(error, |error, problem| {
+        error.note(format!("{}\n{}", problem.message, problem.remedy))
+    })
+}
+
+/// The libraries of the registered drivers. None of them is loaded.
+#[cfg(feature = "cli")]
+pub(crate) fn registered_libraries(env: &Env) -> Vec<String> {
+    let setup = Setup::read(env);
+    let readable = setup.registered().filter(|driver| driver.error.is_none());
+    readable.map(|driver| driver.library.clone()).collect()
+}
 
 pub(super) struct Setup {
     pub(super) loader: Result<Loader, String>,
@@ -52,14 +88,19 @@ impl Setup {
         }
     }
 
-    /// Tries the drivers that `wanted` picks.
-    pub(super) fn load(&mut self, probe: &dyn Probe, wanted: fn(&Driver) -> bool) {
+    /// Tries the drivers that `wanted` picks. `count` is [`count_platforms`], in this process or in
+    /// one whose crash or hang is an error.
+    pub(super) fn load(
+        &mut self,
+        wanted: fn(&Driver) -> bool,
+        count: impl Fn(&str) -> Result<Result<u32, String>>,
+    ) {
         let untried = self
             .drivers
             .iter_mut()
             .filter(|driver| driver.error.is_none());
         for driver in untried.filter(|driver| wanted(driver)) {
-            match probe.load(&driver.library) {
+            match count(&driver.library) {
                 Ok(Ok(platforms)) => (driver.loads, driver.platforms) = (true, platforms),
                 Ok(Err(reason)) => driver.error = Some(reason),
                 Err(fault) => (driver.fatal, driver.error) = (true, Some(fault.to_string())),

@@ -28,7 +28,7 @@ pub enum Severity {
 }
 
 impl Problem {
-    pub(super) fn error(message: impl Into<String>, remedy: impl Into<String>) -> Self {
+    pub(crate) fn error(message: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,
             message: message.into(),

@@ -141,7 +141,7 @@ pub(super) fn unregistered(folders: &[PathBuf], registered: &[Driver]) -> Vec<Dr
 }
 
 /// Loads a driver as a loader would, and counts its platforms.
-pub(super) fn count_platforms(library: &str) -> Result<u32, String> {
+pub(crate) fn count_platforms(library: &str) -> Result<u32, String> {
     type Lookup = unsafe extern "system" fn(*const c_char) -> Option<List>;
     type List = unsafe extern "system" fn(u32, *mut c_void, *mut u32) -> i32;
 
