@@ -3,7 +3,7 @@
 use super::Recipe;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::broken_assumptions;
-use crate::pack::{Artifact, Target};
+use crate::pack::{Artifact, Kind, Target};
 use crate::runtime::{api, device::Facts};
 use opencl3::error_codes::{CL_INVALID_KERNEL_NAME, CL_INVALID_PROGRAM_EXECUTABLE, ClError};
 use opencl3::{context::Context, kernel::Kernel, program::Program};
@@ -39,7 +39,7 @@ impl Recipe<'_> {
             }
             Target::Spirv { .. } => {
                 let created = aligned(blob.get()?, |il| Program::create_from_il(context, il));
-                (created, own_options())
+                (created, self.options_again(Kind::Spirv))
             }
             Target::Spir { .. } => {
                 let options = format!("-x spir -spir-std=1.2 {}", own_options());
