@@ -4,6 +4,7 @@ use super::output::Outcome;
 use crate::error::{Error, ErrorKind, Result};
 use crate::store;
 use serde_json::json;
+use std::fs;
 use std::path::{Path, PathBuf};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Value};
 
@@ -52,7 +53,7 @@ const SOURCE_KEYS: [&str; 8] = [
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
     let manifest_path = args.path.join("Cargo.toml");
-    let mut manifest = read_manifest(&manifest_path)?;
+    let (original, mut manifest) = read_manifest(&manifest_path)?;
     let source = match &args.from {
         Some(from) => named_source(from)?,
         None => existing_source(&manifest).unwrap_or_else(own_source),
@@ -78,17 +79,22 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         }
     }
     if !changed.is_empty() {
-        store::write(&manifest_path, manifest.to_string().as_bytes())?;
+        // Writing beside a link's target keeps the link.
+        let path = manifest_path.canonicalize().unwrap_or(manifest_path);
+        store::write(&path, saved_like(&original, &manifest).as_bytes())?;
     }
 
-    let script = manifest["package"].get("build").and_then(Item::as_str);
-    let script = script.unwrap_or("build.rs");
+    let setting = manifest["package"].get("build");
+    if setting.and_then(Item::as_bool) == Some(false) {
+        left.push("Cargo.toml: `build = false` must go, or no build script runs".to_owned());
+    }
+    let script = setting.and_then(Item::as_str).unwrap_or("build.rs");
     for (name, text) in [(script, BUILD_SCRIPT)].into_iter().chain(FILES) {
         let path = args.path.join(name);
         if path.symlink_metadata().is_err() {
             store::write(&path, text.as_bytes())?;
             changed.push(name.to_owned());
-        } else if name == script {
+        } else if name == script && !fs::read_to_string(&path).is_ok_and(|had| had == text) {
             let call = BUILD_SCRIPT.lines().nth(1).unwrap_or_default().trim();
             left.push(format!("{name}: its `main` needs `{call}`"));
         } else {
@@ -105,17 +111,29 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     })
 }
 
-fn read_manifest(path: &Path) -> Result<DocumentMut> {
+fn read_manifest(path: &Path) -> Result<(String, DocumentMut)> {
     let remedy = "run this in a crate's folder, or name one; `cargo new` makes a crate";
-    let text = std::fs::read_to_string(path)
-        .map_err(|cause| Error::io("read", path, &cause).help(remedy))?;
+    let text =
+        fs::read_to_string(path).map_err(|cause| Error::io("read", path, &cause).help(remedy))?;
     let wrong = |how: String| Error::new(ErrorKind::Config, format!("`{}` {how}", path.display()));
     let manifest: DocumentMut =
         (text.parse()).map_err(|cause| wrong(format!("is not valid TOML:\n{cause}")))?;
     match manifest.contains_key("package") {
-        true => Ok(manifest),
+        true => Ok((text, manifest)),
         false => Err(wrong("has no [package]".to_owned()).help(remedy)),
     }
+}
+
+/// The manifest with the byte-order mark and line ends of the `original`, which TOML's editor drops.
+fn saved_like(original: &str, manifest: &DocumentMut) -> String {
+    let mut text = manifest.to_string();
+    if original.contains("\r\n") {
+        text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+    }
+    if original.starts_with('\u{feff}') && !text.starts_with('\u{feff}') {
+        text.insert(0, '\u{feff}');
+    }
+    text
 }
 
 fn source(key: &str, value: &str) -> InlineTable {

@@ -3,4 +3,5 @@
 mod build_script;
 mod check;
 mod crates;
+mod init;
 mod random_structs;
