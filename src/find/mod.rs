@@ -10,7 +10,6 @@ mod finder;
 mod header;
 mod library;
 mod linked;
-
 mod places;
 mod plan;
 mod probes;

@@ -43,6 +43,13 @@ impl Scope<'_> {
         !self.cross && self.tree.root.is_none()
     }
 
+    /// Whether the program will be one that cannot open shared libraries.
+    pub(super) fn is_static(&self) -> bool {
+        let features = self.env.text("CARGO_CFG_TARGET_FEATURE");
+        let mut features = features.iter().flat_map(|features| features.split(','));
+        self.target.is_elf() && features.any(|feature| feature == "crt-static")
+    }
+
     /// The first of `names` that is set, with the target's suffix or without, and its value.
     pub(super) fn setting(&self, names: &[&str]) -> Option<(String, OsString)> {
         let suffixed = names

@@ -2,7 +2,6 @@
 
 use super::header::Header;
 use super::library::Library;
-
 use super::target::Target;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::Version;

@@ -84,6 +84,15 @@ const FOR_TARGET: Row = Row { systems: ALL, cross: true, ..ROW };
 
 const SYSROOT: Row = Row { sysroot: true, prefixes: SYSROOT_PREFIXES, ..FOR_TARGET };
 
+const HOMEBREW: Row = Row {
+    name: "Homebrew",
+    systems: &[Apple],
+    vars: &["HOMEBREW_PREFIX"],
+    roots: &["/opt/homebrew", "/usr/local"],
+    prefixes: &["opt/opencl-icd-loader", "opt/ocl-icd", "opt/opencl-headers", ""],
+    ..ROW
+};
+
 /// How a folder that the user names is searched.
 pub(super) const USER: Row = Row { name: "search roots", prefixes: &["", "usr"], ..SDK };
 
@@ -122,7 +131,10 @@ pub(super) const ROWS: &[Row] = &[
             "ANDROID_NDK_HOME", "ANDROID_NDK_ROOT", "ANDROID_NDK", "NDK_HOME",
             "ANDROID_HOME/ndk/*", "ANDROID_SDK_ROOT/ndk/*",
         ],
-        prefixes: &["toolchains/llvm/prebuilt/*/sysroot/usr", "sysroot/usr"],
+        prefixes: &[
+            "toolchains/llvm/prebuilt/*/sysroot/usr", "sysroot/usr",
+            "toolchains/llvm/prebuilt/*/sysroot/usr/lib/{toolchain}/*",
+        ],
         depth: SDK.depth,
         ..FOR_TARGET
     },
@@ -164,7 +176,7 @@ pub(super) const ROWS: &[Row] = &[
     Row { name: "Guix", vars: &["GUIX_ENVIRONMENT", "GUIX_PROFILE"], ..ROW },
     Row { name: "Spack", vars: &["SPACK_ENV/.spack-env/view"], ..ROW },
     Row { name: "MSYS2", systems: &[Windows], vars: &["MINGW_PREFIX", "MSYSTEM_PREFIX"], ..ROW },
-    Row { name: "Homebrew", vars: &["HOMEBREW_PREFIX"], prefixes: HOMEBREW, ..ROW },
+    Row { systems: &[Linux], roots: &[], ..HOMEBREW },
     Row {
         name: "Python",
         vars: &["VIRTUAL_ENV", "CONDA_PREFIX"],
@@ -205,13 +217,9 @@ pub(super) const ROWS: &[Row] = &[
         ],
         ..ROW
     },
-    Row {
-        name: "Homebrew and MacPorts",
-        systems: &[Apple],
-        roots: &["/opt/homebrew", "/usr/local", "/opt/local"],
-        prefixes: HOMEBREW,
-        ..ROW
-    },
+    // Its loader reaches no Apple GPU, and other packages bring it in unasked.
+    HOMEBREW,
+    Row { name: "MacPorts", systems: &[Apple], roots: &["/opt/local"], ..ROW },
 ];
 
 /// Vendors' SDKs. All that a variable names are searched before any in its usual folder.
@@ -303,5 +311,3 @@ pub(super) const LAST_RESORTS: &[Row] = &[
         ..ROW
     },
 ];
-
-const HOMEBREW: &[&str] = &["opt/opencl-icd-loader", "opt/ocl-icd", "opt/opencl-headers", ""];

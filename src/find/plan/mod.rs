@@ -20,6 +20,7 @@ use super::target::Target;
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::{OnDevice, System};
 use crate::store;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -60,7 +61,7 @@ impl Plan {
         };
         let target = &report.target;
         match &report.library {
-            Some(found) => plan.link_found(found, target)?,
+            Some(found) => plan.link_found(found, report)?,
             None if target.system == System::Apple => plan.link(Linkage::Framework, STEM, None),
             None => {
                 let on_device = report
@@ -68,7 +69,7 @@ impl Plan {
                     .as_deref()
                     .filter(|path| OnDevice::is_usable(path));
                 let soname = on_device.map_or_else(|| target.system.loader().to_owned(), file_name);
-                let stub = plan.add_stub(stub::generate(target, &soname, None)?, target);
+                let stub = plan.add_stub(&soname, None, report)?;
                 plan.link(Linkage::Dynamic, STEM, Some(&stub));
             }
         }
@@ -83,8 +84,8 @@ impl Plan {
         Ok(plan)
     }
 
-    fn link_found(&mut self, found: &Found, target: &Target) -> Result<()> {
-        let (library, stem) = (&found.library, found.stem);
+    fn link_found(&mut self, found: &Found, report: &Report) -> Result<()> {
+        let (library, stem, target) = (&found.library, found.stem, &report.target);
         let path = library.path.as_path();
         if library.kind == Kind::Framework {
             let framework = path
@@ -102,10 +103,10 @@ impl Plan {
         if is_taken_as_it_is(library, stem, target) {
             self.link(linkage, stem, Some(path));
             if stem != STEM {
-                self.alias = Some(self.stand_in(library, target)?);
+                self.alias = Some(self.stand_in(library, report)?);
             }
         } else {
-            let stand_in = self.stand_in(library, target)?;
+            let stand_in = self.stand_in(library, report)?;
             self.link(linkage, STEM, Some(&stand_in));
         }
         for companion in &found.companions {
@@ -132,8 +133,8 @@ impl Plan {
     }
 
     /// Plans a file that links as `library` does, under the name that the linker looks for.
-    fn stand_in(&mut self, library: &Library, target: &Target) -> Result<PathBuf> {
-        let (path, name) = (&library.path, file_name(&library.path));
+    fn stand_in(&mut self, library: &Library, report: &Report) -> Result<PathBuf> {
+        let (path, name, target) = (&library.path, file_name(&library.path), &report.target);
         if library.kind == Kind::Static || target.system == System::Apple {
             let [shared, archive] = target.linker_names(STEM);
             let name = if library.kind == Kind::Static {
@@ -150,8 +151,7 @@ impl Plan {
             None if target.is_elf() => &name,
             None => target.system.loader(),
         };
-        let bytes = stub::generate(target, soname, Some(&library.functions))?;
-        Ok(self.add_stub(bytes, target))
+        self.add_stub(soname, Some(&library.functions), report)
     }
 
     fn add_copy(&mut self, from: &Path, to: PathBuf) -> Result<()> {
@@ -160,12 +160,23 @@ impl Plan {
         Ok(())
     }
 
-    /// `cargo run` puts this folder on the library path, so the file never has the loader's name.
-    fn add_stub(&mut self, bytes: Vec<u8>, target: &Target) -> PathBuf {
-        let [name, _] = target.linker_names(STEM);
+    fn add_stub(
+        &mut self,
+        soname: &str,
+        functions: Option<&BTreeSet<String>>,
+        report: &Report,
+    ) -> Result<PathBuf> {
+        // `cargo run` puts this folder on the library path, where a stub with the loader's own
+        // name, as on Android, would be opened in its place. Linkers try the archive's name next,
+        // and go by a file's content.
+        let [shared, archive] = report.target.linker_names(STEM);
+        let runs_here = !report.cross || report.on_device.is_some();
+        let hides_loader = runs_here && shared == soname;
+        let name = if hides_loader { archive } else { shared };
         let path = self.folder.join("lib").join(name);
+        let bytes = stub::generate(&report.target, soname, functions)?;
         self.files.push((path.clone(), bytes));
-        path
+        Ok(path)
     }
 
     fn link(&mut self, linkage: Linkage, name: &str, file: Option<&Path>) {
@@ -229,10 +240,13 @@ fn is_taken_as_it_is(library: &Library, stem: &str, target: &Target) -> bool {
         Kind::Import => name == shared || name == archive,
         _ => name == shared && target.system != System::Windows,
     };
-    // The NDK keeps its shared C library in a folder for each API level. Searching the folder
-    // above first would link the static one.
+    // The NDK keeps its shared C library in a folder for each API level. Searching another of its
+    // folders first would link the static one, or that of the wrong level.
     let beside = |name: &str| library.path.with_file_name(name).exists();
-    let hides_libc = target.is_elf() && beside("libc.a") && !beside("libc.so");
+    let hides_libc = match target.system {
+        System::Android => beside("libc.a") || beside("libc.so"),
+        _ => target.is_elf() && beside("libc.a") && !beside("libc.so"),
+    };
     is_named_right && !hides_libc && as_line(&library.path).is_some()
 }
 

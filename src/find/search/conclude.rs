@@ -99,14 +99,7 @@ impl Search<'_> {
     }
 
     fn static_conflict(&self) -> Option<Error> {
-        let features = self.scope.env.text("CARGO_CFG_TARGET_FEATURE")?;
-        let is_static = self.scope.target.is_elf()
-            && features.split(',').any(|feature| feature == "crt-static");
-        let has_archive = self
-            .library
-            .as_ref()
-            .is_some_and(|(library, _)| library.kind == Kind::Static);
-        (is_static && !has_archive).then(|| {
+        (self.library.is_none() && self.scope.is_static()).then(|| {
             Error::new(
                 ErrorKind::Config,
                 "a fully static program cannot link to the shared OpenCL loader",

@@ -1,7 +1,7 @@
 //! The libraries of a place. The first that is usable wins.
 
 use super::{Holds, Search};
-use crate::find::library::{Library, Unfit, driver_named};
+use crate::find::library::{Kind, Library, Unfit, driver_named};
 use crate::find::places::Place;
 use crate::find::report::Outcome;
 use crate::find::tree;
@@ -26,7 +26,7 @@ impl Search<'_> {
             }
             let mut names = tree::list(folder);
             // A system folder has thousands of names, and build scripts are not optimised.
-            names.retain(|name| name.contains("CL") || name.contains("cl"));
+            names.retain(|name| name.contains("cl") || name.contains('C'));
             tree::sort_newest_first(&mut names);
             let (mut libraries, others): (Vec<_>, Vec<_>) =
                 names.into_iter().partition(|name| rank(name).is_some());
@@ -77,6 +77,10 @@ impl Search<'_> {
 
     fn judge(&mut self, path: &Path) -> Result<Library, Unfit> {
         let library = Library::judge(path, self.scope.target)?;
+        if library.kind != Kind::Static && self.scope.is_static() {
+            let why = "it is shared, and `crt-static` makes the program fully static";
+            return Err(Unfit::Other(why.to_owned()));
+        }
         let Some(why) = self.shortfall(library.version) else {
             return Ok(library);
         };

@@ -444,6 +444,38 @@ fn the_ndks_folder_of_static_libraries_is_kept_from_the_linker() {
         .library(&library)
         .file(&format!("{folder}/libc.a"), "");
     assert_eq!(machine.finds(Some(&library), None).0["stub"], true);
+
+    let of_one_level = format!("{folder}/24/libOpenCL.so");
+    machine
+        .file(&library, "")
+        .library(&of_one_level)
+        .file(&format!("{folder}/24/libc.so"), "");
+    assert_eq!(machine.finds(Some(&of_one_level), None).0["stub"], true);
+}
+
+#[test]
+fn apples_framework_wins_over_homebrews_loader_unless_it_is_too_old() {
+    let framework = "/sdk/System/Library/Frameworks/OpenCL.framework/OpenCL.tbd";
+    let keg = "/opt/homebrew/opt/opencl-icd-loader/lib/libOpenCL.dylib";
+    let mut machine = Machine::new(APPLE);
+    machine.set("HOMEBREW_PREFIX", "/opt/homebrew").library(keg);
+    machine.set("SDKROOT", "/sdk").library(framework);
+    machine.finds(Some(framework), None);
+    let found = machine.find_with(&["--min-version", "2.0"]);
+    assert_eq!(found.0["library"], machine.path(keg).to_str().unwrap());
+}
+
+#[test]
+fn an_import_library_in_any_letter_case_links() {
+    for name in ["opencl.lib", "OpenCl.lib", "OPENCL.LIB"] {
+        let library = format!("C:/sdk/Lib/X64/{name}");
+        let mut machine = Machine::new(MSVC);
+        machine.file(&library, objects::library(MSVC, Kind::Import, &FUNCTIONS));
+        let found = machine
+            .set("OCL_ROOT", r"c:\sdk\")
+            .finds(Some(&library), None);
+        assert_eq!(found.0["stub"], true);
+    }
 }
 
 #[test]
@@ -478,6 +510,10 @@ fn a_static_program_takes_only_a_static_library() {
     let mut machine = debian();
     machine.set("CARGO_CFG_TARGET_FEATURE", "crt-static,sse2");
     assert_has(&machine.command().fails().stderr, &["-crt-static"]);
+    let beside = SYSTEM_LIBRARY.replace(".so", ".a");
+    machine
+        .archive(&beside)
+        .finds(Some(&beside), Some(SYSTEM_HEADER));
     machine
         .archive("/sdk/odd.a")
         .set("CLFORGE_LIBRARY", "/sdk/odd.a");

@@ -154,6 +154,18 @@ fn elf_stubs_link_for_every_architecture_with_no_symbol_versions() {
 }
 
 #[test]
+fn on_an_android_device_the_stub_cannot_be_opened_in_the_loaders_place() {
+    let mut machine = stub_and_object(ANDROID, CALLER);
+    let out = machine.path("/own");
+    machine.library("/vendor/lib64/libOpenCL.so");
+    machine.command().arg("--out-dir").arg(&out).ok();
+    assert!(!out.join("lib/libOpenCL.so").exists());
+    run_in(&machine, "ld.lld-15 -e start code.o -Lown/lib -lOpenCL");
+    let dynamic = run_in(&machine, "llvm-readelf-15 --dynamic a.out");
+    assert_has(&dynamic, &["[libOpenCL.so]"]);
+}
+
+#[test]
 fn the_stub_of_an_installed_loader_has_only_its_functions() {
     let mut machine = Machine::new(LINUX);
     machine.library_of(LINUX, "/usr/lib/libOpenCL.so.1", &FUNCTIONS[..3]);
