@@ -92,7 +92,7 @@ impl Build {
 
     /// Adds a derive macro to one generated type.
     pub fn derive_for(&mut self, name: &str, path: &str) -> &mut Self {
-        let derive = (Some(name.to_owned()), path.to_owned());
+        let derive = (Some(type_name(name).to_owned()), path.to_owned());
         self.types.derives.push(derive);
         self
     }
@@ -102,7 +102,8 @@ impl Build {
     /// The type must implement `clforge::types::Plain`, and have fields of the same names. The
     /// bindings assert its size, each field's offset and size, and the type of each number.
     pub fn map_type(&mut self, name: &str, path: &str) -> &mut Self {
-        self.types.mapped.push((name.to_owned(), path.to_owned()));
+        let mapping = (type_name(name).to_owned(), path.to_owned());
+        self.types.mapped.push(mapping);
         self.bind_type(name)
     }
 
@@ -121,4 +122,9 @@ impl Build {
         self.c_header = wanted;
         self
     }
+}
+
+/// The name of a type that may be written as `struct light`.
+pub(super) fn type_name(written: &str) -> &str {
+    written.split_whitespace().last().unwrap_or(written)
 }

@@ -9,15 +9,16 @@
 //! OUT_DIR/clforge.cache/ compilers' results, by content
 //! ```
 
+use super::builder::type_name;
 use super::settings::config;
 use super::ship::Context;
 use super::translate::source_errors;
 use super::{Build, plain};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::host::{Directive, Env};
 use crate::pack::Pack;
 use crate::{codegen, compile, store};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 impl Build {
     /// As [`Build::try_compile`], but an error is printed and ends the build script.
@@ -34,27 +35,28 @@ impl Build {
     pub fn try_compile(&self, name: &str) -> Result<PathBuf> {
         self.check_settings(name)?;
         let env = Env::current();
-        let out_dir = cargo_folder("OUT_DIR")?;
+        let out_dir = PathBuf::from(env.given_by_cargo("OUT_DIR")?);
         let folder = out_dir.join(format!("clforge-{name}"));
         let context = Context {
             env: &env,
             name,
-            root: &cargo_folder("CARGO_MANIFEST_DIR")?,
+            root: &PathBuf::from(env.given_by_cargo("CARGO_MANIFEST_DIR")?),
             out_dir: &folder,
             cache_dir: &out_dir.join("clforge.cache"),
         };
         let mut directives = Vec::new();
         let result = self.run(&context, &mut directives);
         directives.extend(env.watched());
-        for directive in without_own_output(directives, &out_dir) {
-            println!("{directive}");
-        }
+        Directive::print(&directives, &out_dir, &env);
         result.map(|()| folder)
     }
 
     fn run(&self, context: &Context<'_>, directives: &mut Vec<Directive>) -> Result<()> {
-        let translated = self.sources.pack()?;
-        directives.extend(translated.watched.into_iter().map(Directive::WatchPath));
+        // A script may carry on after an error, and must rerun once the kernel is mended.
+        let mut watched = Vec::new();
+        let translated = self.sources.translate(true, &mut watched);
+        directives.extend(watched.into_iter().map(Directive::WatchPath));
+        let translated = translated?;
         directives.extend(translated.warnings.iter().map(warning));
         let sources = translated.pack;
         self.check_type_names(&sources)?;
@@ -116,19 +118,21 @@ impl Build {
     }
 
     fn check_type_names(&self, pack: &Pack) -> Result<()> {
-        for wanted in self.sources.types.iter().chain(self.types.names()) {
-            let is_wanted = |name: &str| Some(name) == wanted.split_whitespace().last();
-            let is_known = pack.programs.iter().any(|entry| {
-                let interface = &entry.interface;
-                interface
-                    .records
-                    .iter()
-                    .any(|record| is_wanted(&record.name))
-                    || interface.enums.iter().any(|other| is_wanted(&other.name))
-            });
-            if !is_known {
-                return Err(config(format!("no program has a type named `{wanted}`"))
+        let interfaces = || pack.programs.iter().map(|entry| &entry.interface);
+        for name in self.sources.types.iter().chain(self.types.names()) {
+            let name = type_name(name);
+            let mut records = interfaces().flat_map(|interface| &interface.records);
+            if records.any(|record| record.name == name) {
+                continue;
+            }
+            let mut enums = interfaces().flat_map(|interface| &interface.enums);
+            if !enums.any(|other| other.name == name) {
+                return Err(config(format!("no program has a type named `{name}`"))
                     .help("use its typedef name, or its tag if it has none; `bind_type` adds a type that no signature names"));
+            }
+            if self.types.mapped.iter().any(|(mapped, _)| mapped == name) {
+                return Err(config(format!("the enum `{name}` cannot be mapped"))
+                    .help("a device may store any number in it; convert from the generated type"));
             }
         }
         Ok(())
@@ -138,24 +142,4 @@ impl Build {
 /// Cargo puts its own label in front of a warning.
 fn warning(text: impl AsRef<str>) -> Directive {
     Directive::Warning(text.as_ref().trim_start_matches("warning: ").to_owned())
-}
-
-/// Cargo sets these for a build script. They need no watching.
-fn cargo_folder(variable: &str) -> Result<PathBuf> {
-    let missing = || -> Error {
-        config(format!("`{variable}` is not set"))
-            .help("call `Build` from build.rs; elsewhere, use `clforge compile`")
-    };
-    Ok(Env::current().get(variable).ok_or_else(missing)?.into())
-}
-
-/// Watching what the script writes, or a folder that holds it, would rerun it on every build.
-fn without_own_output(mut directives: Vec<Directive>, out_dir: &Path) -> Vec<Directive> {
-    let out_dir = out_dir.canonicalize().unwrap_or_else(|_| out_dir.into());
-    directives.retain(|directive| match directive {
-        Directive::WatchPath(path) => (path.canonicalize())
-            .is_ok_and(|path| !path.starts_with(&out_dir) && !out_dir.starts_with(&path)),
-        _ => true,
-    });
-    directives
 }

@@ -15,6 +15,7 @@ pub(crate) struct Translated {
     pub(crate) pack: Pack,
     pub(crate) warnings: Vec<String>,
     /// The files and folders that the result depends on.
+    #[cfg(feature = "cli")]
     pub(crate) watched: Vec<PathBuf>,
 }
 
@@ -29,18 +30,24 @@ struct Outcome {
 
 impl Sources {
     /// Gives each program its interface and its source artifact.
+    #[cfg(feature = "cli")]
     pub(crate) fn pack(&self) -> Result<Translated> {
-        self.run(true)
+        self.translate(true, &mut Vec::new())
     }
 
     /// Gives each program its interface alone, which is faster.
     #[cfg(feature = "cli")]
     pub(crate) fn interfaces(&self) -> Result<Translated> {
-        self.run(false)
+        self.translate(false, &mut Vec::new())
     }
 
-    fn run(&self, with_text: bool) -> Result<Translated> {
-        let (candidates, mut watched) = self.candidates()?;
+    /// Adds the files and folders that it read to `watched`, even if the kernels have errors.
+    pub(super) fn translate(
+        &self,
+        with_text: bool,
+        watched: &mut Vec<PathBuf>,
+    ) -> Result<Translated> {
+        let (candidates, folders) = self.candidates()?;
         let session = Session::default();
         let outcomes = parallel(&candidates, |candidate| {
             Outcome::of(match with_text {
@@ -48,7 +55,7 @@ impl Sources {
                 false => session.reflect(&candidate.request),
             })
         });
-        watched.extend(session.watched());
+        watched.extend([folders, session.watched()].concat());
 
         let (programs, mut warnings) = choose(&candidates, outcomes);
         warnings.extend(report(&programs)?);
@@ -65,7 +72,8 @@ impl Sources {
         Ok(Translated {
             pack: Pack { programs },
             warnings,
-            watched,
+            #[cfg(feature = "cli")]
+            watched: watched.clone(),
         })
     }
 

@@ -5,10 +5,9 @@ use super::places::Scope;
 use super::plan::Plan;
 use super::report::Report;
 use super::search;
-
 use super::target::Target;
 use super::tree::Tree;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::host::{Directive, Env};
 use crate::interface::Version;
 use crate::store::Hash;
@@ -101,25 +100,18 @@ impl Finder {
     /// the target cannot have one. That OpenCL is not installed is no error.
     pub fn try_link(&self) -> Result<Linked> {
         let env = Env::current();
-        let (Some(out_dir), Some(target)) = (env.get("OUT_DIR"), env.text("TARGET")) else {
-            return Err(
-                Error::new(ErrorKind::Config, "OUT_DIR and TARGET are not both set")
-                    .help("call `clforge::link()` from a build script, or run `clforge find`"),
-            );
-        };
+        let out_dir = PathBuf::from(env.given_by_cargo("OUT_DIR")?);
         let mut finder = self.clone();
-        finder.target = Some(target);
+        finder.target = Some(env.given_by_cargo("TARGET")?.to_string_lossy().into_owned());
         let report = finder.search(&env)?;
         // Two calls in one build script may find different things.
         let name = format!("{:08x}", Hash::of([report.summary()]).0 as u32);
-        let folder = Path::new(&out_dir).join("clforge-link").join(name);
-        let plan = Plan::new(&report, &folder)?;
+        let plan = Plan::new(&report, &out_dir.join("clforge-link").join(name))?;
         plan.write()?;
+        let mut directives = plan.directives(&report, &env);
         let warning = report.problem().filter(|_| report.has_lone_driver);
-        let warning = warning.map(|text| Directive::Warning(text.to_owned()));
-        for directive in plan.directives(&report, &env).into_iter().chain(warning) {
-            println!("{directive}");
-        }
+        directives.extend(warning.map(|text| Directive::Warning(text.to_owned())));
+        Directive::print(&directives, &out_dir, &env);
         Ok(Linked { report, plan })
     }
 

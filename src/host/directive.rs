@@ -1,7 +1,8 @@
 //! What a build script tells Cargo, as values.
 
+use super::Env;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// One instruction to Cargo. `Display` gives its line or lines.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,6 +15,35 @@ pub(crate) enum Directive {
     Warning(String),
     /// `cargo::KEY=VALUE`. The value must be one line.
     Setting(&'static str, String),
+}
+
+impl Directive {
+    /// Gives directives to Cargo, apart from the watches that would rerun the script on every
+    /// build: those of what it writes, of a folder that holds that, and of a missing path.
+    pub(crate) fn print(directives: &[Self], out_dir: &Path, env: &Env) {
+        let out_dir = out_dir.canonicalize().unwrap_or_else(|_| out_dir.into());
+        let is_apart = |path: PathBuf| !path.starts_with(&out_dir) && !out_dir.starts_with(path);
+        let prefix = prefix(env);
+        for directive in directives {
+            if matches!(directive, Self::WatchPath(path) if !path.canonicalize().is_ok_and(is_apart))
+            {
+                continue;
+            }
+            for line in directive.to_string().lines() {
+                println!("{}", line.replacen("cargo::", prefix, 1));
+            }
+        }
+    }
+}
+
+/// Cargo refuses two colons from a package whose `rust-version` is older than that syntax, as that
+/// of a package with OpenCL behind a feature may be.
+fn prefix(env: &Env) -> &'static str {
+    let version = env.text("CARGO_PKG_RUST_VERSION").unwrap_or_default();
+    match version.split('.').nth(1).map(str::parse) {
+        Some(Ok(0..77_u32)) => "cargo:",
+        _ => "cargo::",
+    }
 }
 
 impl fmt::Display for Directive {

@@ -54,6 +54,15 @@ impl Env {
         Some(self.get(name)?.to_string_lossy().into_owned())
     }
 
+    /// The value of a variable that Cargo gives to every build script.
+    #[cfg(feature = "build")]
+    pub(crate) fn given_by_cargo(&self, name: &str) -> crate::Result<OsString> {
+        self.get(name).ok_or_else(|| {
+            crate::Error::new(crate::ErrorKind::Config, format!("`{name}` is not set"))
+                .help("call this from build.rs; elsewhere, use the `clforge` command")
+        })
+    }
+
     /// The names of the variables that start with `prefix`.
     #[cfg(feature = "build")]
     pub(crate) fn names(&self, prefix: &str) -> Vec<String> {

@@ -71,6 +71,7 @@ fn script(root: &Path, case: &str) -> Command {
                 "option" => build.option("-Xclang -load"),
                 "derive" => build.derive("Hash)] struct Evil; #[derive(Debug"),
                 "type" => build.bind_type("Missing"),
+                "enum" => build.map_type("enum mode", "crate::Mode"),
                 "exclude" => build.exclude("kernels/broken.cl"),
                 _ => &mut build,
             }
@@ -154,7 +155,7 @@ fn a_mistake_in_a_body_is_a_warning_unless_strict() {
 
 #[test]
 fn wrong_settings_are_refused_and_leave_the_old_output() {
-    let root = tree(&[("kernels/k.cl", "kernel void k() {}")]);
+    let root = tree(&[("kernels/k.cl", "enum mode { ON };\nkernel void k() {}")]);
     script(root.path(), "").ok();
     let before = output(root.path());
     for (case, message) in [
@@ -162,6 +163,7 @@ fn wrong_settings_are_refused_and_leave_the_old_output() {
         ("option", "\"-Xclang\" cannot be a build option"),
         ("derive", "is not a Rust path"),
         ("type", "no program has a type named `Missing`"),
+        ("enum", "the enum `mode` cannot be mapped"),
     ] {
         let ran = script(root.path(), case).fails();
         assert_has(&ran.stderr, &[message]);
@@ -171,10 +173,9 @@ fn wrong_settings_are_refused_and_leave_the_old_output() {
         root.path().join("kernels/broken.cl"),
         "kernel void broken(size_t n) {}",
     );
-    assert_has(
-        &script(root.path(), "").fails().stderr,
-        &["kernels/broken.cl:1:"],
-    );
+    let ran = script(root.path(), "").fails();
+    assert_has(&ran.stderr, &["kernels/broken.cl:1:"]);
+    assert_has(&ran.stdout, &["cargo::rerun-if-changed=kernels\n"]);
     assert!(output(root.path()) == before);
     script(root.path(), "exclude").ok();
 }

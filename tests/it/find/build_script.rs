@@ -98,11 +98,12 @@ fn c_links_and_runs_with_an_sdk_a_lone_loader_or_the_stub() {
 }
 
 /// A program and a library under it, which both link OpenCL. The program does so twice.
+/// Both claim a Rust that is older than the `cargo::` syntax.
 fn two_users() -> Project {
     let manifest = |name: &str, more: &str| {
         let clforge = repo();
         format!(
-            "[package]\nname = \"{name}\"\nedition = \"2024\"\n\
+            "[package]\nname = \"{name}\"\nedition = \"2021\"\nrust-version = \"1.70\"\n\
              [build-dependencies]\nclforge = {{ path = {clforge:?} }}\n{more}"
         )
     };
@@ -140,7 +141,7 @@ fn link_works_twice_stays_fresh_and_explains_itself() {
     assert_has(&again.stderr, &["Fresh inner", "Fresh links-twice"]);
 
     // As on docs.rs. GNU's linker is the one that minds the order of libraries.
-    project.file("build.rs", "fn main() { clforge::link(); clforge::link(); println!(\"cargo::rustc-link-arg=-fuse-ld=bfd\"); }");
+    project.file("build.rs", "fn main() { clforge::link(); clforge::link(); println!(\"cargo:rustc-link-arg=-fuse-ld=bfd\"); }");
     let nothing = [
         ("DOCS_RS", "1"),
         ("CLFORGE_LIBRARY", "stub"),
