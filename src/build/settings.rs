@@ -39,13 +39,22 @@ impl MacroValue for bool {
 
 impl MacroValue for f32 {
     fn into_text(self) -> String {
-        format!("{self:?}f")
+        float_literal(&format!("{self:?}"), "f")
     }
 }
 
 impl MacroValue for f64 {
     fn into_text(self) -> String {
-        format!("{self:?}")
+        float_literal(&format!("{self:?}"), "")
+    }
+}
+
+/// OpenCL C's form of a number that Rust has printed.
+fn float_literal(printed: &str, suffix: &str) -> String {
+    match printed {
+        "NaN" => "NAN".to_owned(),
+        "inf" | "-inf" => printed.replace("inf", "INFINITY"),
+        _ => format!("{printed}{suffix}"),
     }
 }
 

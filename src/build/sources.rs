@@ -32,7 +32,7 @@ impl Sources {
     /// The candidates, and the folders that were searched for them.
     pub(super) fn candidates(&self) -> Result<(Vec<Candidate>, Vec<PathBuf>)> {
         let mut walk = Walk::default();
-        let mut candidates = Vec::new();
+        let mut candidates = Vec::<Candidate>::new();
         for path in &self.excluded {
             walk.take(path)?;
         }
@@ -45,11 +45,7 @@ impl Sources {
             let root = self.root(folder.unwrap_or(Path::new("")));
             for request in self.requests(source, root)? {
                 // A file that is named twice in the same way is one program.
-                if is_new
-                    || !candidates
-                        .iter()
-                        .any(|other: &Candidate| other.is(&request))
-                {
+                if is_new || !candidates.iter().any(|other| other.request == request) {
                     candidates.push(Candidate {
                         request,
                         was_found: false,
@@ -117,20 +113,23 @@ impl Candidate {
             Input::Text { .. } => None,
         }
     }
-
-    fn is(&self, request: &Request) -> bool {
-        self.request == *request
-    }
 }
 
-/// A name for each program that no other has. Files of one name get their folder's name in front.
+/// A name for each program that no other has. Files of one name get their folders' names in front.
 pub(super) fn unique_names(programs: &[&Candidate]) -> Result<Vec<String>> {
     let mut names: Vec<_> = programs.iter().map(|p| p.request.name.clone()).collect();
-    for position in repeated(&names) {
-        let program = programs[position];
-        let folder = program.file().and_then(|file| file.parent()?.file_name());
-        if let Some(folder) = folder.filter(|_| !program.is_named) {
-            names[position] = format!("{}_{}", folder.to_string_lossy(), names[position]);
+    for level in 1.. {
+        let mut is_changed = false;
+        for position in repeated(&names) {
+            let program = programs[position];
+            let file = program.file().filter(|_| !program.is_named);
+            if let Some(folder) = file.and_then(|file| file.ancestors().nth(level)?.file_name()) {
+                names[position] = format!("{}_{}", folder.to_string_lossy(), names[position]);
+                is_changed = true;
+            }
+        }
+        if !is_changed {
+            break;
         }
     }
     let repeats = repeated(&names);

@@ -5,6 +5,9 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+/// Files that mark Cargo's output. It leaves no tag in a folder that was there before it.
+const OUTPUT_MARKS: [&str; 3] = ["CACHEDIR.TAG", ".rustc_info.json", ".cargo-lock"];
+
 #[derive(Default)]
 pub(super) struct Walk {
     /// The real paths that have been seen or are to be left out, which also ends cycles of links.
@@ -15,7 +18,14 @@ pub(super) struct Walk {
 impl Walk {
     /// Marks a file or folder as dealt with, and tells whether it was new.
     pub(super) fn take(&mut self, path: &Path) -> Result<bool> {
-        let real = fs::canonicalize(path).map_err(|cause| Error::io("read", path, &cause))?;
+        let real = fs::canonicalize(path).and_then(|real| match path.file_name() {
+            // A link to a file is a program of its own, with the link's name.
+            Some(name) if path.is_symlink() && real.is_file() => {
+                Ok(path.with_file_name(".").canonicalize()?.join(name))
+            }
+            _ => Ok(real),
+        });
+        let real = real.map_err(|cause| Error::io("read", path, &cause))?;
         Ok(self.seen.insert(real))
     }
 
@@ -31,11 +41,11 @@ impl Walk {
         });
         for name in entries.map_err(|cause| Error::io("read the folder", folder, &cause))? {
             let path = folder.join(&name);
-            // Editors and macOS leave hidden files named like sources, and Cargo tags its output.
+            // Editors and macOS leave hidden files named like sources.
             if name.as_encoded_bytes().starts_with(b".") {
                 continue;
             } else if path.is_dir() {
-                if !path.join("CACHEDIR.TAG").exists() {
+                if !OUTPUT_MARKS.iter().any(|mark| path.join(mark).exists()) {
                     self.collect(&path, files)?;
                 }
             } else if is_source(&path) && self.take(&path)? {

@@ -80,7 +80,10 @@ fn write_module(code: &mut Code, position: usize, catalog: &Catalog<'_>, options
     ));
     code.open(&format!("pub mod {} {{", module.ident));
     for (from, idents) in imports {
-        code.list(&format!("pub use {from}::{{"), &idents, "};");
+        match &idents[..] {
+            [ident] => code.line(&format!("pub use {from}::{ident};")),
+            _ => code.list(&format!("pub use {from}::{{"), &idents, "};"),
+        }
     }
     for item in own {
         write_item(code, item, catalog, options);

@@ -5,12 +5,14 @@ use super::value::{literal, scalar};
 use crate::interface::{Constant, Enum, Program, Record, Type};
 use std::collections::BTreeMap;
 
-/// Names that the generated code itself uses for types and modules.
-const OWN_TYPES: &str = "Program Loaded From bool char str usize i8 u8 i16 u16 i32 u32 i64 u64 \
-    f32 f64 clforge_bindings";
-/// Names that the generated code itself uses for values, which a constant would capture.
-const OWN_VALUES: &str = "Program PROGRAMS load load_with load_all select_device verify args \
-    context options programs value union None Some Ok Err";
+/// Names that the generated code, or the line that includes it, uses for types and modules.
+const OWN_TYPES: &str = "Program Loaded bool char str usize i8 u8 i16 u16 i32 u32 i64 u64 f32 f64 \
+    clforge clforge_bindings";
+/// The generated code's own functions and variables, which a constant would clash with or capture.
+const OWN_VALUES: &str =
+    "load load_with load_all select_device verify context options programs value union";
+/// Names that are patterns in all bindings.
+const OWN_PATTERNS: &str = "Program PROGRAMS None Some Ok Err";
 
 #[derive(Clone, Copy)]
 pub(super) enum Definition<'a> {
@@ -38,16 +40,23 @@ pub(super) struct Module<'a> {
     pub(super) ident: String,
     /// Its items: the enums, then the records, then the constants.
     pub(super) items: Vec<usize>,
+    /// Names that a parameter cannot have here, since they would be read as patterns.
+    pub(super) patterns: Names,
 }
 
 pub(super) struct Catalog<'a> {
     pub(super) modules: Vec<Module<'a>>,
     pub(super) items: Vec<Item<'a>>,
-    /// Names that a function's parameter cannot have, since they would be read as patterns.
-    pub(super) values: Names,
-    types: Names,
-    /// Identifiers by name, and by how many items of that name came before it in its program.
-    idents: BTreeMap<(&'a str, usize), String>,
+    /// The patterns of all modules.
+    pub(super) patterns: Names,
+    /// Modules and items. One `use` line imports both the type and the value of a name, so a
+    /// constant and a struct cannot share one.
+    names: Names,
+    /// What a constant or an enum cannot be called.
+    own_values: Names,
+    /// Identifiers by name, by how many items of that name came before it in its program, and by
+    /// whether it is a value.
+    idents: BTreeMap<(&'a str, usize, bool), String>,
     /// Items by a text that is equal when two definitions agree.
     shapes: BTreeMap<String, usize>,
 }
@@ -57,16 +66,18 @@ impl<'a> Catalog<'a> {
         let mut catalog = Self {
             modules: Vec::new(),
             items: Vec::new(),
-            values: Names::reserving(OWN_VALUES),
-            types: Names::reserving(OWN_TYPES),
+            patterns: Names::reserving(OWN_PATTERNS),
+            names: Names::reserving(OWN_TYPES),
+            own_values: Names::reserving(&format!("{OWN_VALUES} {OWN_PATTERNS}")),
             idents: BTreeMap::new(),
             shapes: BTreeMap::new(),
         };
         for &program in programs {
             catalog.modules.push(Module {
                 program,
-                ident: catalog.types.claim(&program.name),
+                ident: catalog.names.claim(&program.name),
                 items: Vec::new(),
+                patterns: Names::reserving(OWN_PATTERNS),
             });
         }
         for (position, program) in programs.iter().enumerate() {
@@ -101,7 +112,7 @@ impl<'a> Catalog<'a> {
     }
 
     fn intern(&mut self, position: usize, definition: Definition<'a>, repeat: usize) -> usize {
-        let ident = self.ident(definition, repeat);
+        let ident = self.ident(position, definition, repeat);
         let module = &self.modules[position];
         let mut parts = Vec::new();
         let shape = match definition {
@@ -134,14 +145,19 @@ impl<'a> Catalog<'a> {
         })
     }
 
-    fn ident(&mut self, definition: Definition<'a>, repeat: usize) -> String {
+    fn ident(&mut self, position: usize, definition: Definition<'a>, repeat: usize) -> String {
         let name = definition.name();
-        let ident = self.idents.entry((name, repeat)).or_insert_with(|| {
-            // An enum is a tuple struct, so it is a type and a value at once, and one `use` line
-            // imports a name from both scopes. So every item takes its name in both.
-            let ident = self.values.claim_beside(name, &self.types);
-            self.types.claim(ident.trim_start_matches("r#"))
+        // An enum is a tuple struct, and so a value and a pattern as a constant is.
+        let is_value = !matches!(definition, Definition::Record(_));
+        let known = self.idents.entry((name, repeat, is_value));
+        let ident = known.or_insert_with(|| match is_value {
+            true => self.names.claim_beside(name, &self.own_values),
+            false => self.names.claim(name),
         });
+        if is_value {
+            self.patterns.reserve(ident);
+            self.modules[position].patterns.reserve(ident);
+        }
         ident.clone()
     }
 

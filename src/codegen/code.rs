@@ -44,7 +44,8 @@ impl Code {
 
     /// Adds `head`, the `items` with commas, and `tail`: on one line if they fit, else one a line.
     pub(super) fn list(&mut self, head: &str, items: &[String], tail: &str) {
-        let pad = if head.ends_with(" {") { " " } else { "" };
+        let is_spaced = head.ends_with(" {") && !items.is_empty();
+        let pad = if is_spaced { " " } else { "" };
         let line = format!("{head}{pad}{}{pad}{tail}", items.join(", "));
         if self.fits(&line) {
             return self.line(&line);

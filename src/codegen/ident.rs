@@ -21,6 +21,11 @@ impl Names {
         Self(names.split_whitespace().map(str::to_owned).collect())
     }
 
+    /// Marks an identifier as taken.
+    pub(super) fn reserve(&mut self, ident: &str) {
+        self.0.insert(bare(ident).to_owned());
+    }
+
     /// Takes the identifier nearest to `name`, adding underscores until it is free.
     pub(super) fn claim(&mut self, name: &str) -> String {
         self.claim_beside(name, &Self::default())
@@ -52,4 +57,9 @@ impl Names {
             Err(_) => ident,
         }
     }
+}
+
+/// An identifier without its `r#`.
+pub(super) fn bare(ident: &str) -> &str {
+    ident.trim_start_matches("r#")
 }

@@ -4,14 +4,17 @@ use super::catalog::{Catalog, Module};
 use super::{code::Code, doc, ident::Names};
 use crate::interface::{ArgKind, Kernel, Space};
 
+/// Methods of the prelude's traits, which `program.NAME(…)` finds before one that takes `&mut self`.
+const PRELUDE_METHODS: &str = "clone clone_into into to_owned try_into";
+
 pub(super) fn write_program(code: &mut Code, module: &Module<'_>, catalog: &Catalog<'_>) {
-    write_load(code, module, catalog);
+    write_load(code, module);
     code.gap();
     let name = format!("{:?}", module.program.name);
     code.lines(&include_str!("../../templates/program.rs.in").replace("@NAME@", &name));
     code.gap();
     code.open("impl Program {");
-    let mut methods = Names::default();
+    let mut methods = Names::reserving(PRELUDE_METHODS);
     for (index, kernel) in module.program.kernels.iter().enumerate() {
         code.gap();
         doc::write(code, &kernel.doc, &describe(kernel));
@@ -22,12 +25,12 @@ pub(super) fn write_program(code: &mut Code, module: &Module<'_>, catalog: &Cata
 }
 
 /// `load` takes a value for each run-time define, so that none can be forgotten.
-fn write_load(code: &mut Code, module: &Module<'_>, catalog: &Catalog<'_>) {
-    let mut names = Names::default();
+fn write_load(code: &mut Code, module: &Module<'_>) {
+    let mut names = Names::reserving("context load_with");
     let mut parameters = vec!["context: &impl ::clforge::AsContext".to_owned()];
     let mut calls = Vec::new();
     for define in &module.program.parameters {
-        let ident = names.claim_beside(&define.name.to_lowercase(), &catalog.values);
+        let ident = names.claim_beside(&define.name.to_lowercase(), &module.patterns);
         parameters.push(format!("{ident}: impl ::core::fmt::Display"));
         calls.push(format!(".define({:?}, {ident})", define.name));
     }
@@ -79,7 +82,7 @@ fn write_method(
         } else {
             &arg.name
         };
-        let ident = names.claim_beside(name, &catalog.values);
+        let ident = names.claim_beside(name, &module.patterns);
         let (ty, call) = match &arg.kind {
             ArgKind::Value(ty) => (catalog.rust_type(module, ty), "value(&"),
             ArgKind::Pointer { space, pointee, .. } => {
@@ -100,13 +103,15 @@ fn write_method(
         calls.push(format!(".{call}{ident})"));
     }
     let result = "::clforge::Launch<'a, impl ::clforge::arg::Arguments + 'a>";
+    let args = names.claim_beside("args", &module.patterns);
+    let start = format!("self.0.launch({index}, move |{args}|");
     code.function(head, &parameters, result, &|code| {
-        let line = format!("self.0.launch({index}, move |args| args{})", calls.concat());
+        let line = format!("{start} {args}{})", calls.concat());
         if calls.len() < 2 || code.fits(&line) {
             return code.line(&line);
         }
-        code.open(&format!("self.0.launch({index}, move |args| {{"));
-        code.chain(&format!("args{}", calls[0]), &calls[1..], "");
+        code.open(&format!("{start} {{"));
+        code.chain(&format!("{args}{}", calls[0]), &calls[1..], "");
         code.close("})");
     });
 }

@@ -1,7 +1,8 @@
 //! Structs and unions, with explicit padding and assertions of their layout.
 
 use super::catalog::{Catalog, Module};
-use super::{TypeOptions, code::Code, doc, ident::Names};
+use super::ident::{Names, bare};
+use super::{TypeOptions, code::Code, doc};
 use crate::interface::{Field, Program, Record, Type};
 
 struct Member<'a> {
@@ -120,7 +121,7 @@ impl<'a> RustRecord<'a> {
                     let Member { ident, ty, .. } = member;
                     let fact = format!("At byte {}.", member.field.offset);
                     doc::write(code, &member.field.doc, &fact);
-                    let name = names.claim_beside(bare(ident), &self.catalog.values);
+                    let name = names.claim_beside(bare(ident), &self.catalog.patterns);
                     parameters.push(format!("{name}: {ty}"));
                     if member.is_unaligned {
                         code.line(&format!("pub {ident}: ::clforge::types::Unaligned<{ty}>,"));
@@ -210,10 +211,6 @@ impl<'a> RustRecord<'a> {
         }
         code.close("};");
     }
-}
-
-fn bare(ident: &str) -> &str {
-    ident.trim_start_matches("r#")
 }
 
 /// The greatest alignment that any Rust target gives to the type.

@@ -38,4 +38,10 @@ fn main() {
         .define("STEP", "5")
         .option("-cl-mad-enable")
         .compile("more");
+
+    Build::new()
+        .dir("awkward")
+        .program(Source::file("awkward/core.cl").runtime_define("CONTEXT", f32::INFINITY))
+        .derive_for("struct options", "Hash")
+        .compile("awkward");
 }

@@ -47,6 +47,8 @@ fn a_folder_gives_the_files_that_are_programs() {
         ("k/._resource-fork.cl", "\0\u{5}"),
         ("k/a/same.cl", kernel),
         ("k/b/same.cl", kernel),
+        ("k/target/debug/.cargo-lock", ""),
+        ("k/target/debug/copy.cl", kernel),
         ("k/helpers.cl", "int one(void) { return 1; }"),
         (
             "k/template.cl",
@@ -56,11 +58,12 @@ fn a_folder_gives_the_files_that_are_programs() {
     ];
     let root = tree(&files);
     std::os::unix::fs::symlink("..", root.path().join("k/a/cycle")).unwrap();
+    std::os::unix::fs::symlink("Upper.CL", root.path().join("k/Alias.cl")).unwrap();
     let ran = clforge()
         .current_dir(&root)
         .args(["check", "k", "k/user.cl", "--json"])
         .ok();
-    assert_eq!(names(&ran), ["Upper", "a_same", "b_same", "user"]);
+    assert_eq!(names(&ran), ["Alias", "Upper", "a_same", "b_same", "user"]);
     assert_eq!(ran.stderr, "");
 }
 

@@ -21,6 +21,13 @@ fn every_kind_of_type_and_source_reaches_the_device() {
 
     // The library denies pedantic lints, and a kernel's comment holds code blocks that panic.
     project.cargo(&["clippy", "--lib"]).ok();
+    let bindings = project.out_dir().join("clforge-awkward/bindings.rs");
+    assert_has(
+        &fs::read_to_string(bindings)
+            .unwrap()
+            .replace([' ', '\n'], ""),
+        &["args_.value(&value).value(&context).value(&args).value(&options)"],
+    );
     let doctests = project.cargo(&["test", "--doc"]).ok();
     assert_has(&doctests.stdout, &["running 0 tests"]);
     project.cargo(&["doc", "--no-deps", "--lib"]).ok();
@@ -43,6 +50,9 @@ fn every_kind_of_type_and_source_reaches_the_device() {
         gcc.arg(&header).current_dir(&project.root).ok();
         Command::new(project.root.join("a.out")).ok();
     }
+
+    project.edit("Cargo.toml", "2024", "2021");
+    project.cargo(&["clippy", "--lib"]).ok();
 }
 
 #[test]

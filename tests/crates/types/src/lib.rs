@@ -11,6 +11,21 @@ pub mod more {
     clforge::include_kernels!("more");
 }
 
+/// Bindings for names and types that are legal but awkward.
+pub mod awkward {
+    clforge::include_kernels!("awkward");
+}
+
+/// Compiles only if names were changed just where they must be.
+#[must_use]
+pub fn awkward_names() -> impl std::hash::Hash {
+    let _ = (
+        awkward::clforge_::Option::new(1),
+        awkward::a_x_util::Pair::new(1),
+    );
+    awkward::options { value: 1 }
+}
+
 /// The second build as plain constants.
 pub mod plain {
     include!(concat!(env!("OUT_DIR"), "/clforge-more/constants.rs"));

@@ -125,9 +125,9 @@ fn names_and_handles(bench: &Bench) {
     assert_eq!(bench.run(launch, 1, &out), [31]);
 
     let out = bench.buffer(&[1.0_f32, 2.0, 3.0, 4.0]);
-    let launch = kernels::layouts::Program::clone(&mut layouts, &out, &out);
+    let launch = layouts.clone_(&out, &out);
     assert_eq!(bench.run(launch, 1, &out), [2.0, 4.0, 6.0, 8.0]);
-    let launch = kernels::layouts::Program::clone(&mut layouts, &out, Null);
+    let launch = layouts.clone_(&out, Null);
     assert_eq!(bench.run(launch, 1, &out), [-1.0; 4]);
 
     let mut texels = [0.0_f32, 0.0, 0.0, 0.0, 5.0, 6.0, 7.0, 8.0];

@@ -1,0 +1,3 @@
+// Another program has a struct of this name.
+#define load 1
+kernel void k(void) {}
