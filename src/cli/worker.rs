@@ -10,9 +10,8 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
-use std::{any::type_name, env, fmt, fs, marker::PhantomData, process::Command, thread};
+use std::{any::type_name, env, fmt, fs, marker::PhantomData, process::Command};
 use tempfile::TempDir;
 
 /// Every type of [`Job`].
@@ -26,17 +25,13 @@ fn jobs() -> Vec<(&'static str, Serve)> {
     ]
 }
 
-type Serve = fn(&Path, Duration) -> Result<()>;
+type Serve = fn(&Path) -> Result<()>;
 
 fn job<J: Job>() -> (&'static str, Serve) {
     (type_name::<J>(), serve::<J>)
 }
 
 const MESSAGES: &str = "messages.jsonl";
-/// The status with which a worker ends itself when its job makes no progress.
-const HUNG: i32 = 124;
-/// A worker keeps its own time, step by step. This is for one that cannot even do that.
-const BACKSTOP: Duration = Duration::from_secs(24 * 60 * 60);
 /// How much of a failed driver's output is shown.
 const LAST_LINES: usize = 6;
 
@@ -150,16 +145,16 @@ impl Worker {
         let this =
             env::current_exe().map_err(|cause| Error::io("find", Path::new("clforge"), &cause))?;
         let mut command = Command::new(this);
-        let timeout = self.timeout.as_secs_f64().to_string();
-        command.args(["worker", type_name::<J>(), &timeout]);
+        command.args(["worker", type_name::<J>()]);
         command.arg(self.folder()).envs(self.variables.clone());
         let input = serde_json::to_vec(job).map_err(garbled)?;
-        let child = compile::run(&mut command, &input, BACKSTOP)?;
+        let written = || fs::metadata(&path).map_or(0, |file| file.len());
+        let child = compile::run_watching(&mut command, &input, self.timeout, &written)?;
 
         let lines = fs::read(&path).map_err(|cause| Error::io("read", &path, &cause))?;
         let mut messages = Vec::new();
         let mut fault = Some(match child.end {
-            End::Exited(HUNG) => Fault::Hung(self.timeout),
+            End::TimedOut(limit) => Fault::Hung(limit),
             end => Fault::Died(end, child.stderr),
         });
         // A crash can cut the last line short.
@@ -197,7 +192,6 @@ pub(super) fn scratch() -> Result<TempDir> {
 pub(super) struct Link<M> {
     folder: PathBuf,
     file: fs::File,
-    alive: mpsc::Sender<()>,
     message: PhantomData<fn(M)>,
 }
 
@@ -219,16 +213,12 @@ impl<M: Serialize> Link<M> {
             eprintln!("clforge cannot pass on a result: {cause}");
             leave(1);
         }
-        // The watchdog lives as long as the process.
-        let _ = self.alive.send(());
     }
 }
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     job: String,
-    #[arg(value_parser = seconds)]
-    timeout: Duration,
     folder: PathBuf,
 }
 
@@ -240,29 +230,27 @@ pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
+    // A hung worker must not outlive a parent that is killed.
+    #[cfg(target_os = "linux")]
+    // SAFETY: this option takes the number of a signal, and touches no memory.
+    unsafe {
+        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
+    }
     let found = jobs().into_iter().find(|(name, _)| *name == args.job);
     let (_, serve) = found.ok_or_else(|| garbled("no such job is listed"))?;
-    serve(&args.folder, args.timeout)?;
+    serve(&args.folder)?;
     leave(0)
 }
 
-fn serve<J: Job>(folder: &Path, timeout: Duration) -> Result<()> {
+fn serve<J: Job>(folder: &Path) -> Result<()> {
     let job: J = serde_json::from_reader(io::stdin().lock()).map_err(garbled)?;
     let path = folder.join(MESSAGES);
     let file = fs::File::options().append(true).open(&path);
-    let (alive, signs) = mpsc::channel();
     let link = Link {
         folder: folder.to_owned(),
         file: file.map_err(|cause| Error::io("write", &path, &cause))?,
-        alive,
         message: PhantomData,
     };
-    thread::spawn(move || {
-        let mut signs = std::iter::repeat_with(|| signs.recv_timeout(timeout));
-        if signs.find_map(Result::err) == Some(RecvTimeoutError::Timeout) {
-            leave(HUNG);
-        }
-    });
     link.write(&match job.work(&link) {
         Ok(()) => Line::Done,
         Err(error) => Line::Failed(

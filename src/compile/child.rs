@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use std::io::{self, Read, Write};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 use std::{fmt, path::Path, thread};
@@ -48,11 +48,26 @@ impl fmt::Display for End {
 
 /// Runs `command` with `input` as its standard input. Only a failure to start it is an error.
 pub(crate) fn run(command: &mut Command, input: &[u8], timeout: Duration) -> Result<Ended> {
-    supervise(command, input, timeout)
+    run_watching(command, input, timeout, &|| 0)
+}
+
+/// As [`run`], but the timeout starts again whenever `progress` changes.
+pub(crate) fn run_watching(
+    command: &mut Command,
+    input: &[u8],
+    timeout: Duration,
+    progress: &dyn Fn() -> u64,
+) -> Result<Ended> {
+    supervise(command, input, timeout, progress)
         .map_err(|cause| Error::io("run", Path::new(command.get_program()), &cause))
 }
 
-fn supervise(command: &mut Command, input: &[u8], timeout: Duration) -> io::Result<Ended> {
+fn supervise(
+    command: &mut Command,
+    input: &[u8],
+    timeout: Duration,
+    progress: &dyn Fn() -> u64,
+) -> io::Result<Ended> {
     command.stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.stdin(Stdio::piped()).spawn()?;
     if let Some(mut stdin) = child.stdin.take().filter(|_| !input.is_empty()) {
@@ -64,7 +79,7 @@ fn supervise(command: &mut Command, input: &[u8], timeout: Duration) -> io::Resu
         child.stdout.take().map(listen),
         child.stderr.take().map(listen),
     ];
-    let end = match child.wait_timeout(timeout)? {
+    let end = match wait(&mut child, timeout, progress)? {
         Some(status) => match status.code() {
             // Windows reports an exception as a status with its top bit set.
             Some(code @ -255..) => End::Exited(code),
@@ -72,7 +87,8 @@ fn supervise(command: &mut Command, input: &[u8], timeout: Duration) -> io::Resu
         },
         None => {
             child.kill()?;
-            child.wait()?;
+            // A process that is stuck in a kernel driver outlives even this.
+            child.wait_timeout(GRACE)?;
             End::TimedOut(timeout)
         }
     };
@@ -88,6 +104,25 @@ fn supervise(command: &mut Command, input: &[u8], timeout: Duration) -> io::Resu
         stdout,
         stderr,
     })
+}
+
+/// The child's status, unless `timeout` passes with no progress.
+fn wait(
+    child: &mut Child,
+    timeout: Duration,
+    progress: &dyn Fn() -> u64,
+) -> io::Result<Option<ExitStatus>> {
+    let (mut seen, mut since) = (progress(), Instant::now());
+    loop {
+        let status = child.wait_timeout(timeout / 10)?;
+        let now = progress();
+        if now != seen {
+            (seen, since) = (now, Instant::now());
+        }
+        if status.is_some() || since.elapsed() >= timeout {
+            return Ok(status);
+        }
+    }
 }
 
 /// Passes on what a pipe gives as it comes, so that the last words of a hung child are kept.
@@ -128,6 +163,17 @@ mod tests {
         );
         assert_eq!((ended.end, &*ended.stderr), (End::Exited(3), "done\n"));
         assert!(ended.stdout == input);
+    }
+
+    #[test]
+    fn progress_puts_off_the_timeout_until_the_child_freezes() {
+        let (start, limit) = (Instant::now(), Duration::from_millis(500));
+        let progress = || start.elapsed().min(4 * limit).as_millis() as u64;
+        let mut command = Command::new("sh");
+        command.args(["-c", "sleep 1; echo late; kill -STOP $$"]);
+        let frozen = run_watching(&mut command, b"", limit, &progress).unwrap();
+        assert_eq!(frozen.end, End::TimedOut(limit));
+        assert_eq!(frozen.stdout, b"late\n");
     }
 
     #[test]

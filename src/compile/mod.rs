@@ -29,6 +29,8 @@ pub use {emit::Emit, external::Compiler};
 
 pub(crate) use cache::Cache;
 pub(crate) use check::check_bodies;
+#[cfg(feature = "cli")]
+pub(crate) use child::run_watching;
 pub(crate) use child::{End, Ended, run};
 pub(crate) use clang::findings;
 pub(crate) use output::Output;

@@ -1,30 +1,9 @@
 //! Getting a driver's own binary out of it.
 
-use super::Recipe;
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::{Artifact, Blob, Fit, Kind, Target};
+use crate::pack::{Artifact, Blob, Fit, Target};
 use crate::runtime::{api, device::Facts};
 use opencl3::program::Program;
-
-impl Recipe<'_> {
-    /// The options under which an artifact of `kind` is built, and so is a binary made from it.
-    pub(super) fn options_again(&self, kind: Kind) -> String {
-        let program = &self.entry.interface;
-        let own = program.options.join(" ");
-        match kind {
-            Kind::Source => self.options(),
-            // Intel's runtime picks its built-ins by this option, even for SPIR-V. PoCL needs
-            // none, and refuses a version that it does not list.
-            Kind::Spirv
-                if self.facts.languages.contains(&program.language)
-                    && program.language.major > 1 =>
-            {
-                format!("-cl-std=CL{} {own}", program.language)
-            }
-            _ => own,
-        }
-    }
-}
 
 /// The binary of a program that was built for one device.
 pub(super) fn extract(program: &Program, facts: &Facts, options: String) -> Result<Artifact> {

@@ -26,7 +26,6 @@ pub(super) struct Failure {
 impl Recipe<'_> {
     /// Builds an artifact that fits, and creates its kernels, since a bad binary may fail only then.
     pub(crate) fn build(&self, context: &Context, artifact: &Artifact) -> Result<Built> {
-        let own_options = || self.entry.interface.options.join(" ");
         let as_binary = |bytes: &[u8]| {
             // SAFETY: the device is one of the context's.
             unsafe { Program::create_from_binary(context, &[self.facts.device.id()], &[bytes]) }
@@ -39,10 +38,10 @@ impl Recipe<'_> {
             }
             Target::Spirv { .. } => {
                 let created = aligned(blob.get()?, |il| Program::create_from_il(context, il));
-                (created, self.options_again(Kind::Spirv))
+                (created, self.options_for(Kind::Spirv))
             }
             Target::Spir { .. } => {
-                let options = format!("-x spir -spir-std=1.2 {}", own_options());
+                let options = format!("-x spir -spir-std=1.2 {}", self.options_for(Kind::Spir));
                 (aligned(blob.get()?, as_binary), options)
             }
             Target::Binary { options, .. } => {

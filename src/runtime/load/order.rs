@@ -76,7 +76,7 @@ pub(crate) fn load(
         return Err(attempt.into_error());
     };
     let compiled = !matches!(kind, Kind::Binary | Kind::Cache);
-    let unsaved = compiled.then(|| (attempt.slot(), attempt.recipe.options_again(kind)));
+    let unsaved = compiled.then(|| (attempt.slot(), attempt.recipe.options_for(kind)));
     let mut loaded = Loaded {
         program: built.program,
         facts: Arc::clone(facts),

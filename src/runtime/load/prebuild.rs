@@ -21,7 +21,7 @@ pub(crate) fn device_binary(device: Device, entry: &Entry, from: Kind) -> Result
             continue;
         }
         let built = recipe.build(&context, origin)?;
-        let mut artifact = extract(&built.program, &facts, recipe.options_again(from))?;
+        let mut artifact = extract(&built.program, &facts, recipe.options_for(from))?;
         artifact.producer += &format!(", from {from}");
         artifact.parameters = recipe.values;
         return Ok(artifact);

@@ -3,7 +3,7 @@
 use super::LoadOptions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::Version;
-use crate::pack::{Entry, define_line};
+use crate::pack::{Entry, Kind, define_line};
 use crate::runtime::device::Facts;
 
 /// Everything that decides what a build makes, apart from the artifact that it starts from.
@@ -51,7 +51,7 @@ impl<'a> Recipe<'a> {
     }
 
     /// The option string for building the source.
-    pub(crate) fn options(&self) -> String {
+    pub(super) fn options(&self) -> String {
         let program = &self.entry.interface;
         // Left alone, PoCL compiles as 3.0. Code that uses later words without saying so relies on
         // such leniency, so 1.2 is spelled out only for code that looks at the version.
@@ -62,5 +62,23 @@ impl<'a> Recipe<'a> {
         let language = named.then(|| format!("-cl-std=CL{}", program.language));
         let all = language.iter().chain(&program.options).chain(&self.added);
         all.map(String::as_str).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The options under which an artifact of `kind` is built, and so is a binary made from it.
+    pub(super) fn options_for(&self, kind: Kind) -> String {
+        let program = &self.entry.interface;
+        let own = program.options.join(" ");
+        match kind {
+            Kind::Source => self.options(),
+            // Intel's runtime picks its built-ins by this option, even for SPIR-V. PoCL needs
+            // none, and refuses a version that it does not list.
+            Kind::Spirv
+                if self.facts.languages.contains(&program.language)
+                    && program.language.major > 1 =>
+            {
+                format!("-cl-std=CL{} {own}", program.language)
+            }
+            _ => own,
+        }
     }
 }
