@@ -36,7 +36,7 @@ Examples:
   clforge compile kernels -o kernels.clpack --c-header kernels.h --depfile kernels.d")]
 pub(super) struct Args {
     #[command(flatten)]
-    sources: SourceArgs,
+    sources: Box<SourceArgs>,
     /// The pack to write
     #[arg(short, long, value_name = "PACK")]
     output: PathBuf,
