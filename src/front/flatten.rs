@@ -12,12 +12,12 @@ pub(super) struct Flat {
     /// The tokens of both, without comments, spacing or paths.
     pub(super) canonical: String,
     /// The names that any branch defines.
-    pub(super) defined: SymbolMap<Use>,
+    defined: SymbolMap<Use>,
 }
 
 /// What a macro's expansion may hold.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Use {
+struct Use {
     line: bool,
     file: bool,
 }

@@ -81,7 +81,7 @@ impl Session {
                 .collect(),
             ..Program::default()
         };
-        let mut reflection = reflect::reflect(&output, program, &request.types, flat.as_ref());
+        let mut reflection = reflect::reflect(&output, program, &request.types, flat.is_some());
         reflection.problems.sort_by_key(|problem| problem.at);
         let mut seen = HashSet::new();
         for problem in reflection.problems {

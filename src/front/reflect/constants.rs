@@ -78,8 +78,8 @@ impl Reflector<'_> {
         let around = output.level_at(open);
         let is_in_header = output.inclusions[output.run(open).inclusion].origin == Origin::Header;
         let is_shared = |level| level == Level::Fixed || (level == Level::Open && is_in_header);
-        let is_wanted =
-            self.enums.contains_key(&index) || (is_shared(around) && !parsed.heading.is_local);
+        let is_passed = self.enums.contains_key(&index);
+        let is_wanted = is_passed || (is_shared(around) && !parsed.heading.is_local);
         if parsed.heading.problem.is_some() || !is_wanted {
             return;
         }
@@ -88,7 +88,12 @@ impl Reflector<'_> {
             if is_shared(enumerator.level) {
                 let value = exported.map_or(enumerator.value, |_| enumerator.value.to(parsed.repr));
                 let doc = output.doc(enumerator.first, Some(enumerator.last));
-                let level = enumerator.level.max(around);
+                // Edited text must not renumber what the host passes.
+                let level = if is_passed {
+                    Level::Open
+                } else {
+                    enumerator.level.max(around)
+                };
                 let constant =
                     self.constant(self.word(enumerator.first), doc, value, level, Some(index));
                 match exported {

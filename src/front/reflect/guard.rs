@@ -4,7 +4,7 @@
 //! `interface::broken_assumptions` turns a compiler's log back into reasons.
 
 use super::{Reflector, all_of, requirements};
-use crate::front::flatten::Flat;
+
 use crate::front::parse::Kernel;
 use crate::front::parse::types::{Member, Shape, Ty};
 use crate::front::preprocess::Origin;
@@ -35,12 +35,7 @@ struct Outer {
     shown: String,
 }
 
-pub(super) fn write(
-    reflector: &Reflector<'_>,
-    kernels: &[Kernel],
-    extras: &[Ty],
-    flat: &Flat,
-) -> String {
+pub(super) fn write(reflector: &Reflector<'_>, kernels: &[Kernel], extras: &[Ty]) -> String {
     let mut guard = Guard {
         reflector,
         text: String::new(),
@@ -89,13 +84,13 @@ pub(super) fn write(
     for (condition, block) in &blocks {
         guard.block(condition, block);
     }
-    let preamble = guard.preamble(flat);
+    let preamble = guard.preamble();
     format!("#line 1 \"{GUARD_FILE}\"\n{macros}{preamble}{}", guard.text)
 }
 
 impl Guard<'_> {
     /// Keeps the program's macros away from the checks, and enables what they need.
-    fn preamble(&self, flat: &Flat) -> String {
+    fn preamble(&self) -> String {
         let output = self.reflector.output;
         let code = self
             .text
@@ -114,8 +109,12 @@ impl Guard<'_> {
                 .macros
                 .definition(symbol)
                 .map(|d| output.inclusions[d.inclusion].origin);
-            let hides_type = flat.defined.get(symbol).is_some() && Shape::builtin(word).is_some();
-            if hides_type || origin.is_some_and(|origin| origin != Origin::Profile) {
+            // An option or edited text may redefine a type, as `-Ddouble=float` does.
+            let is_type = matches!(
+                Shape::builtin(word),
+                Some(Shape::Number(_) | Shape::Vector(..))
+            );
+            if is_type || origin.is_some_and(|origin| origin != Origin::Profile) {
                 let _ = writeln!(text, "#undef {word}");
             }
         }

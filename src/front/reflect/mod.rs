@@ -7,7 +7,7 @@ mod requirements;
 mod types;
 
 use super::expr::Problem;
-use super::flatten::Flat;
+
 use super::parse::{self, Parser};
 use super::preprocess::Output;
 use super::source::Level;
@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 pub(super) struct Reflection {
     pub(super) program: Program,
     pub(super) problems: Vec<Problem>,
-    /// Empty unless there is a text for it to follow.
+    /// Empty unless it was asked for.
     pub(super) guard: String,
 }
 
@@ -39,7 +39,7 @@ pub(super) fn reflect(
     output: &Output<'_>,
     program: Program,
     wanted: &[String],
-    flat: Option<&Flat>,
+    wants_guard: bool,
 ) -> Reflection {
     let mut parser = Parser::parse(output, program.language);
     let problems = std::mem::take(&mut parser.problems);
@@ -68,7 +68,7 @@ pub(super) fn reflect(
         .collect();
     extras.retain(|ty| reflector.wanted(*ty));
     reflector.enums_and_constants(&values);
-    let guard = flat.map(|flat| guard::write(&reflector, &parser.kernels, &extras, flat));
+    let guard = wants_guard.then(|| guard::write(&reflector, &parser.kernels, &extras));
     Reflection {
         program: reflector.program,
         problems: reflector.problems,

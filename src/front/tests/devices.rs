@@ -179,6 +179,7 @@ kernel void k(global params *p, global float *y, enum mode m) {}
             "-DNARROW",
             "the kernel `k` takes (global params *, global float *, enum mode)",
         ),
+        ("-Dfloat=int", "the kernel `k` takes"),
         ("-DSWAP", "`first` of `params` is at byte 0"),
         ("-DNUMBER=uint", "`inner[0].deep` of `params` is `int`"),
         ("-DNUMBER=long", "`params` has 24 bytes"),
@@ -190,6 +191,9 @@ kernel void k(global params *p, global float *y, enum mode m) {}
         let broken = crate::interface::broken_assumptions(&text.guard, &log);
         assert!(broken[0].starts_with(assumption), "{option}: {broken:?}");
     }
+    let edited = text.source.replace("{ SLOW,", "{ SLOW = 7,");
+    let log = clang(&edited, &["-fsyntax-only", "-DTILE=4"]).unwrap_err();
+    assert_has(&log, &["`SLOW` is 0"]);
     let log = clang(&text.source, &["-fsyntax-only"]).unwrap_err();
     assert!(crate::interface::broken_assumptions(&text.guard, &log).is_empty());
 }
