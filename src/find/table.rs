@@ -169,6 +169,7 @@ pub(super) const ROWS: &[Row] = &[
         lists: &[
             "CMAKE_PREFIX_PATH", "CMAKE_LIBRARY_PATH", "CMAKE_INCLUDE_PATH", "CMAKE_FRAMEWORK_PATH",
         ],
+        prefixes: &["", "opencl"],
         ..ROW
     },
     Row { name: "conda", vars: &["CONDA_PREFIX"], prefixes: &["", "Library"], ..ROW },
@@ -287,6 +288,7 @@ pub(super) const SDKS: &[Row] = &[
 pub(super) const LAST_RESORTS: &[Row] = &[
     Row {
         name: "Python and MSYS2, not activated",
+        vars: &["HOME/.local/lib/python*/site-packages/nvidia/*"],
         roots: &["/usr/local/lib/python*/*-packages/nvidia/*", "C:/msys64/*64", "C:/msys64/mingw32"],
         ..ROW
     },

@@ -101,15 +101,15 @@ impl Tree {
                 if part.contains('*') {
                     names = list(folder);
                     names.retain(|name| matches(part, name));
-                    sort_newest_first(&mut names);
                 }
-                next.extend(
-                    names
-                        .iter()
-                        .filter_map(|name| self.open(&folder.join(name))),
-                );
+                next.extend(names.into_iter().map(|name| (folder, name)));
             }
-            paths = next;
+            // Across all folders, since an SDK's editions may each have a folder of versions.
+            next.sort_by_cached_key(|(_, name)| age(name));
+            let opened = next
+                .iter()
+                .map(|(folder, name)| self.open(&folder.join(name)));
+            paths = opened.flatten().collect();
         }
         paths
     }
@@ -170,11 +170,13 @@ pub(super) fn matches(pattern: &str, name: &str) -> bool {
     rest.is_some_and(|rest| rest.ends_with(last))
 }
 
-/// Orders names by the numbers in them, so that `cuda-12.10` comes before `cuda-12.9`.
 pub(super) fn sort_newest_first(names: &mut [String]) {
-    names.sort_by_cached_key(|name| {
-        let words = name.split(|c: char| !c.is_ascii_digit());
-        let numbers: Vec<u64> = words.filter_map(|word| word.parse().ok()).collect();
-        (name != "latest", Reverse(numbers), name.clone())
-    });
+    names.sort_by_cached_key(|name| age(name));
+}
+
+/// Orders names by the numbers in them, so that `cuda-12.10` comes before `cuda-12.9`.
+fn age(name: &str) -> (bool, Reverse<Vec<u64>>, String) {
+    let words = name.split(|c: char| !c.is_ascii_digit());
+    let numbers = words.filter_map(|word| word.parse().ok()).collect();
+    (name != "latest", Reverse(numbers), name.to_owned())
 }

@@ -85,6 +85,11 @@ fn the_newest_of_several_versions_wins_by_number() {
         machine.library(&format!("C:/{version}/lib/x64/OpenCL.lib"));
     }
     machine.finds(Some("C:/12_10/lib/x64/OpenCL.lib"), None);
+
+    let [old, new] = ["intelFPGA/17.1", "intelFPGA_pro/21.2"]
+        .map(|edition| format!("/opt/{edition}/hld/host/linux64/lib/libalteracl.so"));
+    let mut machine = Machine::new(LINUX);
+    machine.library(&old).library(&new).finds(Some(&new), None);
 }
 
 #[test]
@@ -326,9 +331,17 @@ fn libraries_in_unusual_folders_are_found() {
         ("/usr/lib/x86_64-linux-gnu/vendor/libOpenCL.so.1", ""),
         ("/usr/lib64/OpenCL/vendors/nvidia/libOpenCL.so.1", ""),
         ("/opt/rocm-9.0/core-9/lib/opencl/libOpenCL.so", ""),
+        (
+            "/me/.local/lib/python3.12/site-packages/nvidia/cu13/lib/libOpenCL.so.1",
+            "",
+        ),
+        ("/spack/rocm/opencl/lib/libOpenCL.so", ""),
         ("/srv/gpu/libOpenCL.so.1", "# vendor\n/srv/gpu\n"),
     ] {
         let mut machine = Machine::new(LINUX);
+        machine
+            .set("HOME", "/me")
+            .set("CMAKE_PREFIX_PATH", "/spack/rocm");
         machine.file("/etc/ld.so.conf.d/gpu.conf", listed);
         machine.library(library).finds(Some(library), None);
     }
