@@ -20,6 +20,8 @@ pub(crate) struct Driver {
     /// Whether it is known to refuse a launch that needs too much local memory. PoCL ends the
     /// process instead.
     pub(crate) checks_local_memory: bool,
+    /// Whether its CPU device is known to refuse an image of the wrong shape. PoCL takes one.
+    pub(crate) checks_image_shapes: bool,
     /// Whether it takes NVIDIA machine code, which is matched by architecture and driver version.
     pub(crate) takes_cubins: bool,
     /// What it puts before the name of a kernel that is called like a built-in function.
@@ -47,6 +49,7 @@ const OTHER: Driver = Driver {
     builds_in_parallel: true,
     last_resort: false,
     checks_local_memory: false,
+    checks_image_shapes: false,
     takes_cubins: false,
     rename_prefix: None,
     variables: &[],
@@ -90,6 +93,7 @@ static DRIVERS: &[Driver] = &[
     Driver {
         name: "Intel",
         platform: "Intel(R) OpenCL",
+        checks_image_shapes: true,
         variables: &[
             "CL_CONFIG_CPU_TARGET_ARCH",
             "CL_CONFIG_CPU_VECTORIZER_MODE",

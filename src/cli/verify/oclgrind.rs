@@ -40,16 +40,9 @@ pub(super) fn run(command: &[OsString]) -> Result<Outcome> {
 
     let findings = findings(log.as_deref().unwrap_or_default());
     let mut text = String::new();
-    for (
-        Finding {
-            what,
-            kernel,
-            places,
-        },
-        times,
-    ) in &findings
-    {
-        let kernel = kernel.as_ref().map(|name| format!(" in kernel `{name}`"));
+    for (finding, times) in &findings {
+        let Finding { what, places, .. } = finding;
+        let kernel = (finding.kernel.as_ref()).map(|name| format!(" in kernel `{name}`"));
         let (kernel, times) = (kernel.unwrap_or_default(), count(*times, "time"));
         text += &format!("{}, {times}\n", line(&format!("FAILED: {what}{kernel}")));
         text.extend(

@@ -18,6 +18,6 @@ pub use any::{Any, Raw};
 pub(super) use check::{check_call, name_argument};
 pub use memory::{Cast, Global, Local, Null, Svm};
 pub use setter::Arguments;
-pub(super) use setter::Fault;
 #[doc(hidden)]
 pub use setter::Setter;
+pub(super) use setter::{Checks, Fault};

@@ -34,13 +34,21 @@ pub(in crate::runtime) enum Fault {
     Shape(Option<ImageShape>),
 }
 
+/// What a driver is not known to check for itself.
+#[derive(Clone, Copy)]
+pub(in crate::runtime) struct Checks {
+    /// The bytes of local memory beyond which a launch is kept from the driver.
+    pub(in crate::runtime) local_limit: u64,
+    pub(in crate::runtime) image_shapes: bool,
+}
+
 /// Sets one argument after another, and remembers the first that failed.
 pub struct Setter<'k> {
     api: &'static OpenCl,
     kernel: cl_kernel,
     declared: &'k [Arg],
     next: u32,
-    local_limit: u64,
+    checks: Checks,
     pub(in crate::runtime) local_bytes: u64,
     pub(in crate::runtime) fault: Option<(usize, Fault)>,
 }
@@ -52,14 +60,14 @@ impl<'k> Setter<'k> {
         api: &'static OpenCl,
         kernel: cl_kernel,
         declared: &'k [Arg],
-        local_limit: u64,
+        checks: Checks,
     ) -> Self {
         Self {
             api,
             kernel,
             declared,
             next: 0,
-            local_limit,
+            checks,
             local_bytes: 0,
             fault: None,
         }
@@ -114,34 +122,38 @@ impl<'k> Setter<'k> {
     fn room(&mut self, bytes: usize) -> &mut Self {
         self.local_bytes = self.local_bytes.saturating_add(bytes as u64);
         // The launch will be refused, and Oclgrind would throw at trying to allocate this.
-        if self.local_bytes > self.local_limit {
+        if self.local_bytes > self.checks.local_limit {
             return self.advance(Some(0));
         }
         self.set(bytes, ptr::null())
     }
 
-    /// PoCL takes an image of the wrong shape without complaint, and no host library's type
-    /// tells the shape. It is asked every time, as a handle's address can be reused.
+    /// No host library's type tells an image's shape. Unless the driver checks that, it is asked
+    /// every time, as a handle's address can be reused.
+    #[inline]
     fn checked_image(&mut self, image: cl_mem) -> &mut Self {
-        let declared = self.declared.get(self.next as usize);
-        if let Some(ArgKind::Image(wanted, _)) = declared.map(|arg| &arg.kind) {
-            let mut found = 0_u32;
-            let (size, place) = (size_of_val(&found), (&raw mut found).cast());
-            let status = (self.api).clGetMemObjectInfo(
-                image,
-                mem::CL_MEM_TYPE,
-                size,
-                place,
-                ptr::null_mut(),
-            );
-            if status == Some(0) && found != object_type(*wanted) {
-                let mut shapes = ImageShape::ALL.iter().map(|(shape, _)| *shape);
-                self.fail(Fault::Shape(
-                    shapes.find(|shape| object_type(*shape) == found),
-                ));
-            }
+        let index = self.next as usize;
+        self.handle(image);
+        let is_first = self.fault.is_none_or(|(failed, _)| failed == index);
+        if is_first && (self.checks.image_shapes || self.fault.is_some()) {
+            self.check_shape(index, image);
         }
-        self.handle(image)
+        self
+    }
+
+    fn check_shape(&mut self, index: usize, image: cl_mem) {
+        let Some(ArgKind::Image(wanted, _)) = self.declared.get(index).map(|arg| &arg.kind) else {
+            return;
+        };
+        let mut found = 0_u32;
+        let (size, place) = (size_of_val(&found), (&raw mut found).cast());
+        let status =
+            (self.api).clGetMemObjectInfo(image, mem::CL_MEM_TYPE, size, place, ptr::null_mut());
+        if status == Some(0) && found != object_type(*wanted) {
+            let mut shapes = ImageShape::ALL.iter().map(|(shape, _)| *shape);
+            let shape = shapes.find(|shape| object_type(*shape) == found);
+            self.fault = Some((index, Fault::Shape(shape)));
+        }
     }
 
     #[inline]
@@ -157,15 +169,16 @@ impl<'k> Setter<'k> {
     #[inline]
     fn advance(&mut self, status: Option<i32>) -> &mut Self {
         if !matches!(status, Some(0)) {
-            self.fail(Fault::Code(status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE)));
+            self.fail(status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE));
         }
         self.next += 1;
         self
     }
 
     #[cold]
-    fn fail(&mut self, fault: Fault) {
-        self.fault.get_or_insert((self.next as usize, fault));
+    fn fail(&mut self, status: i32) {
+        self.fault
+            .get_or_insert((self.next as usize, Fault::Code(status)));
     }
 }
 

@@ -153,10 +153,10 @@ impl<'a, A: Arguments> Launch<'a, A> {
         let global = global.map_err(|why| refused(declared, &why))?;
 
         let (api, kernel) = (ready.api, ready.kernel.get());
-        let mut setter = Setter::new(api, kernel, &declared.args, ready.local_limit);
+        let mut setter = Setter::new(api, kernel, &declared.args, ready.checks);
         self.args.set(&mut setter);
         let local_memory = ready.local_memory.saturating_add(setter.local_bytes);
-        if local_memory > ready.local_limit {
+        if local_memory > ready.checks.local_limit {
             return Err(explain::no_room(declared, ready, local_memory));
         }
         if let Some((index, fault)) = setter.fault {

@@ -4,7 +4,7 @@ use super::refused;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface;
 use crate::runtime::load::{self, Loaded};
-use crate::runtime::{api, device::Facts};
+use crate::runtime::{api, arg::Checks, device::Class, device::Facts};
 use cl3::error_codes::{CL_INVALID_KERNEL_NAME, ClError, DLOPEN_RUNTIME_LOAD_FAILED};
 use opencl3::kernel::Kernel;
 use std::sync::Arc;
@@ -17,8 +17,7 @@ pub(crate) struct Ready {
     pub(super) required_size: Option<[usize; 3]>,
     /// The bytes that its body declares.
     pub(super) local_memory: u64,
-    /// The bytes of local memory beyond which a launch is kept from the driver.
-    pub(super) local_limit: u64,
+    pub(super) checks: Checks,
 }
 
 impl Ready {
@@ -67,9 +66,12 @@ impl Ready {
             facts: Arc::clone(facts),
             required_size,
             local_memory,
-            local_limit: match facts.driver.checks_local_memory {
-                true => u64::MAX,
-                false => facts.local_memory,
+            checks: Checks {
+                local_limit: match facts.driver.checks_local_memory {
+                    true => u64::MAX,
+                    false => facts.local_memory,
+                },
+                image_shapes: !(facts.driver.checks_image_shapes && facts.class == Class::Cpu),
             },
         })
     }

@@ -198,11 +198,18 @@ impl Attempt<'_> {
 
 /// Names everything that a cached binary depends on.
 fn key(recipe: &Recipe<'_>, env: &Env) -> Hash {
-    let identity = &recipe.facts.identity;
+    // A setting such as `RUSTICL_FEATURES` changes what a device lists, and so its macros.
+    let Facts {
+        identity,
+        extensions,
+        features,
+        images,
+        ..
+    } = recipe.facts;
     let variables = recipe.facts.driver.variables.iter();
     let variables: Vec<_> = variables.map(|name| env.get(name)).collect();
     Hash::of([format!(
-        "{} {} {identity:?} {variables:?} {:?} {:?}",
+        "{} {} {identity:?} {extensions:?} {features:?} {images} {variables:?} {:?} {:?}",
         env!("CARGO_PKG_VERSION"),
         recipe.entry.content,
         recipe.options(),

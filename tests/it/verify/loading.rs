@@ -41,15 +41,20 @@ fn a_shipped_binary_is_not_offered_to_an_updated_driver() {
 }
 
 #[test]
-fn a_cached_binary_is_not_offered_to_an_updated_driver() {
+fn a_cached_binary_is_not_offered_to_an_updated_or_reconfigured_driver() {
     let kernels = Kernels::packed(&[("scale.cl", SCALE)]);
     let folder = kernels.path("cache");
     let cache = ("CLFORGE_CACHE_DIR", folder.to_str().unwrap());
     assert_eq!(verify(&kernels, &[cache]).0["loaded_from"], "source");
     assert_eq!(verify(&kernels, &[cache]).0["loaded_from"], "cache");
-    let (scale, asked) = verify(&kernels, &[cache, ("FAKE_DRIVER_VERSION", "1.1")]);
-    assert_eq!(scale["loaded_from"], "source");
-    assert!(!asked.contains("binary"), "{asked}");
+    for change in [
+        ("FAKE_DRIVER_VERSION", "1.1"),
+        ("FAKE_EXTENSIONS", "cl_khr_fp16"),
+    ] {
+        let (scale, asked) = verify(&kernels, &[cache, change]);
+        assert_eq!(scale["loaded_from"], "source");
+        assert!(!asked.contains("binary"), "{asked}");
+    }
 }
 
 #[test]
