@@ -40,7 +40,8 @@ fn drivers_accept_the_guard_of_awkward_declarations() {
 #[test]
 #[ignore = "takes a minute"]
 fn drivers_accept_the_guard_of_darktable() {
-    verify(&[&darktable()], [Driver::Pocl, Driver::Oclgrind])
+    // Oclgrind lacks an LLVM intrinsic that three of these programs need.
+    verify(&[&darktable()], [Driver::Pocl, Driver::Rusticl])
         .iter()
         .for_each(assert_passed);
 }
