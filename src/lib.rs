@@ -29,6 +29,8 @@ pub mod interface;
 mod pack;
 #[cfg(any(feature = "build", feature = "runtime"))]
 mod store;
+#[cfg(any(feature = "build", feature = "runtime"))]
+mod threads;
 
 #[cfg(feature = "build")]
 mod build;

@@ -1,12 +1,9 @@
 //! Work shared among threads, within the job slots that Cargo or Make allows.
 
+use crate::threads::{self, Drain};
 use jobserver::{Acquired, Client};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{LazyLock, Mutex, PoisonError, mpsc};
+use std::sync::{LazyLock, mpsc};
 use std::thread;
-
-/// The parser recurses, and its frames are large in unoptimised builds.
-const STACK_BYTES: usize = 16 << 20;
 
 static JOBSERVER: LazyLock<Option<Client>> = LazyLock::new(|| {
     // SAFETY: the descriptors are claimed once and never closed, and only if they are pipes.
@@ -29,24 +26,14 @@ impl Drop for Farewell {
     }
 }
 
-/// The most threads that [`parallel`] runs.
-pub(crate) fn width() -> usize {
-    thread::available_parallelism().map_or(1, usize::from)
-}
-
 /// Maps `items` on several threads. They are started, and their results given, in order.
 pub(crate) fn parallel<T: Sync, R: Send>(items: &[T], f: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let results: Vec<_> = items.iter().map(|_| Mutex::new(None)).collect();
-    for_each_index(items.len(), &|index| {
-        let result = Some(f(&items[index]));
-        let slot = results[index].lock();
-        *slot.unwrap_or_else(PoisonError::into_inner) = result;
-    });
-    let take = |slot: Mutex<Option<R>>| slot.into_inner().unwrap_or_else(PoisonError::into_inner);
-    results.into_iter().filter_map(take).collect()
+    let spread = |drain: Drain<'_>| spread(items.len(), drain);
+    threads::map(items.len(), &|index| f(&items[index]), &spread)
 }
 
-fn for_each_index(count: usize, job: &(dyn Fn(usize) + Sync)) {
+/// Calls `drain` on one thread for each job slot that comes while some of `count` items are left.
+fn spread(count: usize, drain: Drain<'_>) {
     if count == 0 {
         return;
     }
@@ -57,7 +44,7 @@ fn for_each_index(count: usize, job: &(dyn Fn(usize) + Sync)) {
     };
     // A process owns one slot without asking.
     grant(None);
-    let extra = count.min(width()) - 1;
+    let extra = count.min(threads::width()) - 1;
     let helper = match &*JOBSERVER {
         Some(client) if extra > 0 => {
             let on_token = move |token: std::io::Result<_>| token.map_or((), |t| grant(Some(t)));
@@ -72,16 +59,10 @@ fn for_each_index(count: usize, job: &(dyn Fn(usize) + Sync)) {
         (0..extra).for_each(|_| helper.request_token());
     }
 
-    let next = AtomicUsize::new(0);
-    let drain = || {
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        indices.take_while(|&index| index < count).for_each(job);
-    };
     thread::scope(|scope| {
         while let Ok(Event::Slot(token)) = inbox.recv() {
             let held = (token, Farewell(events.clone()));
-            let worker = thread::Builder::new().stack_size(STACK_BYTES);
-            let started = worker.spawn_scoped(scope, || {
+            let started = threads::builder().spawn_scoped(scope, || {
                 drain();
                 drop(held);
             });

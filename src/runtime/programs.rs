@@ -6,13 +6,10 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::host::Env;
 use crate::interface;
 use crate::pack::{Entry, Index};
+use crate::threads::{self, Drain};
 use opencl3::device::Device;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{fmt, fs, panic, path::Path, thread};
-
-/// Drivers run their compilers on the caller's stack.
-const STACK_BYTES: usize = 16 << 20;
+use std::{fmt, fs, path::Path, thread};
 
 /// The programs of one pack. Generated bindings have theirs as `PROGRAMS`.
 ///
@@ -137,14 +134,20 @@ impl Programs {
             check_defines(&self.entries()?, options)?;
         }
         let (index, target) = (self.index()?, Target::of(context)?);
-        let threads = match target.devices.iter().all(|d| d.driver.builds_in_parallel) {
-            true => thread::available_parallelism().map_or(1, usize::from),
+        let width = match target.devices.iter().all(|d| d.driver.builds_in_parallel) {
+            true => threads::width().min(index.len()),
             false => 1,
         };
+        let spread = |drain: Drain<'_>| {
+            thread::scope(|scope| {
+                // The calling thread works too, so a thread that will not start costs only time.
+                (1..width).for_each(|_| drop(threads::builder().spawn_scoped(scope, drain)));
+                drain();
+            });
+        };
         let load = |position| Program::load(&target, index.entry(position)?, options);
-        in_parallel(index.len(), threads, &load)
-            .into_iter()
-            .collect()
+        let loaded = threads::map(index.len(), &load, &spread);
+        loaded.into_iter().collect()
     }
 
     pub(crate) fn index(&self) -> Result<&Index> {
@@ -188,34 +191,4 @@ pub(super) fn check_defines(entries: &[Entry], options: &LoadOptions) -> Result<
             Err(Error::new(ErrorKind::Config, message)
                 .help("declare it in `build.rs`, with a sample value"))
         })
-}
-
-/// Runs `job` on `0..count`, and gives the results in order.
-fn in_parallel<R: Send>(count: usize, threads: usize, job: &(dyn Fn(usize) -> R + Sync)) -> Vec<R> {
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let done = taken.take_while(|&n| n < count).map(|n| (n, job(n)));
-        done.collect::<Vec<_>>()
-    };
-    let mut done = thread::scope(|scope| {
-        // The calling thread works too, so a thread that will not start costs only time.
-        let spawn = |_| {
-            (thread::Builder::new().stack_size(STACK_BYTES))
-                .spawn_scoped(scope, work)
-                .ok()
-        };
-        let helpers: Vec<_> = (1..threads.min(count)).filter_map(spawn).collect();
-        let mut done = work();
-        for helper in helpers {
-            done.extend(
-                helper
-                    .join()
-                    .unwrap_or_else(|cause| panic::resume_unwind(cause)),
-            );
-        }
-        done
-    });
-    done.sort_by_key(|(n, _)| *n);
-    done.into_iter().map(|(_, result)| result).collect()
 }

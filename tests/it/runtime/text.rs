@@ -89,6 +89,11 @@ fn edited_text_is_held_to_the_interface() {
             edit("answer(global int", "answer(global float"),
             &[mismatch, "answer"],
         );
+        let widened = edit(
+            "kernel void answer",
+            "\n#define int long\nkernel void answer",
+        );
+        assert_fails(widened, &[mismatch, "answer"]);
         assert_fails(edit("kernel void first", "void first"), &["first"]);
     });
 }
