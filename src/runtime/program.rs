@@ -60,7 +60,7 @@ impl Program {
         let built = built.collect::<Result<Vec<_>>>()?;
 
         let mut interface = entry.interface;
-        if interface.kernels.is_empty() {
+        if options.text.is_some() {
             for (name, kernel) in built.iter().flat_map(|(_, kernels)| kernels) {
                 if interface.kernels.iter().all(|known| known.name != *name) {
                     interface.kernels.push(load::discover(name, kernel)?);

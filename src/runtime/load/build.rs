@@ -73,11 +73,14 @@ impl Recipe<'_> {
         for kernel in expected {
             add(&kernel.name, kernel.condition.is_some())?;
         }
-        // Text that was made at run time has no interface, so the driver names its kernels.
-        if expected.is_empty() {
+        // Text that was given at run time may have kernels that only the driver knows of.
+        if self.edited {
             let prefix = self.facts.driver.rename_prefix.unwrap_or_default();
             for name in program.kernel_names().split_terminator(';') {
-                add(name.strip_prefix(prefix).unwrap_or(name), false)?;
+                let name = name.strip_prefix(prefix).unwrap_or(name);
+                if expected.iter().all(|known| known.name != name) {
+                    add(name, false)?;
+                }
             }
         }
         Ok(kernels)

@@ -49,7 +49,10 @@ pub(super) fn check(label: &str, program: &Program, kernels: &Kernels, facts: &F
     }
     Subject::Kernels.judge(
         faults,
-        format!("{label}: {}", count(kernels.len(), "kernel")),
+        format!(
+            "{label}: {}",
+            count(pairs(program, kernels).count(), "kernel")
+        ),
     )
 }
 

@@ -83,6 +83,9 @@ fn edited_text_is_held_to_the_interface() {
             programs.load_with("a", &rig.context, &options)
         };
         assert_eq!(rig.answer(&mut edit("+ 1", "+ 2").unwrap()), 42);
+        let extra = "kernel void extra(global int *out) {} kernel void first";
+        let mut extended = edit("kernel void first", extra).unwrap();
+        assert_fails(extended.call("extra", []), &["takes 1 argument"]);
         let mismatch = "does not match its bindings";
         assert_fails(edit("int a; int b;", "int b; int a;"), &[mismatch, "pair"]);
         assert_fails(
