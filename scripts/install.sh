@@ -71,6 +71,13 @@ provide() {
     touch "$folder/.complete"
 }
 
+# For `provide`: installs the Python packages named before the folder.
+pip_packages() {
+    python3 -m pip --version >/dev/null 2>&1 || apt_install python3-pip
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check \
+        --target "${!#}" "${@:1:$#-1}"
+}
+
 # For `provide`: makes a conda-forge environment of the packages named before the folder.
 conda_environment() {
     command -v micromamba >/dev/null || give_up "this needs micromamba, to install from conda-forge: ${*:1:$#-1}"

@@ -27,10 +27,6 @@ pub fn darktable() -> PathBuf {
     tool("kernels/usr/share/darktable/kernels")
 }
 
-pub fn hashcat() -> PathBuf {
-    tool("kernels/usr/share/hashcat/OpenCL")
-}
-
 /// A new folder that holds these files, and is removed when dropped.
 pub fn tree(files: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
