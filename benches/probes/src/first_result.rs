@@ -3,7 +3,7 @@
 use crate::kernels;
 use clforge::opencl3::{command_queue::CommandQueue, context::Context, types::CL_BLOCKING};
 
-pub fn main() -> probes::Result<()> {
+pub fn run() -> probes::Result<()> {
     let context = Context::from_device(&kernels::select_device()?)?;
     let queue = CommandQueue::create_default(&context, 0)?;
     let mut program = kernels::saxpy::load(&context)?;

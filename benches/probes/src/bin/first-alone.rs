@@ -7,4 +7,6 @@ mod kernels {
     clforge::include_kernels!("alone");
 }
 
-use first_result::main;
+fn main() -> probes::Result<()> {
+    first_result::run()
+}

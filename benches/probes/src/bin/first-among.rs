@@ -7,4 +7,6 @@ mod kernels {
     clforge::include_kernels!("among");
 }
 
-use first_result::main;
+fn main() -> probes::Result<()> {
+    first_result::run()
+}
