@@ -1,7 +1,7 @@
 //! Code that depends on the device, on parameters or on options.
 
 use super::clang::clang;
-use super::{assert_has, clean, messages, request, translate, tree};
+use super::{assert_has, clean, messages, request, translate};
 use crate::front::Request;
 use crate::interface::{Parameter, Program, Requirements};
 
@@ -171,7 +171,7 @@ typedef struct {
 #define first 1 +
 kernel void k(global params *p, global float *y, enum mode m) {}
 "#;
-    let (_folder, request) = tree(&[("main.cl", main), ("shared.h", header)]);
+    let (_folder, request) = super::tree(&[("main.cl", main), ("shared.h", header)]);
     let (_, text) = clean(&with_tile(request));
     clang(&text.source, &["-fsyntax-only", "-DTILE=4"]).unwrap();
     for (option, assumption) in [
