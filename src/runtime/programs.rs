@@ -1,14 +1,15 @@
 //! A pack, from which programs are loaded on request.
 
+use super::device::Facts;
 use super::load::{self, Target};
 use super::{AsContext, LoadOptions, Program, device};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::Env;
 use crate::interface;
-use crate::pack::{Entry, Index};
+use crate::pack::{self, Artifact, Entry, Fit, Index};
 use crate::threads::{self, Drain};
 use opencl3::device::Device;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::{fmt, fs, path::Path, thread};
 
 /// The programs of one pack. Generated bindings have theirs as `PROGRAMS`.
@@ -134,7 +135,9 @@ impl Programs {
             check_defines(&self.entries()?, options)?;
         }
         let (index, target) = (self.index()?, Target::of(context)?);
-        let width = match target.devices.iter().all(|d| d.driver.builds_in_parallel) {
+        let gains =
+            |facts: &Arc<Facts>| facts.driver.builds_in_parallel && !has_cubins(index, facts);
+        let width = match target.devices.iter().all(gains) {
             true => threads::width().min(index.len()),
             false => 1,
         };
@@ -175,6 +178,20 @@ impl fmt::Debug for Programs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Programs").field(&self.names()).finish()
     }
+}
+
+/// Whether the pack starts with machine code for this NVIDIA device. Its driver loads that one
+/// program at a time, and threads that wait for it make the whole slower.
+fn has_cubins(index: &Index, facts: &Facts) -> bool {
+    let fits = |artifact: &Artifact| match artifact.target {
+        pack::Target::Binary {
+            fit: Fit::Nvidia { architecture, .. },
+            ..
+        } => facts.nvidia_architecture == Some(architecture),
+        _ => false,
+    };
+    facts.nvidia_architecture.is_some()
+        && (index.entry(0)).is_ok_and(|entry| entry.artifacts.iter().any(fits))
 }
 
 /// Refuses a define that no program declares. It would have no effect, since the conditionals that

@@ -8,11 +8,15 @@ use clforge::opencl3::{command_queue::CommandQueue, context::Context, types::CL_
 use clforge::types::{Float4, Int2};
 
 /// The picture's bytes, as RGBA.
-pub fn render(context: &Context, programs: &mut Loaded, input: &Scene) -> Result<Vec<u8>> {
+pub fn render(
+    context: &Context,
+    queue: &CommandQueue,
+    programs: &mut Loaded,
+    input: &Scene,
+) -> Result<Vec<u8>> {
     let Loaded { scene, glow, tone } = programs;
     let (width, height, params) = (input.width, input.height, input.params);
     let count = width * height;
-    let queue = CommandQueue::create_default(context, 0)?;
 
     let lamps = filled(context, &input.lamps)?;
     let weights = filled(context, &input.weights)?;
@@ -32,23 +36,23 @@ pub fn render(context: &Context, programs: &mut Loaded, input: &Scene) -> Result
             .draw(&picture, &lamps, lamp_count, params)
             .global([width, height])
             .round_up()
-            .enqueue(&queue)?;
+            .enqueue(queue)?;
         glow.highlights(&rows, &picture, params)
             .global([width, height])
             .round_up()
-            .enqueue(&queue)?;
+            .enqueue(queue)?;
         glow.blur_and_turn(&columns, &rows, &weights, tile, params.size)
             .global([width, height])
             .round_up()
-            .enqueue(&queue)?;
+            .enqueue(queue)?;
         glow.blur_and_turn(&rows, &columns, &weights, tile, turned)
             .global([height, width])
             .round_up()
-            .enqueue(&queue)?;
+            .enqueue(queue)?;
         tone.develop(&pixels, &picture, &rows, params)
             .global([width, height])
             .round_up()
-            .enqueue(&queue)?;
+            .enqueue(queue)?;
         queue.enqueue_read_buffer(&pixels, CL_BLOCKING, 0, &mut bytes, &[])?;
     }
     Ok(bytes)

@@ -8,7 +8,7 @@ mod kernels {
     clforge::include_kernels!("kernels");
 }
 
-use clforge::opencl3::context::Context;
+use clforge::opencl3::{command_queue::CommandQueue, context::Context};
 use std::{error::Error, fs::File, process::ExitCode};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -36,12 +36,13 @@ fn run() -> Result<()> {
     let device = kernels::select_device()?;
     println!("device: {}", device.name()?);
     let context = Context::from_device(&device)?;
+    let queue = CommandQueue::create_default(&context, 0)?;
     let mut programs = kernels::load_all(&context, &clforge::LoadOptions::new())?;
     for program in [&*programs.scene, &*programs.glow, &*programs.tone] {
         println!("{}", program.report());
     }
 
-    let pixels = device::render(&context, &mut programs, &scene)?;
+    let pixels = device::render(&context, &queue, &mut programs, &scene)?;
     let expected = cpu::render(&scene);
     // Devices round differently, by at most one step of 255.
     let differs = |&i: &usize| pixels[i].abs_diff(expected[i]) > 1;
