@@ -77,6 +77,7 @@ fn adopts(mut command: Command, name: &str, from: &str) -> PathBuf {
         .on(Driver::Pocl)
         .ok();
     assert_has(&ran.stdout, &["1 passed"]);
+    assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
     root
 }
 

@@ -61,5 +61,5 @@ fn run() -> Result<()> {
         .device(device)
         .run()?;
     println!("verifier:\n{report}");
-    Ok(report.into_result().map(drop)?)
+    Ok(report.into_result()?)
 }

@@ -35,8 +35,8 @@ use std::sync::Arc;
 /// # fn main() -> clforge::Result<()> {
 /// let programs = clforge::Programs::open("kernels.clpack")?;
 /// let report = clforge::verify::Verifier::new(&programs).run()?;
-/// println!("{}", report.into_result()?);
-/// # Ok(())
+/// println!("{report}");
+/// report.into_result()
 /// # }
 /// ```
 #[derive(Debug)]

@@ -156,13 +156,13 @@ impl Report {
         checks.filter(|check| check.status == status).count()
     }
 
-    /// This report if it is [`ok`](Self::ok).
+    /// Succeeds if the report is [`ok`](Self::ok).
     ///
     /// # Errors
     /// If it is not. The error holds the report's text.
-    pub fn into_result(self) -> Result<Self> {
+    pub fn into_result(self) -> Result<()> {
         if self.ok() {
-            return Ok(self);
+            return Ok(());
         }
         Err(Error::new(ErrorKind::Verify, "verification failed").note(self.to_string()))
     }

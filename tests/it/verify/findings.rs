@@ -306,15 +306,12 @@ fn the_library_call_reports_and_fails_like_the_command() {
         let kernels = Kernels::new(&[("rows.cl", source)]);
         kernels.compile(&["--runtime-define", "LENGTH=2"]).ok();
         let programs = Programs::open(kernels.pack()).unwrap();
-        let report = Verifier::new(&programs)
-            .run()
-            .unwrap()
-            .into_result()
-            .unwrap();
+        let report = Verifier::new(&programs).run().unwrap();
         let rows = &report.devices[0].programs[0];
         assert_eq!(rows.loaded.unwrap().0, Kind::Source);
         assert_eq!(rows.status(Subject::Layouts), Some(Status::Passed));
         assert!(!report.to_string().contains('\x1b'));
+        report.into_result().unwrap();
 
         let longer = Verifier::new(&programs).options(LoadOptions::new().define("LENGTH", 3));
         let report = longer
