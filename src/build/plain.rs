@@ -55,7 +55,7 @@ fn program((position, entry): (usize, &Entry)) -> Result<PlainProgram<'_>> {
         });
     }
     let interface = &entry.interface;
-    let standard = format!("-cl-std=CL{}", interface.language);
+    let standard = interface.language_option();
     let options = [&[standard][..], &interface.options].concat().join(" ");
     Ok(PlainProgram {
         interface,

@@ -17,7 +17,7 @@ pub(super) fn fingerprint(entry: &Entry) -> String {
 
 /// The language version and the program's own options.
 pub(super) fn options(program: &Program) -> Vec<String> {
-    let language = format!("-cl-std=CL{}", program.language);
+    let language = program.language_option();
     [&[language], &program.options[..]].concat()
 }
 

@@ -43,6 +43,13 @@ pub struct Program {
     pub constants: Vec<Constant>,
 }
 
+impl Program {
+    /// The option that tells a compiler its language version.
+    pub(crate) fn language_option(&self) -> String {
+        format!("-cl-std=CL{}", self.language)
+    }
+}
+
 /// A macro whose value is given when the program is loaded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -59,7 +59,7 @@ impl<'a> Recipe<'a> {
             |name: &String| name == "__OPENCL_C_VERSION__" || name.starts_with("__opencl_c");
         let named =
             program.language != Version::default() || program.device_macros.iter().any(looks);
-        let language = named.then(|| format!("-cl-std=CL{}", program.language));
+        let language = named.then(|| program.language_option());
         let all = language.iter().chain(&program.options).chain(&self.added);
         all.map(String::as_str).collect::<Vec<_>>().join(" ")
     }
@@ -76,7 +76,7 @@ impl<'a> Recipe<'a> {
                 if self.facts.languages.contains(&program.language)
                     && program.language.major > 1 =>
             {
-                format!("-cl-std=CL{} {own}", program.language)
+                format!("{} {own}", program.language_option())
             }
             _ => own,
         }
