@@ -65,6 +65,18 @@ impl Error {
         Self::new(ErrorKind::Io, format!("cannot {action} `{path}`: {cause}"))
     }
 
+    /// One error that shows all `texts`, of which `errors` are errors in kernel source.
+    #[cfg(feature = "build")]
+    pub(crate) fn in_source(errors: usize, texts: &[String]) -> Self {
+        let plural = if errors == 1 { "" } else { "s" };
+        let texts: Vec<_> = texts.iter().map(|text| text.trim_end()).collect();
+        let message = format!(
+            "the kernels have {errors} error{plural}\n\n{}",
+            texts.join("\n\n")
+        );
+        Self::new(ErrorKind::Source, message)
+    }
+
     /// Adds a fact that explains the error. It may have several lines.
     pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
         self.0.notes.push(note.into());
@@ -113,6 +125,11 @@ impl Error {
     /// What went wrong, without the notes and the remedy.
     pub fn message(&self) -> &str {
         &self.0.message
+    }
+
+    /// The facts that explain it, such as a driver's log.
+    pub fn notes(&self) -> &[String] {
+        &self.0.notes
     }
 
     /// What to do about it, where that is known.

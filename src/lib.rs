@@ -20,6 +20,9 @@
 pub mod types;
 
 #[cfg(any(feature = "build", feature = "runtime"))]
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+mod drivers;
+#[cfg(any(feature = "build", feature = "runtime"))]
 mod error;
 #[cfg(any(feature = "build", feature = "runtime"))]
 mod host;
@@ -43,8 +46,18 @@ mod find;
 #[cfg(feature = "build")]
 mod front;
 
+#[cfg(all(feature = "build", feature = "runtime"))]
+mod isolate;
 #[cfg(feature = "runtime")]
 mod runtime;
+
+/// What generated code needs. It is no part of the interface.
+#[cfg(feature = "runtime")]
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::runtime::typed::Typed;
+    pub use crate::types::mapped::{Field, Unchecked, assert_plain, field_size};
+}
 
 #[cfg(doctest)]
 mod manual;
@@ -64,6 +77,7 @@ pub use {build::*, compile::*, find::*};
 #[cfg(any(feature = "build", feature = "runtime"))]
 pub use {
     error::{Error, ErrorKind, Result},
+    interface::MacroValue,
     pack::Kind,
 };
 #[cfg(feature = "runtime")]

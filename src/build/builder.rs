@@ -1,8 +1,9 @@
 //! The builder that a build script fills in.
 
-use super::settings::{MacroValue, settings_methods};
+use super::settings::settings_methods;
 use super::{Source, ship::Shipping, sources::Sources};
 use crate::codegen::TypeOptions;
+use crate::interface::MacroValue;
 use std::{borrow::Borrow, path::Path};
 
 /// Turns OpenCL C into typed bindings and an embedded pack, from a build script.

@@ -11,8 +11,7 @@ mod translate;
 mod walk;
 
 pub use builder::Build;
-pub use settings::MacroValue;
 pub use source::Source;
 
 #[cfg(feature = "cli")]
-pub(crate) use {plain::c_header, sources::Sources, translate::source_errors};
+pub(crate) use {plain::c_header, sources::Sources};

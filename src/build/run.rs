@@ -12,12 +12,11 @@
 use super::builder::type_name;
 use super::settings::config;
 use super::ship::Context;
-use super::translate::source_errors;
 use super::{Build, plain};
 use crate::error::Result;
 use crate::host::{Directive, Env};
 use crate::pack::Pack;
-use crate::{codegen, compile, store};
+use crate::{codegen, compile::BodyCheck, store};
 use std::path::PathBuf;
 
 impl Build {
@@ -61,8 +60,7 @@ impl Build {
         let sources = translated.pack;
         self.check_type_names(&sources)?;
 
-        let (pack, more) = self.shipping.finish(sources.clone(), context)?;
-        directives.extend(more);
+        let pack = self.shipping.finish(sources.clone(), context, directives)?;
         // This comes second, since a program that has just been compiled needs no check.
         let findings = self.check_bodies(&sources, context)?;
         directives.extend(findings.iter().map(warning));
@@ -91,14 +89,8 @@ impl Build {
         if env.get("DOCS_RS").is_some() {
             return Ok(Vec::new());
         }
-        let strict = self.strict || env.get("CLFORGE_STRICT").is_some_and(|value| value != "0");
-        let findings = compile::check_bodies(pack, Some(context.cache_dir), env, strict)?;
-        let errors = findings.iter().filter(|finding| finding.is_error).count();
-        let texts: Vec<_> = findings.into_iter().map(|finding| finding.text).collect();
-        if strict && errors > 0 {
-            return Err(source_errors(errors, &texts));
-        }
-        Ok(texts)
+        let checked = BodyCheck::new(self.strict, env).run(pack, Some(context.cache_dir), env)?;
+        Ok(checked.warnings())
     }
 
     fn check_settings(&self, name: &str) -> Result<()> {

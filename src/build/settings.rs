@@ -6,58 +6,6 @@ use crate::interface::{Parameter, Version};
 use crate::pack::define_line;
 use std::path::PathBuf;
 
-/// A value for a macro: text, a number, or `None` for 1, as with a bare `-DNAME`.
-pub trait MacroValue {
-    /// The macro's replacement text.
-    fn into_text(self) -> String;
-}
-
-macro_rules! displayed {
-    ($($ty:ty),*) => {$(
-        impl MacroValue for $ty {
-            fn into_text(self) -> String {
-                self.to_string()
-            }
-        }
-    )*};
-}
-displayed!(
-    &str, &String, String, i8, u8, i16, u16, i32, u32, i64, u64, isize, usize
-);
-
-impl MacroValue for Option<&str> {
-    fn into_text(self) -> String {
-        self.unwrap_or("1").to_owned()
-    }
-}
-
-impl MacroValue for bool {
-    fn into_text(self) -> String {
-        u8::from(self).to_string()
-    }
-}
-
-impl MacroValue for f32 {
-    fn into_text(self) -> String {
-        float_literal(&format!("{self:?}"), "f")
-    }
-}
-
-impl MacroValue for f64 {
-    fn into_text(self) -> String {
-        float_literal(&format!("{self:?}"), "")
-    }
-}
-
-/// OpenCL C's form of a number that Rust has printed.
-fn float_literal(printed: &str, suffix: &str) -> String {
-    match printed {
-        "NaN" => "NAN".to_owned(),
-        "inf" | "-inf" => printed.replace("inf", "INFINITY"),
-        _ => format!("{printed}{suffix}"),
-    }
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct Define {
     pub(crate) name: String,

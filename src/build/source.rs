@@ -1,7 +1,8 @@
 //! One program with settings of its own.
 
-use super::settings::{MacroValue, Settings, settings_methods};
+use super::settings::{Settings, settings_methods};
 use crate::front::Input;
+use crate::interface::MacroValue;
 use std::path::Path;
 
 /// The source of one program, for [`Build::program`](super::Build::program).

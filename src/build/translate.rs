@@ -3,9 +3,9 @@
 use super::settings::config;
 use super::sources::{Candidate, Sources, unique_names};
 use crate::compile::parallel;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::front::{Diagnostic, Session, Unit};
-use crate::pack::{Artifact, Blob, Entry, Pack};
+use crate::pack::{Artifact, Blob, Entry, Pack, constants, fingerprint_types};
 use crate::store::Hash;
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
@@ -92,6 +92,7 @@ impl Outcome {
             interface: unit.interface,
             ..Entry::default()
         };
+        fingerprint_types(&mut entry.interface);
         if let Some(text) = unit.text {
             let interface = &entry.interface;
             let (language, options) = (interface.language.to_string(), interface.options.join(" "));
@@ -103,6 +104,7 @@ impl Outcome {
             );
             entry.prelude = Blob::new(text.prelude.into_bytes());
             entry.guard = Blob::new(text.guard.into_bytes());
+            entry.constants = Blob::new(constants::write(interface).into_bytes());
             entry.artifacts.push(Artifact::source(text.source));
         }
         Self {
@@ -172,17 +174,6 @@ fn report(programs: &[(&Candidate, Outcome)]) -> Result<Vec<String>> {
         .count()
     {
         0 => Ok(texts),
-        errors => Err(source_errors(errors, &texts)),
+        errors => Err(Error::in_source(errors, &texts)),
     }
-}
-
-/// One error that shows all `texts`, of which `errors` are errors.
-pub(crate) fn source_errors(errors: usize, texts: &[String]) -> Error {
-    let plural = if errors == 1 { "" } else { "s" };
-    let texts: Vec<_> = texts.iter().map(|text| text.trim_end()).collect();
-    let message = format!(
-        "the kernels have {errors} error{plural}\n\n{}",
-        texts.join("\n\n")
-    );
-    Error::new(ErrorKind::Source, message)
 }

@@ -1,11 +1,11 @@
 //! `clforge check`, and the arguments that name sources.
 
 use super::output::{Outcome, tell};
-use crate::build::{Source, Sources, source_errors};
-use crate::error::Result;
+use crate::build::{Source, Sources};
+use crate::compile::BodyCheck;
+use crate::error::{Error, Result};
 use crate::host::Env;
 use crate::interface::{Program, Version};
-use crate::{compile, pack::Pack};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -38,15 +38,11 @@ pub(super) struct SourceArgs {
     #[arg(long, value_name = "NAME=SAMPLE")]
     runtime_define: Vec<String>,
     /// The version of OpenCL C [default: 1.2]
-    #[arg(long, value_name = "X.Y", value_parser = version)]
+    #[arg(long, value_name = "X.Y", value_parser = super::values::version)]
     std: Option<Version>,
     /// An OpenCL build option, such as -cl-fast-relaxed-math
     #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
     option: Vec<String>,
-}
-
-pub(super) fn version(text: &str) -> Result<Version, &'static str> {
-    Version::find(text).ok_or("expected a version such as 1.2 or CL2.0")
 }
 
 impl SourceArgs {
@@ -77,38 +73,31 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     let env = Env::current();
     let sources = args.sources.sources(&args.sources.paths);
     // Only clang needs the programs' text.
-    let has_clang = compile::has_clang(&env)?;
-    let translated = if has_clang {
+    let policy = BodyCheck::new(false, &env);
+    let translated = if policy.needs_text(&env)? {
         sources.pack()
     } else {
         sources.interfaces()
     }?;
     translated.warnings.iter().for_each(|warning| tell(warning));
     let pack = translated.pack;
-    let errors = if has_clang {
-        check_bodies(&pack, &env)?
-    } else {
-        0
-    };
+    let checked = policy.run(&pack, None, &env)?;
+    // Finding mistakes is what this command is for, so they fail it under either policy.
+    let errors = checked.errors;
+    match errors {
+        0 => checked.findings.iter().for_each(|text| tell(text)),
+        _ => tell(&format!(
+            "error: {}",
+            Error::in_source(errors, &checked.findings)
+        )),
+    }
     let interfaces = || pack.programs.iter().map(|entry| &entry.interface);
     let programs: Vec<_> = interfaces().map(program_json).collect();
     Ok(Outcome {
         ok: errors == 0,
         text: interfaces().map(program_text).collect(),
-        json: json!({ "ok": errors == 0, "bodies_checked": has_clang, "programs": programs }),
+        json: json!({ "ok": errors == 0, "bodies_checked": checked.is_complete, "programs": programs }),
     })
-}
-
-/// Prints what clang finds, and counts the errors.
-fn check_bodies(pack: &Pack, env: &Env) -> Result<usize> {
-    let findings = compile::check_bodies(pack, None, env, false)?;
-    let errors = findings.iter().filter(|finding| finding.is_error).count();
-    let texts: Vec<_> = findings.into_iter().map(|finding| finding.text).collect();
-    match errors {
-        0 => texts.iter().for_each(|text| tell(text)),
-        _ => tell(&format!("error: {}", source_errors(errors, &texts))),
-    }
-    Ok(errors)
 }
 
 pub(super) fn program_json(program: &Program) -> Value {

@@ -1,17 +1,15 @@
 //! `clforge compile`.
 
-mod children;
 mod depfile;
 mod hook;
 mod inputs;
-
-pub(super) use children::{BinaryJob, DescribeJob};
 
 use super::check::SourceArgs;
 use super::output::{Outcome, tell};
 use crate::build;
 use crate::build::ship::{order, order::Order, prebuilt::quoted};
-use crate::compile::{self, Cache, Emit, Workshop};
+use crate::codegen;
+use crate::compile::{BodyCheck, Cache, Emit, Workshop};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::Version;
 use crate::pack::{Entry, Kind, Pack};
@@ -60,7 +58,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "BITS", value_delimiter = ',', default_value = "64", value_parser = bits)]
     address_bits: Vec<u32>,
     /// The version of SPIR-V [default: the lowest that works]
-    #[arg(long, value_name = "X.Y", value_parser = super::check::version)]
+    #[arg(long, value_name = "X.Y", value_parser = super::values::version)]
     spirv_version: Option<Version>,
     /// Also write a C header with each artifact as an array
     #[arg(long, value_name = "FILE")]
@@ -68,6 +66,9 @@ pub(super) struct Args {
     /// Also write the files that were read, for Make, Ninja or CMake
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
+    /// Replace outputs that hold something other than an earlier output
+    #[arg(long)]
+    force: bool,
 }
 
 fn kinds() -> impl TypedValueParser<Value = Kind> {
@@ -100,15 +101,28 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     // Binaries that are about to be dropped need no warning.
     let keeps_binaries = args.emit.contains(&Kind::Binary);
     let inputs = inputs::read(&args.sources, without_source && keeps_binaries)?;
-    args.check_outputs(&inputs.sources)?;
     let mut pack = inputs.pack;
     let requests = args.requests(&pack)?;
-    if requests.is_empty() && inputs.packs.is_empty() {
-        // No compiler will read the code, and a mistake would first show on a user's machine.
-        let findings = compile::check_bodies(&pack, None, &Env::current(), false)?;
-        findings.iter().for_each(|finding| tell(&finding.text));
+    let env = Env::current();
+    let compilers = requests.iter().flat_map(|request| request.files(&env));
+    let read: Vec<_> = inputs
+        .sources
+        .into_iter()
+        .chain(args.compiler.clone())
+        .chain(compilers)
+        .collect();
+    args.check_outputs(&read, &inputs.packs)?;
+    // With no compiler to read the code, a mistake would first show on a user's machine.
+    let is_unread = requests.is_empty() && inputs.packs.is_empty();
+    let policy = BodyCheck::new(false, &env);
+    if is_unread || policy == BodyCheck::Strict {
+        policy
+            .run(&pack, None, &env)?
+            .warnings()
+            .iter()
+            .for_each(|text| tell(text));
     }
-    add_artifacts(&mut pack, &requests, without_source)?;
+    add_artifacts(&mut pack, &requests, without_source, &env)?;
     args.keep_listed(&mut pack, without_source)?;
 
     // All is made before anything is written, and the pack goes last, so that a build tool that
@@ -119,7 +133,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         files.push((path, build::c_header(&name, &pack)?.into_bytes()));
     }
     if let Some(path) = &args.depfile {
-        let read = [inputs.sources, inputs.packs, args.compiler.clone()].concat();
+        let read = [read, inputs.packs].concat();
         files.push((path, depfile::text(&args.output, &read)?.into_bytes()));
     }
     files.push((&args.output, pack.to_bytes()));
@@ -156,24 +170,40 @@ impl Args {
         .exit()
     }
 
-    /// Outputs replace what is there, which must not be a source, a folder or a device.
-    fn check_outputs(&self, sources: &[PathBuf]) -> Result<()> {
-        let sources: Vec<_> = sources
+    /// An output may replace an earlier one of its sort. Only the pack may also be an input.
+    fn check_outputs(&self, sources: &[PathBuf], packs: &[PathBuf]) -> Result<()> {
+        let real = |path: &PathBuf| {
+            path.canonicalize()
+                .or_else(|_| std::path::absolute(path))
+                .unwrap_or_default()
+        };
+        let mut taken: Vec<_> = sources
             .iter()
-            .flat_map(|path| path.canonicalize())
+            .map(|path| (real(path), "one of the sources"))
             .collect();
-        for path in [&self.output]
-            .into_iter()
-            .chain(&self.c_header)
-            .chain(&self.depfile)
-        {
-            let problem = match path.canonicalize() {
-                Ok(real) if !real.is_file() => "is not a regular file",
-                Ok(real) if sources.contains(&real) => "is one of the sources",
-                _ => continue,
+        let outputs = [
+            (Some(&self.output), Pack::starts as fn(&[u8]) -> bool),
+            (self.c_header.as_ref(), codegen::is_c_header),
+            (self.depfile.as_ref(), depfile::is_one),
+        ];
+        for (path, is_output) in outputs {
+            let Some(path) = path else {
+                continue;
             };
-            let message = format!("cannot write `{}`: it {problem}", path.display());
-            return Err(Error::new(ErrorKind::Config, message));
+            let clash = taken
+                .iter()
+                .find(|(other, _)| *other == real(path) && !path.is_dir());
+            if let Some((_, role)) = clash {
+                let message = format!("cannot write `{}`: it is {role}", path.display());
+                return Err(Error::new(ErrorKind::Config, message).help("choose another name"));
+            }
+            store::check_replaceable(path, &|old| self.force || is_output(old))?;
+            taken.extend(
+                packs
+                    .iter()
+                    .map(|pack| (real(pack), "one of the input packs")),
+            );
+            taken.push((real(path), "another of the outputs"));
         }
         Ok(())
     }
@@ -238,11 +268,16 @@ impl Args {
     }
 }
 
-fn add_artifacts(pack: &mut Pack, requests: &[Emit], without_source: bool) -> Result<()> {
-    let (env, started) = (Env::current(), Instant::now());
+fn add_artifacts(
+    pack: &mut Pack,
+    requests: &[Emit],
+    without_source: bool,
+    env: &Env,
+) -> Result<()> {
+    let started = Instant::now();
     let shop = Workshop {
-        env: &env,
-        cache: Cache::new(None, &env),
+        env,
+        cache: Cache::new(None, env),
         folder: std::env::temp_dir(),
         progress: &|line| {
             if started.elapsed() > QUIET_TIME {
@@ -254,7 +289,6 @@ fn add_artifacts(pack: &mut Pack, requests: &[Emit], without_source: bool) -> Re
         shop: &shop,
         without_source,
         renews_binaries: true,
-        drivers: &children::Children(compile::timeout(&env)?),
     };
     for request in requests {
         let mut warnings = Vec::new();

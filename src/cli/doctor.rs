@@ -1,13 +1,12 @@
 //! `clforge doctor`.
 
 use super::output::Outcome;
-use super::worker::{self, Job, Link, Worker};
+use super::values::{seconds, version};
 use crate::compile::{self, Surveyed};
 use crate::error::Result;
-use crate::health::{DeviceType, Doctor, Feature, Here, Platform, Probe, Problem, Report};
+use crate::health::{DeviceType, Problem, Report};
 use crate::host::{Env, Need};
-use crate::{Finder, interface::Version};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use crate::{Finder, interface::Version, isolate};
 use serde_json::{Value, json};
 use std::{fmt, time::Duration};
 
@@ -25,20 +24,13 @@ pub(super) struct Args {
     #[arg(long, value_name = "VERSION", default_value_t, value_parser = version)]
     min_version: Version,
     /// Take a driver as hung when one step lasts this many seconds
-    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = worker::seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
     timeout: Duration,
-}
-
-fn version(text: &str) -> Result<Version, &'static str> {
-    Version::find(text).ok_or("expected a version such as 1.2")
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
     let env = Env::current();
-    // With no scratch folder every question would fail, and the drivers would get the blame.
-    worker::scratch()?;
-    let doctor = Doctor::new().minimum_version(args.min_version);
-    let mut report = doctor.run_with(&env, &InChildren(args.timeout));
+    let mut report = isolate::examine(&env, args.min_version, args.timeout)?;
 
     // A program needs neither of these to run, so what is wrong with them is only a warning.
     let mut warn = |error: crate::Error| {
@@ -104,55 +96,4 @@ fn compiler_text(tool: &Surveyed) -> String {
         text += &format!(": makes {}", tool.makes.join(" and "));
     }
     text
-}
-
-/// One method of [`Probe`], with its arguments.
-#[derive(Serialize, Deserialize)]
-pub(super) enum Question {
-    Load(String),
-    Platforms,
-    DefaultDevice,
-    Trial(String, Feature),
-}
-
-impl Job for Question {
-    type Message = Value;
-
-    fn work(self, link: &Link<Value>) -> Result<()> {
-        link.send(&match self {
-            Self::Load(library) => json!(Here.load(&library)?),
-            Self::Platforms => json!(Here.platforms(None)?),
-            Self::DefaultDevice => json!(Here.default_device()?),
-            Self::Trial(selector, feature) => json!(Here.trial(None, &selector, feature)?),
-        });
-        Ok(())
-    }
-}
-
-/// Asks each question in a process of its own, with this timeout.
-struct InChildren(Duration);
-
-impl InChildren {
-    fn ask<T: DeserializeOwned>(&self, only: Option<&str>, question: &Question) -> Result<T> {
-        let mut worker = Worker::new(self.0)?.only(only);
-        serde_json::from_value(worker.ask(question)?).map_err(worker::garbled)
-    }
-}
-
-impl Probe for InChildren {
-    fn load(&self, library: &str) -> Result<Result<u32, String>> {
-        self.ask(None, &Question::Load(library.to_owned()))
-    }
-
-    fn platforms(&self, only: Option<&str>) -> Result<Vec<Platform>> {
-        self.ask(only, &Question::Platforms)
-    }
-
-    fn default_device(&self) -> Result<String> {
-        self.ask(None, &Question::DefaultDevice)
-    }
-
-    fn trial(&self, only: Option<&str>, selector: &str, feature: Feature) -> Result<()> {
-        self.ask(only, &Question::Trial(selector.to_owned(), feature))
-    }
 }

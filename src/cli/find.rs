@@ -28,7 +28,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "DIR")]
     search: Vec<PathBuf>,
     /// Pass over what is older than this version
-    #[arg(long, value_name = "X.Y", value_parser = super::check::version)]
+    #[arg(long, value_name = "X.Y", value_parser = super::values::version)]
     min_version: Option<Version>,
     /// Link the generated stub even where a library is installed
     #[arg(long)]
@@ -36,6 +36,9 @@ pub(super) struct Args {
     /// Write `include/clforge/opencl.h` here, and the link stub under `lib` if one is needed
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
+    /// Let `--out-dir` replace files that it did not write, or that were edited since
+    #[arg(long, requires = "out_dir")]
+    force: bool,
     /// Print the C compiler's flags
     #[arg(long)]
     cflags: bool,
@@ -99,7 +102,11 @@ fn answer(args: &Args, report: &Report, env: &Env, json: &mut Value) -> Result<S
     let compiling = (args.cflags || args.cmake).then(|| plan.compiling(report, writes));
     let compiling = compiling.transpose()?;
     if writes {
-        plan.write()?;
+        let files = plan
+            .files
+            .iter()
+            .map(|(path, bytes)| (path.clone(), &bytes[..]));
+        crate::store::write_into(&folder, &files.collect::<Vec<_>>(), args.force)?;
     } else if plan.links_own_file() && (args.libs || args.cmake) {
         return Err(
             Error::new(ErrorKind::Config, "linking needs a generated stub here")

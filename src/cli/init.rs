@@ -79,9 +79,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         }
     }
     if !changed.is_empty() {
-        // Writing beside a link's target keeps the link.
-        let path = manifest_path.canonicalize().unwrap_or(manifest_path);
-        store::write(&path, saved_like(&original, &manifest).as_bytes())?;
+        store::write(&manifest_path, saved_like(&original, &manifest).as_bytes())?;
     }
 
     let setting = manifest["package"].get("build");

@@ -23,6 +23,9 @@ pub(super) struct Args {
     /// Write each artifact there, as NAME.cl, NAME.spv, NAME.bc or NAME.bin
     #[arg(long, value_name = "DIR")]
     extract: Option<PathBuf>,
+    /// Let `--extract` replace files that it did not write, or that were edited since
+    #[arg(long, requires = "extract")]
+    force: bool,
     /// Fail unless the pack has the same programs, with the same code, as this current one
     #[arg(long, value_name = "PACK")]
     against: Option<PathBuf>,
@@ -45,7 +48,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         outcome.json["stale"] = differences.into_iter().map(|(name, _)| name).collect();
     }
     if let Some(folder) = &args.extract {
-        let paths = extract::write(&pack, folder)?;
+        let paths = extract::write(&pack, folder, args.force)?;
         outcome.json["extracted"] = paths.iter().map(|path| path.to_string_lossy()).collect();
     }
     Ok(outcome)
@@ -102,6 +105,7 @@ fn artifact_json(artifact: &Artifact) -> Value {
         "producer": artifact.producer,
         "assumes": assumptions(artifact),
         "parameters": artifact.parameters,
+    "variables": Value::from_iter(artifact.settings.iter().map(|it| it.name.as_str())),
         "reveals_source": !artifact.discreet,
     })
 }
@@ -113,6 +117,12 @@ fn artifact_text(artifact: &Artifact) -> String {
         facts.push(format!("by {}", artifact.producer));
     }
     facts.extend(assumptions(artifact).iter().map(|it| format!("if {it}")));
+    facts.extend(
+        artifact
+            .settings
+            .iter()
+            .map(|it| format!("made under {}", it.name)),
+    );
     // Drivers chose some of these words.
     let facts = facts.join(", ").replace(char::is_control, " ");
     format!("  {}: {facts}\n", artifact.kind())

@@ -8,8 +8,8 @@ mod find;
 mod init;
 mod inspect;
 mod output;
+mod values;
 mod verify;
-mod worker;
 
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
@@ -25,39 +25,30 @@ struct Cli {
     command: Command,
 }
 
-/// Declares the commands. Each module has `Args` and `run(Args) -> Result<Outcome>`.
-macro_rules! commands {
-    ($($(#[$attribute:meta])* $variant:ident => $module:ident,)*) => {
-        #[derive(Subcommand)]
-        enum Command {
-            $($(#[$attribute])* $variant($module::Args),)*
-        }
-
-        impl Command {
-            fn run(self) -> crate::Result<output::Outcome> {
-                match self {
-                    $(Self::$variant(args) => $module::run(args),)*
-                }
-            }
-        }
-    };
-}
-
-commands! {
-    Find => find,
-    Check => check,
-    Compile => compile,
-    Inspect => inspect,
-    Verify => verify,
-    Doctor => doctor,
-    Init => init,
-    Cache => cache,
-    #[command(hide = true)]
-    Worker => worker,
+#[derive(Subcommand)]
+enum Command {
+    Find(find::Args),
+    Check(check::Args),
+    Compile(compile::Args),
+    Inspect(inspect::Args),
+    Verify(verify::Args),
+    Doctor(doctor::Args),
+    Init(init::Args),
+    Cache(cache::Args),
 }
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    output::finish(cli.command.run(), cli.json)
+    let result = match cli.command {
+        Command::Find(args) => find::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Compile(args) => compile::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Init(args) => init::run(args),
+        Command::Cache(args) => cache::run(args),
+    };
+    output::finish(result, cli.json)
 }

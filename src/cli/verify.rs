@@ -1,19 +1,16 @@
 //! `clforge verify`.
 
-mod device;
-mod listing;
 #[cfg(unix)]
 mod oclgrind;
 
-pub(super) use {device::Checks, listing::Listing};
-
 use super::output::{Outcome, tell};
-use super::worker::{self, Worker};
-use crate::error::{Error, Result};
-use crate::runtime::Programs;
-use crate::runtime::verify::{self, DeviceReport, ProgramReport, Report, Status};
+use crate::error::Result;
+use crate::runtime::verify::{DeviceReport, ProgramReport, Report, Status};
+use crate::runtime::{Programs, style};
+use crate::{host::Env, isolate::Verification};
 use serde_json::{Value, json};
-use std::{ffi::OsString, fs, path::Path, path::PathBuf, time::Duration};
+use std::io::{self, IsTerminal};
+use std::{ffi::OsString, path::Path, path::PathBuf, time::Duration};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,7 +36,7 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "oclgrind")]
     strict: bool,
     /// Take a driver as hung when one step lasts this many seconds
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = worker::seconds, conflicts_with = "oclgrind")]
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = super::values::seconds, conflicts_with = "oclgrind")]
     timeout: Duration,
     /// Run COMMAND with Oclgrind as its only device, and fail on what that finds
     #[arg(long, requires = "command")]
@@ -60,7 +57,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         #[cfg(unix)]
         None => oclgrind::run(&args.command),
         #[cfg(not(unix))]
-        None => Err(Error::new(
+        None => Err(crate::Error::new(
             crate::ErrorKind::Config,
             "`--oclgrind` needs Linux or macOS",
         )
@@ -78,29 +75,18 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
 }
 
 fn check(path: &Path, args: &Args) -> Result<Report> {
-    let bytes = fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
-    let place = |error: Error| error.note(format!("the file is `{}`", path.display()));
-    let programs = Programs::from_bytes(bytes.clone()).map_err(place)?;
-    let index = verify::checkable(&programs, &device::options(&args.defines))?;
-    let mut devices = Vec::new();
-    for seen in listing::devices(&args.devices, args.timeout)? {
-        match seen.devices {
-            Ok(listed) => {
-                let mut worker = Worker::new(args.timeout)?.only(seen.only.as_deref());
-                crate::store::write(&worker.folder().join(device::PACK), &bytes)?;
-                for listed in listed {
-                    devices.push(device::check(&mut worker, listed, index, &args.defines)?);
-                }
+    let verification = Verification {
+        selectors: &args.devices,
+        defines: &args.defines,
+        timeout: args.timeout,
+        progress: &|programs, device| {
+            if io::stderr().is_terminal() {
+                let programs = style::count(programs, "program");
+                tell(&format!("checking {programs} on {}", style::line(device)));
             }
-            Err(fault) => {
-                let library = seen.only.unwrap_or_default();
-                let mut report = DeviceReport::new(library, "a driver".to_owned(), index.names());
-                report.error = Some(format!("while listing its devices: {fault}"));
-                devices.push(report);
-            }
-        }
-    }
-    Ok(Report { devices })
+        },
+    };
+    verification.run(&Programs::open(path)?, &Env::current())
 }
 
 fn describe(report: &Report, strict: bool) -> Outcome {

@@ -45,7 +45,7 @@ fn write_load_all(code: &mut Code, catalog: &Catalog<'_>) {
     ];
     let fields = catalog.modules.iter().map(|module| &module.ident);
     let fields: Vec<_> = fields
-        .map(|ident| format!("{ident}: {ident}::Program(programs.remove(0))"))
+        .map(|ident| format!("{ident}: {ident}::Program(programs.remove(0).into())"))
         .collect();
     let result = "::clforge::Result<Loaded>";
     code.function(

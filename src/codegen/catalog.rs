@@ -3,7 +3,7 @@
 use super::ident::Names;
 use super::value::{literal, scalar};
 use crate::interface::{Constant, Enum, Program, Record, Type};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 /// Names that the generated code, or the line that includes it, uses for types and modules.
 const OWN_TYPES: &str = "Program Loaded bool char str usize i8 u8 i16 u16 i32 u32 i64 u64 f32 f64 \
@@ -166,9 +166,13 @@ impl<'a> Catalog<'a> {
         for item in &self.items {
             *meanings.entry(item.ident.clone()).or_insert(0) += 1;
         }
+        let programs = self.modules.iter().map(|module| module.program);
+        let unexported: HashSet<_> = programs.flat_map(|program| &program.unexported).collect();
         for index in 0..self.items.len() {
             let item = &self.items[index];
+            let is_disputed = matches!(item.definition, Definition::Constant(it) if unexported.contains(&it.name));
             self.items[index].is_shared = meanings[&item.ident] == 1
+                && !is_disputed
                 && item.parts.iter().all(|&part| self.items[part].is_shared);
         }
     }

@@ -31,7 +31,7 @@ fn write_load(code: &mut Code, module: &Module<'_>) {
     let mut calls = Vec::new();
     for define in &module.program.parameters {
         let ident = names.claim_beside(&define.name.to_lowercase(), &module.patterns);
-        parameters.push(format!("{ident}: impl ::core::fmt::Display"));
+        parameters.push(format!("{ident}: impl ::clforge::MacroValue"));
         calls.push(format!(".define({:?}, {ident})", define.name));
     }
     code.line("/// Loads the program on every device of `context`.");

@@ -11,6 +11,8 @@ mod record;
 mod value;
 
 pub(crate) use bindings::bindings;
+#[cfg(feature = "cli")]
+pub(crate) use plain::is_c_header;
 pub(crate) use plain::{PlainFile, PlainProgram, c_header, constants};
 
 /// What the user asked of the generated types.

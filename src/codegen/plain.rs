@@ -3,6 +3,8 @@
 use super::{code::Code, doc, ident::Names};
 use crate::interface::Program;
 
+const C_HEADER: &str = include_str!("../../templates/artifacts.h.in");
+
 /// A program with its artifacts.
 pub(crate) struct PlainProgram<'a> {
     pub(crate) interface: &'a Program,
@@ -84,9 +86,18 @@ pub(crate) fn c_header(name: &str, programs: &[PlainProgram<'_>]) -> String {
             array(&file.label, &file.description, file.bytes);
         }
     }
-    include_str!("../../templates/artifacts.h.in")
+    C_HEADER
         .replace("@GUARD@", &format!("CLFORGE_{}_H", prefix.to_uppercase()))
         .replace("@BODY@", &body)
+}
+
+/// Whether a file starts as [`c_header`]'s do.
+#[cfg(feature = "cli")]
+pub(crate) fn is_c_header(bytes: &[u8]) -> bool {
+    C_HEADER
+        .lines()
+        .next()
+        .is_some_and(|first| bytes.starts_with(first.as_bytes()))
 }
 
 fn c_name(name: &str) -> String {

@@ -2,8 +2,8 @@
 
 use super::catalog::{Catalog, Module};
 use super::ident::{Names, bare};
-use super::{TypeOptions, code::Code, doc};
-use crate::interface::{Field, Program, Record, Type};
+use super::{TypeOptions, code::Code, doc, value::scalar};
+use crate::interface::{Field, Program, Record, Scalar, Type};
 
 struct Member<'a> {
     field: &'a Field,
@@ -71,6 +71,7 @@ impl<'a> RustRecord<'a> {
         let mut mapped = options.mapped.iter().rev();
         if let Some((_, path)) = mapped.find(|(name, _)| *name == record.name) {
             code.line(&format!("pub type {ident} = {path};"));
+            self.write_type_checks(code);
             return self.write_assertions(code, true);
         }
         let usual = ["Clone", "Copy", "Debug", "PartialEq"];
@@ -84,8 +85,8 @@ impl<'a> RustRecord<'a> {
         code.gap();
         code.line("// SAFETY: every field is plain, and the padding is among the fields.");
         code.line(&format!(
-            "::clforge::__plain!(unsafe {ident}, {:?});",
-            record.name
+            "::clforge::__plain!(unsafe {ident}, {:?}, {:#x});",
+            record.name, record.fingerprint
         ));
         self.write_assertions(code, false);
     }
@@ -177,6 +178,27 @@ impl<'a> RustRecord<'a> {
         code.close("}");
     }
 
+    /// Checks that a type of the user's own is plain, since generated types that hold it are made
+    /// from zeros and from a device's bytes, and that its arrays and vectors hold the right numbers.
+    fn write_type_checks(&self, code: &mut Code) {
+        let record = self.ident;
+        code.gap();
+        code.open(&format!("const _: fn({record}) = |_value| {{"));
+        code.line("use ::clforge::__private::Unchecked as _;");
+        code.line(&format!(
+            "::clforge::__private::assert_plain::<{record}>();"
+        ));
+        for member in self.members.iter().filter(|_| !self.record.is_union) {
+            if let Some(number) = lane_of(&member.field.ty).map(scalar) {
+                code.line(&format!(
+                    "::clforge::__private::Field(_value.{}).holds::<{number}>();",
+                    member.ident
+                ));
+            }
+        }
+        code.close("};");
+    }
+
     /// For a type of the user's own, each field's type or size is checked as well.
     fn write_assertions(&self, code: &mut Code, is_mapped: bool) {
         let (record, size) = (self.ident, self.record.size);
@@ -201,16 +223,29 @@ impl<'a> RustRecord<'a> {
                 Type::Vector(lane, 3) => {
                     let least = 3 * lane.size();
                     code.line(&format!(
-                        "assert!(::clforge::types::field_size({field}) >= {least});"
+                        "assert!(::clforge::__private::field_size({field}) >= {least});"
                     ));
                 }
                 _ => code.line(&format!(
-                    "assert!(::clforge::types::field_size({field}) == {size});"
+                    "assert!(::clforge::__private::field_size({field}) == {size});"
                 )),
             }
         }
         code.close("};");
     }
+}
+
+/// The number that a vector or an array is made of. Halves are often kept as `u16`, and text as `u8`.
+fn lane_of(ty: &Type) -> Option<Scalar> {
+    match ty {
+        Type::Vector(lane, _) => Some(*lane),
+        Type::Array(element, _) => match **element {
+            Type::Scalar(number) => Some(number),
+            _ => lane_of(element),
+        },
+        _ => None,
+    }
+    .filter(|number| !matches!(number, Scalar::Half | Scalar::Char))
 }
 
 /// The greatest alignment that any Rust target gives to the type.

@@ -2,7 +2,7 @@
 
 use crate::host::Env;
 use crate::pack::{Artifact, Entry, Pack};
-use crate::store::{Folder, Hash};
+use crate::store::{Folder, Hash, RELEASE};
 use std::path::{Path, PathBuf};
 
 /// The size beyond which a folder loses the entries that were used longest ago.
@@ -22,7 +22,7 @@ impl Cache {
 
     /// Recipes change between releases, so each has its own keys.
     pub(crate) fn key(parts: &[&str]) -> Hash {
-        Hash::of(parts.iter().chain([&env!("CARGO_PKG_VERSION")]))
+        Hash::of(parts.iter().chain([&RELEASE]))
     }
 
     pub(crate) fn artifacts(&self, key: Hash) -> Option<Vec<Artifact>> {

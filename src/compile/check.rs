@@ -1,7 +1,7 @@
 //! Clang's opinion of the kernels' bodies, which the front end does not read.
 
 use super::clang::{self, Clang, Clangs, Finding};
-use super::{Cache, input, states::State, workshop::longest_first};
+use super::{Cache, states::State, workshop::longest_first};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::{Env, Need};
 use crate::interface::Program;
@@ -9,45 +9,96 @@ use crate::pack::{Entry, Pack};
 use crate::store::Hash;
 use std::{collections::BTreeSet, path::Path};
 
-/// Whether [`check_bodies`] has a clang to run.
-#[cfg(feature = "cli")]
-pub(crate) fn has_clang(env: &Env) -> Result<bool> {
-    Ok(!Clangs::find(env)?.tools.is_empty())
+/// What clang's errors in function bodies do. Every command and `Build` go by this.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum BodyCheck {
+    /// They are only shown, so that a build never passes for one teammate and fails for another.
+    Lenient,
+    /// They fail, and so does a program that cannot be checked.
+    Strict,
 }
 
-/// Checks each program that has changed since `cache_dir` saw it. What several programs have from
-/// one header is given once.
-///
-/// A check that cannot be made, as when there is no clang, is an error only if `strict`.
-pub(crate) fn check_bodies(
-    pack: &Pack,
-    cache_dir: Option<&Path>,
-    env: &Env,
-    strict: bool,
-) -> Result<Vec<Finding>> {
-    let clangs = Clangs::find(env)?;
-    if clangs.tools.is_empty() && !strict {
-        return Ok(Vec::new());
-    }
-    let cache = Cache::new(cache_dir, env);
-    let entries: Vec<_> = pack.programs.iter().collect();
-    let reports = longest_first(&entries, &|entry| check(&clangs, &cache, entry));
-    let mut findings = Vec::new();
-    for (entry, report) in entries.iter().zip(reports) {
-        match report {
-            Ok(Some(stderr)) => findings.extend(clang::findings(&stderr)),
-            Ok(None) if strict => return Err(no_clang()),
-            Ok(None) => {}
-            Err(error) if strict => return Err(error),
-            Err(error) => findings.push(Finding {
-                text: format!("warning: `{}` is unchecked: {error}", entry.interface.name),
-                is_error: false,
-            }),
+/// What a check that did not fail has found.
+#[derive(Default)]
+pub(crate) struct Checked {
+    /// What several programs have from one header is given once.
+    pub(crate) findings: Vec<String>,
+    /// How many of them are errors.
+    pub(crate) errors: usize,
+    /// Whether clang has read every program.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub(crate) is_complete: bool,
+}
+
+impl BodyCheck {
+    /// The policy for a caller that has or has not asked to be strict.
+    pub(crate) fn new(strict: bool, env: &Env) -> Self {
+        let by_variable = env.get("CLFORGE_STRICT").is_some_and(|value| value != "0");
+        if strict || by_variable {
+            Self::Strict
+        } else {
+            Self::Lenient
         }
     }
-    let mut seen = BTreeSet::new();
-    findings.retain(|finding| seen.insert(finding.text.clone()));
-    Ok(findings)
+
+    /// Whether [`BodyCheck::run`] would read the programs' text.
+    #[cfg(feature = "cli")]
+    pub(crate) fn needs_text(self, env: &Env) -> Result<bool> {
+        Ok(self == Self::Strict || !Clangs::find(env)?.tools.is_empty())
+    }
+
+    /// Checks each program that has source, and has changed since `cache_dir` saw it.
+    pub(crate) fn run(self, pack: &Pack, cache_dir: Option<&Path>, env: &Env) -> Result<Checked> {
+        let is_strict = self == Self::Strict;
+        let clangs = Clangs::find(env)?;
+        if clangs.tools.is_empty() && !is_strict {
+            return Ok(Checked::default());
+        }
+        let cache = Cache::new(cache_dir, env);
+        let entries: Vec<_> = pack
+            .programs
+            .iter()
+            .filter(|it| it.source().is_some())
+            .collect();
+        let reports = longest_first(&entries, &|entry| check(&clangs, &cache, entry));
+        let is_complete = reports.iter().all(|report| matches!(report, Ok(Some(_))));
+        let mut findings = Vec::new();
+        for (entry, report) in entries.iter().zip(reports) {
+            match report {
+                Ok(Some(stderr)) => findings.extend(clang::findings(&stderr)),
+                Ok(None) if is_strict => return Err(no_clang()),
+                Ok(None) => {}
+                Err(error) if is_strict => return Err(error),
+                Err(error) => findings.push(Finding {
+                    text: format!("warning: `{}` is unchecked: {error}", entry.interface.name),
+                    is_error: false,
+                }),
+            }
+        }
+        let mut seen = BTreeSet::new();
+        findings.retain(|finding| seen.insert(finding.text.clone()));
+        let errors = findings.iter().filter(|finding| finding.is_error).count();
+        let findings: Vec<_> = findings.into_iter().map(|finding| finding.text).collect();
+        if is_strict && errors > 0 {
+            return Err(Error::in_source(errors, &findings));
+        }
+        Ok(Checked {
+            findings,
+            errors,
+            is_complete,
+        })
+    }
+}
+
+impl Checked {
+    /// The findings as warnings, for a caller that goes on in spite of errors.
+    pub(crate) fn warnings(mut self) -> Vec<String> {
+        if self.errors > 0 {
+            let warning = "warning: clang refuses these kernels, and a driver may too; with CLFORGE_STRICT=1 that is an error";
+            self.findings.push(warning.to_owned());
+        }
+        self.findings
+    }
 }
 
 /// Records that clang has read a program and had nothing to say.
@@ -58,7 +109,7 @@ pub(super) fn remember_clean(clangs: &Clangs, cache: &Cache, entry: &Entry) {
 /// A clean program stays clean when its comments change.
 fn clean_key(clangs: &Clangs, entry: &Entry) -> Hash {
     let clangs = clangs.identity().to_string();
-    Cache::key(&["clean", &clangs, &input::fingerprint(entry)])
+    Cache::key(&["clean", &clangs, &entry.fingerprint().to_string()])
 }
 
 /// Clang's messages about one program, or nothing if no clang here reads OpenCL C.

@@ -3,7 +3,8 @@
 use super::output::{Offline, Output};
 use super::{Compiler, ocloc, portable::Format};
 use crate::error::{Error, ErrorKind, Result};
-use crate::interface::Version;
+use crate::{host::Env, interface::Version};
+use std::path::PathBuf;
 
 /// An artifact that every program should have, for [`Build::emit`](crate::Build::emit).
 ///
@@ -86,7 +87,7 @@ impl Emit {
         self
     }
 
-    /// Sets the version of SPIR-V that the compiler may use.
+    /// Sets the version of SPIR-V, instead of the lowest that works.
     pub fn spirv_version(mut self, major: u32, minor: u32) -> Self {
         match &mut self.output {
             Output::Offline(Offline::Portable(Format::Spirv(version), _))
@@ -109,6 +110,14 @@ impl Emit {
             _ => self.misuse = Some("`local_size` is three numbers above 0, for a driver's binary"),
         }
         self
+    }
+
+    /// The user's own files that go into the artifact, beside the programs.
+    pub(crate) fn files(&self, env: &Env) -> Vec<PathBuf> {
+        match &self.output {
+            Output::Offline(Offline::External(compiler)) => compiler.files(env),
+            _ => Vec::new(),
+        }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -2,7 +2,9 @@
 
 use super::{Results, Scratch, Workshop, discretion, input, tools::Tool};
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::{Artifact, Entry, Fit};
+use crate::pack::{Artifact, Digest, Entry, Fit, wire};
+use crate::{drivers::Driver, host::Env, interface::MacroValue};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 const SOURCE: &str = "program.cl";
@@ -65,8 +67,8 @@ impl Compiler {
     }
 
     /// Defines a macro for this compiler alone.
-    pub fn define(mut self, name: &str, value: &str) -> Self {
-        self.defines.push((name.to_owned(), value.to_owned()));
+    pub fn define(mut self, name: &str, value: impl MacroValue) -> Self {
+        self.defines.push((name.to_owned(), value.into_text()));
         self
     }
 
@@ -111,18 +113,79 @@ impl Compiler {
         Ok(())
     }
 
+    /// The program, and the files that its arguments name.
+    pub(super) fn files(&self, env: &Env) -> Vec<PathBuf> {
+        let tool = Tool::named(&self.program, env).ok().flatten();
+        let mut files = self.named_files();
+        files.extend(tool.map(|tool| tool.path));
+        files
+    }
+
+    /// The files that the command names by their paths, such as a script, as far as they are here.
+    fn named_files(&self) -> Vec<PathBuf> {
+        let paths = self
+            .args
+            .iter()
+            .flat_map(|arg| paths_in(arg))
+            .map(PathBuf::from);
+        let program = (self.program.components().count() > 1).then(|| self.program.clone());
+        program
+            .into_iter()
+            .chain(paths)
+            .filter(|path| path.is_file())
+            .collect()
+    }
+
+    /// What a binary depends on, in a form that is the same in every checkout: the command with
+    /// its paths cut down to file names, and then each file.
+    pub(super) fn digests(&self) -> Vec<Digest> {
+        let file_name = |path: &Path| {
+            path.file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned()
+        };
+        let shorten = |arg: &String| {
+            let paths = paths_in(arg).into_iter();
+            paths.fold(arg.clone(), |arg, path| {
+                arg.replace(path, &file_name(path.as_ref()))
+            })
+        };
+        let program = self
+            .program
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        let words = [program, self.output.clone()]
+            .into_iter()
+            .chain(self.args.iter().map(shorten));
+        let command = wire::to_bytes(&(words.collect::<Vec<_>>(), self.defines.clone()));
+        let files = self.named_files().into_iter();
+        let files =
+            files.filter_map(|path| Some(Digest::of(file_name(&path), &fs::read(&path).ok()?)));
+        [Digest::of("", &command)]
+            .into_iter()
+            .chain(files)
+            .collect()
+    }
+
     pub(super) fn make(&self, shop: &Workshop, entries: &[&Entry]) -> Result<Results> {
         let tool = Tool::named(&self.program, shop.env)?.ok_or_else(|| {
             let message = format!("`{}` was not found", self.program.display());
             Error::new(ErrorKind::Compile, message).help("install it, or give its path")
         })?;
-        let portable = Self {
-            program: PathBuf::new(),
-            ..self.clone()
+        let (command, settings) = (self.digests(), Driver::UNKNOWN.settings(shop.env));
+        let digests = [command.clone(), settings.clone()].concat();
+        let key = wire::hash(&((digests, self.fit()), (self.args.clone(), tool.identity)));
+        let make = |entry: &Entry| {
+            Ok(vec![Artifact {
+                command: command.clone(),
+                settings: settings.clone(),
+                ..self.compile(&tool, shop, entry)?
+            }])
         };
-        let settings = format!("{portable:?} {}", tool.identity);
-        let make = |entry: &Entry| Ok(vec![self.compile(&tool, shop, entry)?]);
-        Ok(shop.each(&self.name(), &settings, entries, &make))
+        Ok(shop.each(&self.name(), &key.to_string(), entries, &make))
     }
 
     fn compile(&self, tool: &Tool, shop: &Workshop, entry: &Entry) -> Result<Artifact> {
@@ -152,4 +215,24 @@ impl Compiler {
             ..input::binary(&entry.interface, self.fit(), self.name(), bytes)
         })
     }
+}
+
+/// The absolute paths in an argument, which may be a path, an option with one, or a shell command.
+fn paths_in(arg: &str) -> Vec<&str> {
+    let value = arg.split_once('=').map_or(arg, |(_, value)| value);
+    let whole = [arg, value]
+        .into_iter()
+        .find(|it| Path::new(it).is_absolute() && Path::new(it).exists());
+    if let Some(path) = whole {
+        return vec![path];
+    }
+    // Between quotes, a path may have spaces.
+    let quoted = arg.split(['"', '\'']).skip(1).step_by(2);
+    let words = arg.split(|c: char| c.is_whitespace() || "\"'=,;<>|&()@".contains(c));
+    let after_flag = |word| match str::strip_prefix(word, '-') {
+        Some(flag) => flag.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == '-'),
+        None => word,
+    };
+    let paths = quoted.chain(words.map(after_flag));
+    paths.filter(|path| Path::new(path).is_absolute()).collect()
 }

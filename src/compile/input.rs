@@ -2,17 +2,12 @@
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::Program;
-use crate::pack::{Artifact, Blob, Entry, Fit, Target, define_line};
+use crate::pack::{Artifact, Entry, Fit, Target, define_line};
 
 /// The values that the program's parameters have in every offline artifact.
 pub(super) fn samples(program: &Program) -> Vec<String> {
     let parameters = program.parameters.iter();
     parameters.map(|p| p.sample.trim().to_owned()).collect()
-}
-
-/// All that an artifact of this program depends on, apart from its compiler.
-pub(super) fn fingerprint(entry: &Entry) -> String {
-    format!("{} {:?}", entry.content, entry.interface.parameters)
 }
 
 /// The language version and the program's own options.
@@ -25,12 +20,8 @@ pub(super) fn options(program: &Program) -> Vec<String> {
 pub(super) fn binary(program: &Program, fit: Fit, producer: String, bytes: Vec<u8>) -> Artifact {
     let options = options(program).join(" ");
     Artifact {
-        target: Target::Binary { fit, options },
-        producer,
-        assumptions: Vec::new(),
         parameters: samples(program),
-        discreet: false,
-        blob: Blob::new(bytes),
+        ..Artifact::new(Target::Binary { fit, options }, producer, bytes)
     }
 }
 

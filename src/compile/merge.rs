@@ -30,10 +30,27 @@ fn place(artifact: &Artifact) -> impl PartialEq {
         &artifact.target,
         &artifact.assumptions,
         &artifact.parameters,
+        &artifact.settings,
     )
 }
 
 /// Whether the artifacts of one are right for the other.
 pub(crate) fn is_same_program(a: &Entry, b: &Entry) -> bool {
-    a.content == b.content && a.interface.parameters == b.interface.parameters
+    a.interface.parameters == b.interface.parameters
+        && (a.content == b.content || is_same_text(a, b))
+}
+
+/// Format 1 hashed less of a program's spacing, so its hash of the very same text can differ.
+fn is_same_text(a: &Entry, b: &Entry) -> bool {
+    fn code(entry: &Entry) -> Option<impl PartialEq> {
+        let body = entry.body(entry.source()?.text().ok()?).ok()?;
+        let interface = &entry.interface;
+        Some((
+            entry.prelude.text().ok()?,
+            body,
+            interface.language,
+            &interface.options,
+        ))
+    }
+    code(a).is_some_and(|text| code(b) == Some(text))
 }

@@ -18,6 +18,7 @@ mod pool;
 mod portable;
 mod recipe;
 mod scratch;
+mod spir;
 mod spirv;
 mod states;
 #[cfg(feature = "cli")]
@@ -28,20 +29,16 @@ mod workshop;
 pub use {emit::Emit, external::Compiler};
 
 pub(crate) use cache::Cache;
-pub(crate) use check::check_bodies;
-#[cfg(feature = "cli")]
+pub(crate) use check::BodyCheck;
+#[cfg(feature = "runtime")]
 pub(crate) use child::run_watching;
 pub(crate) use child::{End, Ended, run};
 pub(crate) use clang::findings;
-pub(crate) use output::Output;
+pub(crate) use output::{Match, Output};
 pub(crate) use pool::parallel;
 pub(crate) use scratch::Scratch;
-pub(crate) use workshop::{Results, Workshop};
 #[cfg(feature = "cli")]
-pub(crate) use {
-    check::has_clang,
-    survey::{Surveyed, survey},
-    tools::timeout,
-};
+pub(crate) use survey::{Surveyed, survey};
+pub(crate) use workshop::{Results, Workshop};
 #[cfg(feature = "runtime")]
-pub(crate) use {discretion::reveals_nothing, nvidia::Ptx};
+pub(crate) use {discretion::reveals_nothing, nvidia::Ptx, tools::timeout};

@@ -2,8 +2,9 @@
 
 use super::tools::{self, Tool};
 use super::{Cache, Results, Scratch, Workshop, discretion, input};
+use crate::drivers::Driver;
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::{Artifact, Entry, Fit};
+use crate::pack::{Artifact, Entry, Fit, wire};
 
 /// The PCI device ids of each family. A driver reports the id, and `ocloc` takes the family.
 #[rustfmt::skip]
@@ -56,6 +57,7 @@ pub(super) fn make(shop: &Workshop, device: &str, entries: &[&Entry]) -> Result<
         driver,
         device_ids: device_ids(device)?,
     };
+    let settings = Driver::of("Intel(R) OpenCL Graphics").settings(shop.env);
     let compile = |entry: &Entry| {
         let scratch = Scratch::new(&shop.folder)?;
         scratch.write("program.cl", input::text(entry, &[])?.as_bytes())?;
@@ -70,11 +72,12 @@ pub(super) fn make(shop: &Workshop, device: &str, entries: &[&Entry]) -> Result<
             .or_else(|_| scratch.read("program.bin"))?;
         Ok(vec![Artifact {
             discreet: discretion::reveals_nothing(&bytes, Some(scratch.path())),
+            settings: settings.clone(),
             ..input::binary(&entry.interface, fit.clone(), producer.clone(), bytes)
         }])
     };
-    let settings = format!("{device} {}", ocloc.identity);
-    Ok(shop.each(&producer, &settings, entries, &compile))
+    let key = format!("{device} {} {}", ocloc.identity, wire::hash(&settings));
+    Ok(shop.each(&producer, &key, entries, &compile))
 }
 
 /// The `CL_DRIVER_VERSION` of the driver that this `ocloc` came with.

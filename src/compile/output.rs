@@ -3,7 +3,7 @@
 use super::portable::{Format, Toolchain};
 use super::{Compiler, Results, Workshop, ocloc};
 use crate::error::Result;
-use crate::pack::{Artifact, Entry, Fit, Identity, Kind, Target};
+use crate::pack::{Artifact, Digest, Entry, Fit, Identity, Kind, Target};
 use std::fmt;
 
 /// What an [`Emit`](super::Emit) asks for. `Display` completes "cannot make".
@@ -26,6 +26,23 @@ pub(crate) enum Offline {
     External(Compiler),
 }
 
+/// How far an artifact is what was asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Match {
+    No,
+    /// It is for the same devices, and was made otherwise, so it must not stay.
+    Stale,
+    /// It serves on a machine that cannot make the real thing.
+    Fallback,
+    Yes,
+}
+
+impl Match {
+    fn when(holds: bool) -> Self {
+        if holds { Self::Yes } else { Self::No }
+    }
+}
+
 impl Output {
     pub(crate) fn kind(&self) -> Kind {
         match self {
@@ -35,14 +52,22 @@ impl Output {
         }
     }
 
-    /// Whether an artifact is what was asked for.
-    pub(crate) fn is_met_by(&self, artifact: &Artifact) -> bool {
-        match (self, &artifact.target) {
-            (Self::Offline(offline), target) => offline.is_met_by(target),
-            (Self::Driver { selector, .. }, Target::Binary { fit, .. }) => {
-                matches!(fit, Fit::Exact { identity } if could_select(selector, identity))
-            }
-            _ => false,
+    /// A function that judges artifacts against this request.
+    pub(crate) fn matcher(&self) -> impl Fn(&Artifact) -> Match {
+        let command = match self {
+            Self::Offline(Offline::External(compiler)) => compiler.digests(),
+            _ => Vec::new(),
+        };
+        move |artifact| match (self, &artifact.target) {
+            (Self::Offline(offline), _) => offline.judge(artifact, &command),
+            (
+                Self::Driver { selector, .. },
+                Target::Binary {
+                    fit: Fit::Exact { identity },
+                    ..
+                },
+            ) => Match::when(could_select(selector, identity)),
+            _ => Match::No,
         }
     }
 }
@@ -64,24 +89,47 @@ fn could_select(selector: &str, identity: &Identity) -> bool {
 }
 
 impl Offline {
-    fn is_met_by(&self, target: &Target) -> bool {
-        match (self, target) {
+    /// `command` has the digests of a user's compiler.
+    fn judge(&self, artifact: &Artifact, command: &[Digest]) -> Match {
+        match (self, &artifact.target) {
             (
-                Self::Portable(Format::Spirv(limit), bits),
+                Self::Portable(Format::Spirv(wanted), bits),
                 Target::Spirv {
                     version,
                     address_bits,
                 },
-            ) => bits == address_bits && limit.is_none_or(|limit| *version <= limit),
+            ) if bits == address_bits => match wanted {
+                Some(wanted) if version < wanted => Match::Fallback,
+                _ => Match::when(wanted.is_none_or(|wanted| wanted == *version)),
+            },
             (Self::Portable(Format::Spir, bits), Target::Spir { address_bits, .. }) => {
-                bits == address_bits
+                Match::when(bits == address_bits)
             }
-            (Self::IntelGpu(device), Target::Binary { fit, .. }) => {
-                let wanted = ocloc::device_ids(device).ok();
-                matches!(fit, Fit::Rule { device_ids, .. } if Some(device_ids) == wanted.as_ref())
+            (
+                Self::IntelGpu(device),
+                Target::Binary {
+                    fit: Fit::Rule { device_ids, .. },
+                    ..
+                },
+            ) => Match::when(ocloc::device_ids(device).is_ok_and(|wanted| wanted == *device_ids)),
+            (Self::External(compiler), Target::Binary { fit, .. }) if *fit == compiler.fit() => {
+                // A file that this machine lacks cannot be compared, and is not in `command`.
+                let differs = |now: &Digest| {
+                    let mut namesakes = artifact
+                        .command
+                        .iter()
+                        .filter(|then| then.name == now.name)
+                        .peekable();
+                    namesakes.peek().is_some() && !namesakes.any(|then| then == now)
+                };
+                match artifact.command[..] {
+                    // Format 1 did not record it.
+                    [] => Match::Fallback,
+                    _ if command.iter().any(differs) => Match::Stale,
+                    _ => Match::Yes,
+                }
             }
-            (Self::External(compiler), Target::Binary { fit, .. }) => *fit == compiler.fit(),
-            _ => false,
+            _ => Match::No,
         }
     }
 

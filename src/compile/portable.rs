@@ -10,7 +10,7 @@ use crate::host::Need;
 use crate::interface::Version;
 use crate::pack::{Artifact, Assumption, Blob, Entry};
 use crate::store::Hash;
-use std::{sync::OnceLock, time::Instant};
+use std::{fmt, sync::OnceLock, time::Instant};
 
 /// A kind of module to make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +63,15 @@ impl Format {
     }
 }
 
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Spirv(Some(version)) => write!(f, "{} {version}", self.name()),
+            _ => f.write_str(self.name()),
+        }
+    }
+}
+
 impl<'a> Toolchain<'a> {
     pub(super) fn find(shop: &'a Workshop<'a>, format: Format, address_bits: u32) -> Result<Self> {
         let clangs = Clangs::find(shop.env)?;
@@ -87,7 +96,7 @@ impl<'a> Toolchain<'a> {
             clangs,
             translators,
             validator,
-            identity: format!("{format:?} {address_bits} {tools}"),
+            identity: format!("{format} {address_bits} {tools}"),
             recipes: OnceLock::new(),
         })
     }
@@ -147,6 +156,8 @@ impl<'a> Toolchain<'a> {
                     parameters: input::samples(program),
                     discreet: true,
                     blob: blob.clone(),
+                    settings: Vec::new(),
+                    command: Vec::new(),
                 });
             }
         }

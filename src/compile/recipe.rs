@@ -1,7 +1,7 @@
 //! The ways of turning a program into SPIR-V or SPIR, and the order in which they are tried.
 
 use super::clang::{self, Clang};
-use super::{Cache, Scratch, spirv::Module, tools::Tool};
+use super::{Cache, Scratch, spir, spirv::Module, tools::Tool};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{Program, Version};
 use crate::pack::Target;
@@ -30,6 +30,8 @@ enum Method {
     Spirv {
         writer: Writer,
         version: Version,
+        /// Whether the module must have that version, and not just none higher.
+        is_exact: bool,
         validator: Tool,
     },
 }
@@ -70,13 +72,14 @@ pub(super) fn for_spirv(
         Some((clang, Writer::Translator(tool.clone())))
     });
     let unoptimised: Vec<_> = paired.chain(with_each(Writer::Backend)).collect();
-    let mut recipes = Vec::new();
+    let (mut recipes, is_exact) = (Vec::new(), version.is_some());
     for writers in [unoptimised, with_each(Writer::OptimisedBackend).collect()] {
         for &version in version.as_ref().map_or(&VERSIONS[..], std::slice::from_ref) {
             recipes.extend(writers.iter().map(|(clang, writer)| {
                 let method = Method::Spirv {
                     writer: writer.clone(),
                     version,
+                    is_exact,
                     validator: validator.clone(),
                 };
                 Recipe::new(clang, method, address_bits)
@@ -107,10 +110,11 @@ impl Recipe {
     /// of one clang release come with and without the SPIR-V back end.
     pub(super) fn probe(&self, tools: &str, cache: &Cache, folder: &Path) -> &Result<()> {
         self.works.get_or_init(|| {
-            let target = format!(
-                "{:?}",
-                (self.clang.tool.identity, self.triple(), self.version())
-            );
+            let version = self
+                .version()
+                .map(|version| version.to_string())
+                .unwrap_or_default();
+            let target = format!("{} {} {version}", self.clang.tool.identity, self.triple());
             let key = Cache::key(&["probe", tools, &self.to_string(), &target]);
             if cache.text(key).is_none() {
                 self.compile(&Program::default(), clang::PROBE, true, folder)?;
@@ -135,7 +139,7 @@ impl Recipe {
         command.args(self.flags());
         if matches!(self.method, Method::Spir) {
             // Only the full, slow header gives every built-in the name that drivers link by.
-            command.arg("-cl-no-stdinc");
+            command.args(["-cl-no-stdinc", "-S"]);
         }
         if !has_fp64 {
             command.args(["-Xclang", "-cl-ext=-cl_khr_fp64,-__opencl_c_fp64"]);
@@ -151,10 +155,20 @@ impl Recipe {
         let Method::Spirv {
             writer,
             version,
+            is_exact,
             validator,
         } = &self.method
         else {
-            let bytes = scratch.read("clang.out")?;
+            let module =
+                spir::without_local_names(&String::from_utf8_lossy(&scratch.read("clang.out")?));
+            scratch.write("module.ll", module.as_bytes())?;
+            let mut command = self.clang.tool.command();
+            command.args(["-target", &self.triple()]).args(self.flags());
+            command.args(["-c", "module.ll", "-o", "module.bc"]);
+            self.clang
+                .tool
+                .require(command.current_dir(scratch.path()))?;
+            let bytes = scratch.read("module.bc")?;
             if !bytes.starts_with(BITCODE_MAGIC) {
                 return Err(unusable("it is not LLVM bitcode"));
             }
@@ -169,7 +183,9 @@ impl Recipe {
         let written = match writer {
             Writer::Translator(translator) => {
                 let mut command = translator.command();
-                command.arg(format!("--spirv-max-version={version}"));
+                // Older translators know no version after the last that is tried unasked.
+                let highest = VERSIONS[VERSIONS.len() - 1].min(*version);
+                command.arg(format!("--spirv-max-version={highest}"));
                 command.args(["clang.out", "-o", "translated.spv"]);
                 translator.require(command.current_dir(scratch.path()))?;
                 scratch.read("translated.spv")?
@@ -177,7 +193,12 @@ impl Recipe {
             Writer::Backend | Writer::OptimisedBackend => scratch.read("clang.out")?,
         };
         let module = Module::parse(&written).ok_or_else(|| unusable("it is not SPIR-V"))?;
-        let bytes = module.finished();
+        let version = if *is_exact {
+            module.version().max(*version)
+        } else {
+            module.version()
+        };
+        let bytes = module.finished(version);
         scratch.write("module.spv", &bytes)?;
         validator.require(
             validator
@@ -190,7 +211,7 @@ impl Recipe {
         }
         Ok(Made {
             target: Target::Spirv {
-                version: module.version(),
+                version,
                 address_bits,
             },
             bytes,

@@ -14,11 +14,7 @@ pub(crate) struct Scratch(PathBuf);
 impl Scratch {
     pub(crate) fn new(parent: &Path) -> Result<Self> {
         let name = format!("clforge-{:016x}", RandomState::new().hash_one(parent));
-        Self::at(&parent.join(name))
-    }
-
-    /// Makes the folder `path`, which must not exist.
-    pub(crate) fn at(path: &Path) -> Result<Self> {
+        let path = &parent.join(name);
         let create = || -> io::Result<_> {
             let path = std::path::absolute(path)?;
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
@@ -35,7 +31,7 @@ impl Scratch {
         &self.0
     }
 
-    pub(super) fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
+    pub(crate) fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let path = self.0.join(name);
         fs::write(&path, bytes).map_err(|cause| Error::io("write", &path, &cause))
     }

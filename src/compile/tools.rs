@@ -161,8 +161,12 @@ impl Tool {
     fn at(path: &Path, timeout: Duration) -> Option<Self> {
         let real = fs::canonicalize(path).ok()?;
         let file = fs::metadata(&real).ok().filter(fs::Metadata::is_file)?;
-        let age = file.modified().ok()?.duration_since(UNIX_EPOCH);
-        let facts = format!("{} {} {age:?}", real.display(), file.len());
+        let age = file
+            .modified()
+            .ok()?
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default();
+        let facts = format!("{} {} {}", real.display(), file.len(), age.as_nanos());
         Some(Self {
             path: std::path::absolute(path).ok()?,
             identity: Hash::of([facts]),
@@ -175,7 +179,10 @@ impl Tool {
     }
 
     pub(super) fn command(&self) -> Command {
-        Command::new(&self.path)
+        let mut command = Command::new(&self.path);
+        // It would change what clang makes, unseen by any cache.
+        command.env_remove("CCC_OVERRIDE_OPTIONS");
+        command
     }
 
     /// Runs a command that [`Tool::command`] began.

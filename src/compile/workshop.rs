@@ -1,6 +1,6 @@
 //! What every kind of compilation shares: the cache, the order of work, and reports of progress.
 
-use super::{Cache, input, parallel};
+use super::{Cache, parallel};
 use crate::error::Result;
 use crate::host::Env;
 use crate::pack::{Artifact, Blob, Entry};
@@ -34,7 +34,7 @@ impl Workshop<'_> {
         longest_first(entries, &|entry| {
             // A binary holds what it was made from.
             let origin = entry.source().map_or("no source", |_| "source");
-            let key = Cache::key(&[settings, origin, &input::fingerprint(entry)]);
+            let key = Cache::key(&[settings, origin, &entry.fingerprint().to_string()]);
             let cached = self.cache.artifacts(key);
             let is_new = cached.is_none();
             let result = cached.map_or_else(|| make(entry), Ok);

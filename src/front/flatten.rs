@@ -3,23 +3,16 @@
 //! Every conditional and macro stays for the driver to decide. Only what needs files is replaced.
 
 use super::preprocess::{Edit, Inclusion, Origin, Output, quoted};
-use super::source::{Directive, Keyword, SymbolMap, Token, symbol};
+use super::source::{Directive, Keyword, Token};
+use super::spacing::Observed;
 use std::fmt::Write;
 
 pub(super) struct Flat {
     pub(super) prelude: String,
     pub(super) text: String,
-    /// The tokens of both, without comments, spacing or paths.
+    /// The tokens of both, with only as much of their spacing and paths as the program can see.
     pub(super) canonical: String,
-    /// The names that any branch defines.
-    defined: SymbolMap<Use>,
-}
-
-/// What a macro's expansion may hold.
-#[derive(Clone, Copy, Default)]
-struct Use {
-    line: bool,
-    file: bool,
+    observed: Observed,
 }
 
 pub(super) fn flatten(output: &Output<'_>) -> Flat {
@@ -27,22 +20,8 @@ pub(super) fn flatten(output: &Output<'_>) -> Flat {
         prelude: String::new(),
         text: String::new(),
         canonical: String::new(),
-        defined: SymbolMap::new(),
+        observed: Observed::by(output),
     };
-    flat.defined.insert(
-        symbol::LINE,
-        Use {
-            line: true,
-            file: false,
-        },
-    );
-    flat.defined.insert(
-        symbol::FILE,
-        Use {
-            line: false,
-            file: true,
-        },
-    );
     for root in &output.roots {
         let inclusion = &output.inclusions[*root];
         let mut writer = Writer::new(output, inclusion, &mut flat);
@@ -58,9 +37,6 @@ pub(super) fn flatten(output: &Output<'_>) -> Flat {
             }
             _ => {}
         }
-    }
-    for symbol in &output.observed {
-        let _ = writeln!(flat.canonical, "{}", output.symbols.text(*symbol));
     }
     flat
 }
@@ -229,19 +205,7 @@ impl<'w, 'a> Writer<'w, 'a> {
         if let Keyword::Define(definition) = &directive.keyword
             && let Ok(definition) = &**definition
         {
-            let mut all = self
-                .flat
-                .defined
-                .get(definition.name.symbol)
-                .unwrap_or_default();
-            for used in tokens
-                .iter()
-                .filter_map(|token| self.flat.defined.get(token.symbol))
-            {
-                (all.line, all.file) = (all.line | used.line, all.file | used.file);
-            }
-            self.flat.defined.insert(definition.name.symbol, all);
-            // The one place where a space changes the meaning of a line.
+            // The one place where a space always changes the meaning of a line.
             canonical.push(if definition.parameters.is_some() {
                 '('
             } else {
@@ -253,6 +217,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             canonical.push(' ');
         }
         canonical.push('\n');
+        self.canonical_places(tokens);
     }
 
     fn canonical_text(&mut self, tokens: &[Token]) {
@@ -263,15 +228,38 @@ impl<'w, 'a> Writer<'w, 'a> {
                 _ => canonical.push_str(self.output.symbols.text(token.symbol)),
             }
             canonical.push('\n');
-            // The preprocessor has seen only the uses under the profile.
-            if let Some(Use { line, file }) = self.flat.defined.get(token.symbol) {
-                if line {
-                    let _ = writeln!(canonical, "@{}", self.inclusion.file.line(token.offset));
-                }
-                if file {
-                    let _ = writeln!(canonical, "@{}", self.quoted_name);
-                }
+        }
+        self.canonical_places(tokens);
+    }
+
+    /// Writes what the program can see of where these tokens stand.
+    fn canonical_places(&mut self, tokens: &[Token]) {
+        let Flat {
+            canonical,
+            observed,
+            ..
+        } = &mut *self.flat;
+        if *observed == Observed::default() || tokens.is_empty() {
+            return;
+        }
+        let file = self.inclusion.file;
+        canonical.push('@');
+        if observed.file_names {
+            canonical.push_str(&self.quoted_name);
+        }
+        for token in tokens {
+            if observed.lines {
+                let _ = write!(canonical, ",{}", file.line(token.offset));
+            }
+            if observed.columns {
+                let _ = write!(canonical, ":{}", file.column(token.offset));
+            }
+            if observed.spaces {
+                canonical.push(if token.spaced { ' ' } else { '+' });
+                // This tells a digraph from the token that it stands for.
+                canonical.push(file.text.as_bytes()[token.offset as usize].into());
             }
         }
+        canonical.push('\n');
     }
 }

@@ -21,6 +21,7 @@ mod reflect;
 mod request;
 mod settings;
 mod source;
+mod spacing;
 #[cfg(test)]
 mod tests;
 
@@ -52,7 +53,7 @@ impl Session {
         extensions::best_reading(&|extensions| self.read(request, extensions, true))
     }
 
-    /// The existing paths whose change can alter a result given so far.
+    /// The paths whose change, or appearance, can alter a result given so far.
     pub(crate) fn watched(&self) -> Vec<PathBuf> {
         self.library.watched()
     }

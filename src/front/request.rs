@@ -57,6 +57,6 @@ pub(crate) struct Text {
     pub(crate) prelude: String,
     /// Declarations that compile only where the interface is as reflected.
     pub(crate) guard: String,
-    /// Equal for two programs that differ only in comments, spacing, line ends and paths.
+    /// Equal for two programs only if every device would see the same code in both.
     pub(crate) canonical: String,
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 /// One instruction to Cargo. `Display` gives its line or lines.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Directive {
-    /// Rerun when this file, or anything under this folder, changes. It must exist.
+    /// Rerun when this file, or anything under this folder, changes or appears.
     WatchPath(PathBuf),
     /// Rerun when this variable changes.
     WatchVariable(String),
@@ -18,17 +18,21 @@ pub(crate) enum Directive {
 }
 
 impl Directive {
-    /// Gives directives to Cargo, apart from the watches that would rerun the script on every
-    /// build: those of what it writes, of a folder that holds that, and of a missing path.
+    /// Gives directives to Cargo, with each watch in a form that does not rerun the script on every
+    /// build.
     pub(crate) fn print(directives: &[Self], out_dir: &Path, env: &Env) {
-        let out_dir = out_dir.canonicalize().unwrap_or_else(|_| out_dir.into());
-        let is_apart = |path: PathBuf| !path.starts_with(&out_dir) && !out_dir.starts_with(path);
-        let prefix = prefix(env);
+        let (mut wanted, mut others) = (Vec::new(), Vec::new());
         for directive in directives {
-            if matches!(directive, Self::WatchPath(path) if !path.canonicalize().is_ok_and(is_apart))
-            {
-                continue;
+            match directive {
+                Self::WatchPath(path) => wanted.push(path.as_path()),
+                other => others.push(other.clone()),
             }
+        }
+        let watches = super::watch::watchable(&wanted, out_dir)
+            .into_iter()
+            .map(Self::WatchPath);
+        let prefix = prefix(env);
+        for directive in watches.chain(others) {
             for line in directive.to_string().lines() {
                 println!("{}", line.replacen("cargo::", prefix, 1));
             }

@@ -64,7 +64,6 @@ impl Env {
     }
 
     /// The names of the variables that start with `prefix`.
-    #[cfg(feature = "build")]
     pub(crate) fn names(&self, prefix: &str) -> Vec<String> {
         let mut names: Vec<_> = match &self.fixed {
             Some(vars) => vars.keys().cloned().collect(),

@@ -7,6 +7,8 @@ mod drivers;
 mod env;
 mod install;
 mod system;
+#[cfg(feature = "build")]
+mod watch;
 
 pub(crate) use android::OnDevice;
 #[cfg(feature = "build")]

@@ -4,16 +4,21 @@
 
 mod guard;
 mod kernel;
+mod macro_value;
 mod types;
 
-#[cfg(feature = "build")]
 pub(crate) use guard::GUARD_FILE;
 #[cfg(feature = "runtime")]
 pub(crate) use guard::broken_assumptions;
 pub use kernel::{Access, Arg, ArgKind, ImageShape, Kernel, Space};
+pub use macro_value::MacroValue;
+pub(crate) use macro_value::{is_typed_number, paste_hint};
 pub use types::{Constant, Enum, Field, Number, Record, Scalar, Type};
 
 use std::fmt;
+
+/// The option that makes a literal such as `0.1` a `float`.
+pub(crate) const SINGLE_CONSTANTS: &str = "-cl-single-precision-constant";
 
 /// One OpenCL program.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,12 +46,20 @@ pub struct Program {
     pub enums: Vec<Enum>,
     /// The numeric macros of the user's own files. Packs do not store these.
     pub constants: Vec<Constant>,
+    /// The macros and enumerators that it has without a constant for them. Packs do not store these.
+    pub(crate) unexported: Vec<String>,
 }
 
 impl Program {
     /// The option that tells a compiler its language version.
     pub(crate) fn language_option(&self) -> String {
         format!("-cl-std=CL{}", self.language)
+    }
+
+    /// Whether it asks for a literal such as `0.1` to be a `float`.
+    #[cfg(feature = "build")]
+    pub(crate) fn has_single_constants(&self) -> bool {
+        self.options.iter().any(|option| option == SINGLE_CONSTANTS)
     }
 }
 

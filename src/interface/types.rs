@@ -79,6 +79,25 @@ impl Scalar {
     pub fn size(self) -> u64 {
         Self::ALL[self as usize].2
     }
+
+    pub(crate) fn is_float(self) -> bool {
+        matches!(self, Self::Half | Self::Float | Self::Double)
+    }
+
+    pub(crate) fn is_signed_integer(self) -> bool {
+        matches!(self, Self::Char | Self::Short | Self::Int | Self::Long)
+    }
+
+    /// The type that C converts two operands to: a float wins, then the larger, then the unsigned.
+    #[cfg(feature = "build")]
+    pub(crate) fn common(self, other: Self) -> Self {
+        let rank = |ty: Self| (ty.is_float(), ty.size(), !ty.is_signed_integer());
+        if self == other || rank(self) > rank(other) {
+            self
+        } else {
+            other
+        }
+    }
 }
 
 /// A struct or a union.
@@ -99,6 +118,8 @@ pub struct Record {
     pub align: u64,
     /// Its members, in source order.
     pub fields: Vec<Field>,
+    /// Equal for two records only if they mean the same, or 0 if that is not known.
+    pub(crate) fingerprint: u64,
 }
 
 /// A member of a struct or union.
@@ -127,6 +148,8 @@ pub struct Enum {
     pub repr: Scalar,
     /// Its enumerators. Packs do not store these.
     pub values: Vec<Constant>,
+    /// Equal for two enums only if they mean the same, or 0 if that is not known.
+    pub(crate) fingerprint: u64,
 }
 
 /// A named number that is the same on every device.
@@ -141,6 +164,8 @@ pub struct Constant {
     pub ty: Scalar,
     /// Its value.
     pub value: Number,
+    /// Whether it is a macro, and not an enumerator.
+    pub(crate) is_macro: bool,
 }
 
 /// The value of a [`Constant`].

@@ -3,6 +3,7 @@
 use super::Blob;
 use super::wire::{wire_enum, wire_struct};
 use crate::interface::Version;
+use crate::store::checksum;
 use std::fmt;
 
 /// A form that a program is stored in or loaded from.
@@ -54,6 +55,26 @@ pub(crate) struct Artifact {
     /// Whether it is known to hold no source text, no local names and no path of its builder.
     pub(crate) discreet: bool,
     pub(crate) blob: Blob,
+    /// For a binary, the drivers' variables that were set when it was made.
+    pub(crate) settings: Vec<Digest>,
+    /// For the binary of a user's compiler, that command and the files that it names.
+    pub(crate) command: Vec<Digest>,
+}
+
+/// Something that an artifact was made with. Its value may be a path, so only a hash is kept.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Digest {
+    pub(crate) name: String,
+    pub(crate) hash: u64,
+}
+
+impl Digest {
+    pub(crate) fn of(name: impl Into<String>, value: &[u8]) -> Self {
+        Self {
+            name: name.into(),
+            hash: checksum(value),
+        }
+    }
 }
 
 /// The format of an artifact, and what that asks of a device.
@@ -98,7 +119,7 @@ pub(crate) enum Fit {
 }
 
 /// A driver and a device, as far as their binaries can differ.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Identity {
     pub(crate) platform_name: String,
     pub(crate) platform_version: String,
@@ -119,16 +140,23 @@ pub(crate) struct Assumption {
 }
 
 impl Artifact {
-    /// The artifact for a self-contained source text.
-    pub(crate) fn source(text: String) -> Self {
+    /// An artifact that assumes nothing, and is not known to hide its source.
+    pub(crate) fn new(target: Target, producer: String, bytes: Vec<u8>) -> Self {
         Self {
-            target: Target::Source,
-            producer: String::new(),
+            target,
+            producer,
             assumptions: Vec::new(),
             parameters: Vec::new(),
             discreet: false,
-            blob: Blob::new(text.into_bytes()),
+            blob: Blob::new(bytes),
+            settings: Vec::new(),
+            command: Vec::new(),
         }
+    }
+
+    /// The artifact for a self-contained source text.
+    pub(crate) fn source(text: String) -> Self {
+        Self::new(Target::Source, String::new(), text.into_bytes())
     }
 
     pub(crate) fn kind(&self) -> Kind {
@@ -141,7 +169,8 @@ impl Artifact {
     }
 }
 
-wire_struct!(Artifact: target, producer, assumptions, parameters, discreet, blob);
+wire_struct!(Artifact: target, producer, assumptions, parameters, discreet, blob; since 2: settings, command);
+wire_struct!(Digest: name, hash);
 wire_struct!(Assumption: name, value);
 wire_struct!(Identity: platform_name, platform_version, vendor, device_name, device_version,
     driver_version, cpu_features);

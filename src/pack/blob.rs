@@ -56,6 +56,11 @@ impl Blob {
         self.range.len()
     }
 
+    #[cfg(feature = "runtime")]
+    pub(crate) fn checksum(&self) -> u64 {
+        self.checksum
+    }
+
     /// The bytes, if they are whole. Drivers crash on damaged ones, so there is no other way in.
     pub(crate) fn get(&self) -> Result<&[u8]> {
         let bytes = &self.bytes[self.range.clone()];

@@ -2,13 +2,13 @@
 
 use super::blob::damaged;
 use super::wire::{self, wire_struct};
-use super::{Blob, Bytes, Entry, schema};
+use super::{Blob, Bytes, Entry, fingerprint_types, schema};
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::checksum;
 
 /// The NUL makes version control treat a pack as binary.
 pub(super) const MAGIC: &[u8; 8] = b"CLFORGE\0";
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 const HEADER_LEN: usize = 36;
 
 #[derive(Clone, Debug)]
@@ -23,6 +23,7 @@ wire_struct!(Listing: name, record);
 pub(crate) struct Index {
     bytes: Bytes,
     body_start: usize,
+    version: u32,
     listings: Vec<Listing>,
 }
 
@@ -35,9 +36,9 @@ impl Index {
         let cut_short = || damaged("it is cut short");
         let (version, rest) = rest.split_first_chunk().ok_or_else(cut_short)?;
         let version = u32::from_le_bytes(*version);
-        if version != VERSION {
+        if !(1..=VERSION).contains(&version) {
             let message = format!(
-                "the pack has format version {version}, and this clforge reads version {VERSION}"
+                "the pack has format version {version}, and this clforge reads versions 1 to {VERSION}"
             );
             return Err(Error::new(ErrorKind::Pack, message).help("upgrade clforge"));
         }
@@ -54,13 +55,20 @@ impl Index {
             .filter(|directory| checksum(directory) == sum)
             .ok_or_else(|| damaged("its directory's checksum does not match"))?;
         let body_start = HEADER_LEN + directory.len();
-        let listings = wire::decode(directory, &bytes, body_start)
+        let listings = wire::decode(directory, &bytes, body_start, version)
             .ok_or_else(|| damaged("its directory cannot be read"))?;
         Ok(Self {
             bytes,
             body_start,
+            version,
             listings,
         })
+    }
+
+    /// The whole pack.
+    #[cfg(feature = "cli")]
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -78,9 +86,14 @@ impl Index {
         let Listing { name, record } =
             (self.listings.get(position)).ok_or_else(|| damaged("a program is missing from it"))?;
         let place = |error: Error| error.note(format!("in `{name}`"));
-        wire::decode::<Entry>(record.get().map_err(place)?, &self.bytes, self.body_start)
+        let record = record.get().map_err(place)?;
+        let mut entry = wire::decode::<Entry>(record, &self.bytes, self.body_start, self.version)
             .filter(|entry| entry.interface.name == *name && schema::is_closed(&entry.interface))
-            .ok_or_else(|| place(damaged("a record cannot be read")))
+            .ok_or_else(|| place(damaged("a record cannot be read")))?;
+        if self.version == 1 {
+            fingerprint_types(&mut entry.interface);
+        }
+        Ok(entry)
     }
 }
 

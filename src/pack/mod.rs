@@ -3,16 +3,19 @@
 
 mod artifact;
 mod blob;
+pub(crate) mod constants;
 mod container;
 mod define;
+mod fingerprint;
 mod schema;
-mod wire;
+pub(crate) mod wire;
 
 pub use artifact::Kind;
-pub(crate) use artifact::{Artifact, Assumption, Fit, Identity, Target};
+pub(crate) use artifact::{Artifact, Assumption, Digest, Fit, Identity, Target};
 pub(crate) use blob::{Blob, Bytes};
 pub(crate) use container::Index;
 pub(crate) use define::define_line;
+pub(crate) use fingerprint::fingerprint_types;
 
 use crate::{interface, store::Hash};
 #[cfg(feature = "build")]
@@ -31,8 +34,8 @@ pub(crate) struct Pack {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Entry {
     pub(crate) interface: interface::Program,
-    /// Names the code, language version and options, but not comments, layout or paths. Artifacts
-    /// can move between entries whose content is equal.
+    /// Names the code, language version and options, but no comments, spacing or paths that the
+    /// code cannot see. Artifacts can move between entries whose content is equal.
     pub(crate) content: Hash,
     /// The `#define` lines that the source starts with, to put before edited text.
     pub(crate) prelude: Blob,
@@ -40,6 +43,8 @@ pub(crate) struct Entry {
     pub(crate) guard: Blob,
     /// Among those of one kind that fit a device, the first is tried first.
     pub(crate) artifacts: Vec<Artifact>,
+    /// The exported [`constants`], which edited text must keep.
+    pub(crate) constants: Blob,
 }
 
 impl Pack {
@@ -50,7 +55,7 @@ impl Pack {
         let programs = (0..index.len()).map(|position| {
             let entry = index.entry(position)?;
             let artifacts = entry.artifacts.iter().map(|artifact| &artifact.blob);
-            for blob in artifacts.chain([&entry.prelude, &entry.guard]) {
+            for blob in artifacts.chain([&entry.prelude, &entry.guard, &entry.constants]) {
                 let place = |error: Error| error.note(format!("in `{}`", entry.interface.name));
                 blob.get().map_err(place)?;
             }
@@ -74,7 +79,13 @@ impl Pack {
         let read = |mut file| std::io::Read::read_exact(&mut file, &mut start);
         path.extension()
             .is_some_and(|extension| extension == "clpack")
-            || (std::fs::File::open(path).and_then(read).is_ok() && start == *container::MAGIC)
+            || (std::fs::File::open(path).and_then(read).is_ok() && Self::starts(&start))
+    }
+
+    /// Whether these bytes start as a pack does.
+    #[cfg(feature = "build")]
+    pub(crate) fn starts(bytes: &[u8]) -> bool {
+        bytes.starts_with(container::MAGIC)
     }
 
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
@@ -83,6 +94,17 @@ impl Pack {
 }
 
 impl Entry {
+    /// Names the program: all that an artifact of it depends on, apart from its compiler.
+    pub(crate) fn fingerprint(&self) -> Hash {
+        wire::hash(&(self.content, self.interface.parameters.clone()))
+    }
+
+    /// A whole source without this entry's prelude and guard.
+    pub(crate) fn body<'a>(&self, source: &'a str) -> crate::Result<&'a str> {
+        let source = source.strip_prefix('\u{feff}').unwrap_or(source);
+        let source = source.strip_prefix(self.prelude.text()?).unwrap_or(source);
+        Ok(source.strip_suffix(self.guard.text()?).unwrap_or(source))
+    }
     /// The self-contained source, with its prelude and guard, unless it was left out.
     pub(crate) fn source(&self) -> Option<&Blob> {
         let source = self.artifacts.iter().find(|a| a.target == Target::Source)?;

@@ -8,18 +8,18 @@ use crate::interface::{
 };
 use crate::store::Hash;
 
-wire_struct!(Entry: interface, content, prelude, guard, artifacts);
+wire_struct!(Entry: interface, content, prelude, guard, artifacts; since 2: constants);
 wire_struct!(Program: name, file, language, options, parameters, device_macros, requirements,
-    kernels, records, enums; constants);
+    kernels, records, enums; skip: constants, unexported);
 wire_struct!(Version: major, minor);
 wire_struct!(Parameter: name, sample);
 wire_struct!(Requirements: fp64, fp16, images, extensions);
 wire_struct!(Kernel: name, args, work_group_size, work_group_size_varies, local_memory, condition,
-    requirements; doc);
+    requirements; skip: doc);
 wire_struct!(Arg: name, spelling, kind);
-wire_struct!(Record: name, spelling, is_union, size, align, fields; doc);
-wire_struct!(Field: name, ty, offset; doc);
-wire_struct!(Enum: name, repr; doc, values);
+wire_struct!(Record: name, spelling, is_union, size, align, fields; since 2: fingerprint; skip: doc);
+wire_struct!(Field: name, ty, offset; skip: doc);
+wire_struct!(Enum: name, repr; since 2: fingerprint; skip: doc, values);
 
 wire_enum!(ArgKind: 0 Value(ty), 1 Pointer { space, is_const, pointee }, 2 Image(shape, access),
     3 Sampler, 4 Raw(reason));

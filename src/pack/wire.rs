@@ -1,23 +1,26 @@
-//! How values are written in a pack's records.
+//! How values are written: in a pack's records, in messages between processes, and in keys.
 
 use super::Bytes;
+use crate::store::Hash;
 
 /// Where a value is written.
-pub(super) struct Output<'a> {
-    pub(super) record: Vec<u8>,
+pub(crate) struct Output<'a> {
+    pub(crate) record: Vec<u8>,
     pub(super) body: &'a mut Vec<u8>,
 }
 
 /// Where a value is read from.
-pub(super) struct Input<'a> {
+pub(crate) struct Input<'a> {
     record: &'a [u8],
     depth: u32,
+    /// The format version that it was written in.
+    pub(crate) version: u32,
     pub(super) pack: &'a Bytes,
     pub(super) body_start: usize,
 }
 
 /// A value that a record can hold. Reading gives `None` for bytes that no writer makes.
-pub(super) trait Wire: Sized {
+pub(crate) trait Wire: Sized {
     fn put(&self, out: &mut Output<'_>);
     fn take(input: &mut Input<'_>) -> Option<Self>;
 }
@@ -34,14 +37,46 @@ pub(super) fn encode(value: &impl Wire, body: &mut Vec<u8>) -> Vec<u8> {
 }
 
 /// Reads one record, whose blobs are in `pack`.
-pub(super) fn decode<T: Wire>(record: &[u8], pack: &Bytes, body_start: usize) -> Option<T> {
+pub(super) fn decode<T: Wire>(
+    record: &[u8],
+    pack: &Bytes,
+    body_start: usize,
+    version: u32,
+) -> Option<T> {
     let mut input = Input {
+        version,
         record,
         depth: 0,
         pack,
         body_start,
     };
     T::take(&mut input).filter(|_| input.record.is_empty())
+}
+
+/// One value on its own: the length of its record, the record, and its blobs.
+pub(crate) fn to_bytes(value: &impl Wire) -> Vec<u8> {
+    let mut body = Vec::new();
+    let record = encode(value, &mut body);
+    [&(record.len() as u64).to_le_bytes()[..], &record, &body].concat()
+}
+
+/// Reads what [`to_bytes`] wrote.
+#[cfg(all(feature = "build", feature = "runtime"))]
+pub(crate) fn from_bytes<T: Wire>(bytes: Vec<u8>) -> Option<T> {
+    let bytes = Bytes::from(bytes);
+    let (length, rest) = bytes.split_first_chunk::<8>()?;
+    let record = rest.get(..u64::from_le_bytes(*length).try_into().ok()?)?;
+    decode(
+        record,
+        &bytes,
+        length.len() + record.len(),
+        super::container::VERSION,
+    )
+}
+
+/// Names a value by its written form, which no release of Rust can change.
+pub(crate) fn hash(value: &impl Wire) -> Hash {
+    Hash::of([to_bytes(value)])
 }
 
 impl Input<'_> {
@@ -184,17 +219,35 @@ impl<T: Wire> Wire for [T; 3] {
     }
 }
 
-/// Stores a struct's fields in the order given. Those after `;` are not stored.
+impl<A: Wire, B: Wire> Wire for (A, B) {
+    fn put(&self, out: &mut Output<'_>) {
+        self.0.put(out);
+        self.1.put(out);
+    }
+
+    fn take(input: &mut Input<'_>) -> Option<Self> {
+        Some((A::take(input)?, B::take(input)?))
+    }
+}
+
+/// Stores a struct's fields in the order given. Those that an older format lacks, and those that
+/// are skipped, are read as their defaults.
 macro_rules! wire_struct {
-    ($ty:ty: $($field:ident),* $(; $($skipped:ident),*)?) => {
+    ($ty:ty: $($field:ident),* $(; since $version:literal: $($newer:ident),*)? $(; skip: $($skipped:ident),*)?) => {
         impl $crate::pack::wire::Wire for $ty {
             fn put(&self, out: &mut $crate::pack::wire::Output<'_>) {
                 $(self.$field.put(out);)*
+                $($(self.$newer.put(out);)*)?
             }
 
             fn take(input: &mut $crate::pack::wire::Input<'_>) -> Option<Self> {
                 Some(Self {
                     $($field: $crate::pack::wire::Wire::take(input)?,)*
+                    $($($newer: if input.version >= $version {
+                        $crate::pack::wire::Wire::take(input)?
+                    } else {
+                        Default::default()
+                    },)*)?
                     $($($skipped: Default::default(),)*)?
                 })
             }
@@ -217,7 +270,7 @@ macro_rules! wire_enum {
             }
 
             fn take(input: &mut $crate::pack::wire::Input<'_>) -> Option<Self> {
-                match u8::take(input)? {
+                match <u8 as $crate::pack::wire::Wire>::take(input)? {
                     $($tag => {
                         $($(let $field = $crate::pack::wire::Wire::take(input)?;)*)?
                         $($(let $item = $crate::pack::wire::Wire::take(input)?;)*)?
@@ -230,4 +283,4 @@ macro_rules! wire_enum {
     };
 }
 
-pub(super) use {wire_enum, wire_struct};
+pub(crate) use {wire_enum, wire_struct};

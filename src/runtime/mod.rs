@@ -16,13 +16,14 @@ pub(crate) mod device;
 pub(crate) mod load;
 pub(crate) mod setup;
 pub(crate) mod style;
+pub(crate) mod typed;
 
-mod drivers;
+mod calls;
+mod exclusive;
 mod handles;
 mod launch;
 #[cfg(feature = "ocl")]
 mod ocl;
-mod pattern;
 mod program;
 mod programs;
 

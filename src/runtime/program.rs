@@ -4,12 +4,14 @@ use super::arg::{self, Any, Arguments, Setter};
 use super::launch::{Launch, Ready, refused};
 use super::load::{self, Loaded, Target};
 use super::{AsContext, LoadOptions, LoadReport};
+use super::{calls::Calls, exclusive};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface;
 use crate::pack::Entry;
+use crate::store::Hash;
 use opencl3::types::{cl_command_queue, cl_device_id};
 use opencl3::{device::Device, kernel::Kernel};
-use std::{fmt, ptr, sync::Arc};
+use std::{fmt, sync::Arc};
 
 /// A program that is built for every device of a context.
 ///
@@ -18,6 +20,8 @@ use std::{fmt, ptr, sync::Arc};
 #[derive(Clone)]
 pub struct Program {
     interface: Arc<interface::Program>,
+    /// Names the entry that it was loaded from, before any edit.
+    pub(super) origin: Hash,
     /// One for each device, and never empty.
     sites: Vec<Site>,
     /// Whether the context has several devices, so that a launch must ask its queue for the device.
@@ -52,9 +56,11 @@ impl Program {
     }
 
     pub(super) fn load(target: &Target, mut entry: Entry, options: &LoadOptions) -> Result<Self> {
+        let origin = entry.fingerprint();
         if let Some(text) = &options.text {
             entry = load::with_text(entry, text, options)?;
         }
+        let _alone = target.devices.iter().find_map(|facts| facts.lock());
         let devices = target.devices.iter();
         let built = devices.map(|facts| load::load(target, facts, &entry, options));
         let built = built.collect::<Result<Vec<_>>>()?;
@@ -71,7 +77,7 @@ impl Program {
         for (loaded, mut created) in built {
             let kernels = interface.kernels.iter().map(|declared| {
                 let kernel = created.remove(&declared.name);
-                let ready = kernel.map(|kernel| Ready::new(kernel, declared, &loaded.facts));
+                let ready = kernel.map(|kernel| Ready::new(kernel, declared, &loaded));
                 ready.transpose()
             });
             let kernels = kernels.collect::<Result<_>>()?;
@@ -80,6 +86,7 @@ impl Program {
         }
         Ok(Self {
             interface: Arc::new(interface),
+            origin,
             asks_queue: sites.len() > 1,
             sites,
         })
@@ -105,6 +112,7 @@ impl Program {
         let site = self.sites.iter().find(|site| site.is_on(device.id()))?;
         Some(Self {
             interface: Arc::clone(&self.interface),
+            origin: self.origin,
             sites: vec![site.clone()],
             asks_queue: self.asks_queue,
         })
@@ -113,6 +121,7 @@ impl Program {
     /// Whether every device has this kernel. One that stands under an `#if` may be absent.
     pub fn has_kernel(&self, name: &str) -> bool {
         let has = |Site { loaded, .. }: &Site| {
+            let _alone = loaded.facts.lock();
             load::create_kernel(&loaded.program, &loaded.facts, name).is_ok()
         };
         self.sites.iter().all(has)
@@ -126,6 +135,7 @@ impl Program {
     /// # Errors
     /// If the cache is off, unsafe or full, or the driver gives no binary.
     pub fn save_to_cache(&self) -> Result<()> {
+        exclusive::refuse_fork()?;
         (self.sites.iter()).try_for_each(|site| site.loaded.save_to_cache())
     }
 
@@ -167,34 +177,31 @@ impl Program {
         let index = self.position(name)?;
         let declared = &self.interface.kernels[index];
         arg::check_call(&self.interface, declared, args.as_ref())?;
-        Ok(self.launch(index, move |setter| {
+        let set = for_setter(move |setter| {
             (args.as_ref().iter()).fold(setter, |setter, &any| setter.raw(any))
-        }))
-    }
-
-    /// Starts a launch of the interface's kernel at `index`.
-    #[doc(hidden)]
-    #[inline]
-    pub fn launch<F>(&mut self, index: usize, args: F) -> Launch<'_, F>
-    where
-        F: for<'s, 'k> FnOnce(&'s mut Setter<'k>) -> &'s mut Setter<'k>,
-    {
-        Launch::new(self, index, args)
+        });
+        Ok(Launch::new(self, Some(index), set))
     }
 
     /// The kernel at `index`, on the device of `queue`.
+    ///
+    /// # Safety
+    /// `queue` is valid.
     #[inline]
-    pub(super) fn ready_for(
+    pub(super) unsafe fn ready_for(
         &mut self,
         queue: cl_command_queue,
         index: usize,
     ) -> Result<(&interface::Kernel, &Ready)> {
         let declared = &self.interface.kernels[index];
-        let site = match self.asks_queue {
-            false => &mut self.sites[0],
+        let site = if self.asks_queue {
+            // SAFETY: the caller answers for the queue.
+            let device = Calls::get().and_then(|api| unsafe { api.device_of(queue) });
             // PoCL ends the process if a kernel was not built for the queue's device.
-            true => site_of(&mut self.sites, queue)
-                .ok_or_else(|| refused(declared, "the program is not for the queue's device"))?,
+            let site = device.and_then(|device| site_of(&mut self.sites, device));
+            site.ok_or_else(|| refused(declared, "the program is not for the queue's device"))?
+        } else {
+            &mut self.sites[0]
         };
         Ok((declared, site.ready(index, declared)?))
     }
@@ -212,12 +219,12 @@ impl Program {
     }
 }
 
-fn site_of(sites: &mut [Site], queue: cl_command_queue) -> Option<&mut Site> {
-    let mut device: cl_device_id = ptr::null_mut();
-    let (size, place) = (size_of_val(&device), (&raw mut device).cast());
-    let query = cl3::command_queue::CL_QUEUE_DEVICE;
-    let api = cl3::load_library().as_ref().ok()?;
-    api.clGetCommandQueueInfo(queue, query, size, place, ptr::null_mut())?;
+/// Gives a closure the lifetimes that [`Arguments`] needs.
+fn for_setter<F: for<'s, 'k> FnOnce(&'s mut Setter<'k>) -> &'s mut Setter<'k>>(set: F) -> F {
+    set
+}
+
+fn site_of(sites: &mut [Site], mut device: cl_device_id) -> Option<&mut Site> {
     // A program that is built for a device also runs on its sub-devices.
     while !device.is_null() {
         if let Some(position) = sites.iter().position(|site| site.is_on(device)) {

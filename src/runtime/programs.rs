@@ -1,7 +1,7 @@
 //! A pack, from which programs are loaded on request.
 
 use super::device::Facts;
-use super::load::{self, Target};
+use super::load::Target;
 use super::{AsContext, LoadOptions, Program, device};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::Env;
@@ -79,7 +79,7 @@ impl Programs {
             let message = format!("program `{name}` was packed without its source");
             Error::new(ErrorKind::Pack, message)
         })?;
-        Ok(load::body(&entry, source.text()?)?.to_owned())
+        Ok(entry.body(source.text()?)?.to_owned())
     }
 
     /// As [`select_device`](crate::select_device), but prefers a device that meets the
@@ -135,8 +135,7 @@ impl Programs {
             check_defines(&self.entries()?, options)?;
         }
         let (index, target) = (self.index()?, Target::of(context)?);
-        let gains =
-            |facts: &Arc<Facts>| facts.driver.builds_in_parallel && !has_cubins(index, facts);
+        let gains = |facts: &Arc<Facts>| facts.driver.is_thread_safe && !has_cubins(index, facts);
         let width = match target.devices.iter().all(gains) {
             true => threads::width().min(index.len()),
             false => 1,

@@ -36,7 +36,7 @@ impl Folder {
 
     #[cfg(feature = "build")]
     pub(crate) fn put(&self, key: Hash, bytes: &[u8]) -> Result<()> {
-        super::write(&self.entry(key), bytes)
+        super::atomic::write_with(&self.entry(key), bytes, &mut fs::OpenOptions::new(), None)
     }
 
     /// The cache's own files. The folder may be one that the user keeps others in.

@@ -68,7 +68,10 @@ impl<T: Copy> From<T> for Unaligned<T> {
 }
 
 // SAFETY: it has the bytes of a `T` and no others.
-unsafe impl<T: Plain> Plain for Unaligned<T> {}
+unsafe impl<T: Plain> Plain for Unaligned<T> {
+    const NAME: &str = T::NAME;
+    const FINGERPRINT: u64 = T::FINGERPRINT;
+}
 
 /// Reads a member from the bytes of a union.
 pub fn read_member<T: Plain>(bytes: &[u8]) -> T {
@@ -82,9 +85,4 @@ pub fn write_member<T: Plain>(bytes: &mut [u8], value: T) {
     let member = &mut bytes[..size_of::<T>()];
     // SAFETY: `member` is as long as a `T`, which has no uninitialised bytes.
     unsafe { member.as_mut_ptr().cast::<T>().write_unaligned(value) }
-}
-
-/// The size of the field that a function picks.
-pub const fn field_size<T, F>(_: fn(T) -> F) -> usize {
-    size_of::<F>()
 }

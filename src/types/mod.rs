@@ -7,11 +7,12 @@
 //! | `float4`, `uchar16`, … | [`Float4`], [`UChar16`], … |
 
 mod layout;
+pub(crate) mod mapped;
 mod vector;
 
 pub use layout::{Padding, Unaligned};
 #[doc(hidden)]
-pub use layout::{field_size, read_member, write_member};
+pub use layout::{read_member, write_member};
 pub use vector::*;
 
 #[cfg(feature = "bytemuck")]
@@ -33,6 +34,10 @@ pub unsafe trait Plain: Copy + 'static {
     /// Its name in OpenCL C, or its elements', for launches by name. Without one, only its size is checked.
     #[doc(hidden)]
     const NAME: &str = "";
+
+    /// For a generated struct or enum, what tells it from another of that name.
+    #[doc(hidden)]
+    const FINGERPRINT: u64 = 0;
 
     /// The value whose bytes are all zero.
     fn zeroed() -> Self {
@@ -74,6 +79,10 @@ macro_rules! numbers {
         unsafe impl Plain for $ty {
             const NAME: &str = $name;
         }
+
+        impl mapped::MadeOf for $ty {
+            type Number = Self;
+        }
     )*};
 }
 numbers!(i8: "char", u8: "uchar", i16: "short", u16: "ushort", i32: "int", u32: "uint",
@@ -82,16 +91,18 @@ numbers!(i8: "char", u8: "uchar", i16: "short", u16: "ushort", i32: "int", u32: 
 // SAFETY: an array adds nothing between or around its elements.
 unsafe impl<T: Plain, const N: usize> Plain for [T; N] {
     const NAME: &str = T::NAME;
+    const FINGERPRINT: u64 = T::FINGERPRINT;
 }
 
 /// Implements [`Plain`], a zero `Default`, and `bytemuck`'s traits where that feature is on.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __plain {
-    (unsafe $ty:ty, $name:expr) => {
+    (unsafe $ty:ty, $name:expr $(, $fingerprint:literal)?) => {
         // SAFETY: the caller vouches for the type.
         unsafe impl $crate::types::Plain for $ty {
             const NAME: &'static str = $name;
+            $(const FINGERPRINT: u64 = $fingerprint;)?
         }
 
         impl ::core::default::Default for $ty {

@@ -29,6 +29,10 @@ macro_rules! vector {
         // SAFETY: its lanes are numbers, and the padding is a field.
         crate::__plain!(unsafe $name, concat!($c, $lanes));
 
+        impl super::mapped::MadeOf for $name {
+            type Number = $lane;
+        }
+
         impl From<[$lane; $lanes]> for $name {
             fn from(lanes: [$lane; $lanes]) -> Self {
                 Self::new(lanes)

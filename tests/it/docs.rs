@@ -83,7 +83,7 @@ fn modules_depend_only_on_earlier_ones() {
     let page = fs::read_to_string(repo().join("docs/architecture.md")).unwrap();
     let rows = between(&page, "\n| `", "` |").filter(|name| repo().join("src").join(name).is_dir());
     let order: Vec<_> = rows.collect();
-    assert_eq!(order.len(), 12);
+    assert_eq!(order.len(), 14);
     for (position, module) in order.iter().enumerate() {
         let sources = files(&[&format!("src/{module}")], "*.rs").into_iter();
         // A module's own tests may use the job pool.

@@ -13,4 +13,5 @@ mod front;
 mod pack;
 mod release;
 mod runtime;
+mod values;
 mod verify;

@@ -1,19 +1,16 @@
 //! What a build ships beside its bindings: artifacts, prebuilt packs, and whether source goes in.
 
 #[cfg(feature = "runtime")]
-pub(crate) mod drivers;
-#[cfg(feature = "runtime")]
-mod local;
+mod drivers;
+mod export;
 pub(crate) mod order;
-#[cfg(feature = "runtime")]
-pub(crate) mod pocl;
 pub(crate) mod prebuilt;
 
 use super::Build;
 use crate::compile::{Cache, Emit, Workshop};
 use crate::error::{Error, Result};
 use crate::host::{Directive, Env};
-use crate::{pack::Pack, store};
+use crate::pack::Pack;
 use order::Order;
 use std::path::{Path, PathBuf};
 
@@ -66,8 +63,16 @@ impl Build {
 
 impl Shipping {
     /// Turns a pack of sources into the pack to embed.
-    pub(super) fn finish(&self, mut pack: Pack, cx: &Context) -> Result<(Pack, Vec<Directive>)> {
+    pub(super) fn finish(
+        &self,
+        mut pack: Pack,
+        cx: &Context,
+        directives: &mut Vec<Directive>,
+    ) -> Result<Pack> {
         self.emits.iter().try_for_each(Emit::check)?;
+        let prebuilt = self.prebuilt.iter().map(|path| cx.root.join(path));
+        let compilers = self.emits.iter().flat_map(|emit| emit.files(cx.env));
+        directives.extend(prebuilt.chain(compilers).map(Directive::WatchPath));
         // docs.rs has no compiler or driver, and shows only the bindings.
         let is_for_docs = cx.env.get("DOCS_RS").is_some();
         let mut warnings = Vec::new();
@@ -77,8 +82,7 @@ impl Shipping {
         };
         // A machine that lacks the tools still exports, so that another can add what is missing.
         if let Some(folder) = cx.env.get("CLFORGE_EXPORT_DIR") {
-            let path = cx.root.join(folder).join(format!("{}.clpack", cx.name));
-            store::write_if_changed(&path, &pack.to_bytes())?;
+            directives.extend(export::write(&pack, &cx.root.join(folder), cx)?);
         }
         let explain = |error| warnings.iter().fold(error, Error::note);
         filled.map_err(explain)?;
@@ -90,10 +94,8 @@ impl Shipping {
                 order::require_artifacts(&pack).map_err(|error| explain(error.help(help)))?;
             }
         }
-        let watched = self.prebuilt.iter().map(|path| cx.root.join(path));
-        let directives = watched.map(Directive::WatchPath);
-        let directives = directives.chain(warnings.into_iter().map(Directive::Warning));
-        Ok((pack, directives.collect()))
+        directives.extend(warnings.into_iter().map(Directive::Warning));
+        Ok(pack)
     }
 
     fn fill(&self, pack: &mut Pack, cx: &Context, warnings: &mut Vec<String>) -> Result<()> {
@@ -118,8 +120,6 @@ impl Shipping {
             shop: &shop,
             without_source: self.without_source,
             renews_binaries: false,
-            #[cfg(feature = "runtime")]
-            drivers: &local::InProcess,
         };
         for emit in &self.emits {
             match order.fulfil(pack, &emit.output, warnings) {

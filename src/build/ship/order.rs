@@ -1,8 +1,9 @@
 //! Gives a pack the artifacts that were asked for, for `Build` and the command line alike.
 
 use super::prebuilt::quoted;
-use crate::compile::{self, Output, Results, Workshop, merge};
+use crate::compile::{self, Match, Output, Results, Workshop, merge};
 use crate::error::{Error, ErrorKind, Result};
+use crate::interface::{ArgKind, Program, Type};
 use crate::pack::{Artifact, Blob, Entry, Kind, Pack};
 
 /// How artifacts are to be made.
@@ -12,8 +13,6 @@ pub(crate) struct Order<'a> {
     pub(crate) without_source: bool,
     /// Whether a binary is made even if the pack has one for its device.
     pub(crate) renews_binaries: bool,
-    #[cfg(feature = "runtime")]
-    pub(crate) drivers: &'a dyn super::drivers::Drivers,
 }
 
 impl Order<'_> {
@@ -25,8 +24,17 @@ impl Order<'_> {
         warnings: &mut Vec<String>,
     ) -> Result<()> {
         let renews = self.renews_binaries && output.kind() == Kind::Binary;
-        let lacks = |entry: &Entry| renews || !entry.artifacts.iter().any(|a| output.is_met_by(a));
-        let is_lacking = pack.programs.iter().any(lacks);
+        let judge = output.matcher();
+        for entry in &mut pack.programs {
+            entry
+                .artifacts
+                .retain(|artifact| judge(artifact) != Match::Stale);
+        }
+        let has = |entry: &Entry, wanted| entry.artifacts.iter().any(|it| judge(it) == wanted);
+        let lacks = |entry: &Entry| renews || !has(entry, Match::Yes);
+        let can_do_without =
+            |entry: &Entry| !lacks(entry) || (!self.renews_binaries && has(entry, Match::Fallback));
+        let is_lacking = !pack.programs.iter().all(can_do_without);
         let result = match output {
             Output::Driver {
                 selector,
@@ -36,9 +44,12 @@ impl Order<'_> {
                 Err(error) if !is_lacking && error.kind() == ErrorKind::NoDevice => Ok(()),
                 result => result,
             },
-            Output::Offline(offline) => {
-                self.add(pack, &lacks, &|entries| offline.make(self.shop, entries))
-            }
+            Output::Offline(offline) => self.add(pack, &lacks, &|entries| match offline
+                .make(self.shop, entries)
+            {
+                Err(_) if !is_lacking => Ok(Vec::new()),
+                made => made,
+            }),
         };
         result.map_err(|cause| cause.context(&format!("cannot make {output}")))
     }
@@ -127,15 +138,52 @@ fn summary(failures: Vec<(String, Error)>) -> Option<Error> {
     Some(remedy.into_iter().fold(error, Error::help))
 }
 
-/// Takes out all that is, or shows, source text.
-///
-/// The guard stays: it is written from the interface, and says nothing more than that.
+/// Takes out all that is or shows source text, and every name that loading does not need.
 pub(crate) fn leave_out_source(pack: &mut Pack) {
     for entry in &mut pack.programs {
         entry.artifacts.retain(|artifact| artifact.discreet);
+        // Edited text could not be held to the defines and constants that go, so with no guard it
+        // is refused. A guard with conditions or values has the source's own words.
+        let guard = entry.guard.text().unwrap_or_default();
+        let is_plain = !guard.contains("#if ") && !guard.contains("(unsigned long)(");
+        if !is_plain || entry.prelude.len() + entry.constants.len() > 0 {
+            entry.guard = Blob::default();
+        }
         entry.prelude = Blob::default();
-        let file = &mut entry.interface.file;
-        file.drain(..file.rfind('/').map_or(0, |slash| slash + 1));
+        entry.constants = Blob::default();
+        hide_names(&mut entry.interface);
+    }
+}
+
+fn hide_names(program: &mut Program) {
+    let folders = program.file.rfind('/').map_or(0, |slash| slash + 1);
+    program.file.drain(..folders);
+    program.device_macros.clear();
+    let fields = program.records.iter().flat_map(|record| &record.fields);
+    let mut types: Vec<_> = fields.map(|field| &field.ty).collect();
+    for arg in program
+        .kernels
+        .iter_mut()
+        .flat_map(|kernel| &mut kernel.args)
+    {
+        match &mut arg.kind {
+            ArgKind::Value(ty) | ArgKind::Pointer { pointee: ty, .. } => types.push(ty),
+            ArgKind::Raw(reason) => *reason = "it has no typed form".to_owned(),
+            _ => {}
+        }
+    }
+    let mut used = Vec::new();
+    while let Some(ty) = types.pop() {
+        match ty {
+            Type::Array(element, _) => types.push(element),
+            Type::Enum(index) => used.push(*index),
+            _ => {}
+        }
+    }
+    for (index, definition) in program.enums.iter_mut().enumerate() {
+        if !used.contains(&index) {
+            definition.name.clear();
+        }
     }
 }
 

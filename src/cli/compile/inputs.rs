@@ -28,6 +28,23 @@ pub(super) fn read(args: &SourceArgs, discreet: bool) -> Result<Inputs> {
         let translated = args.sources(&sources).pack()?;
         translated.warnings.iter().for_each(|warning| tell(warning));
         (pack, sources) = (translated.pack, translated.watched);
+        // A build tool cannot wait for a file, but sees its folder change.
+        let nearest = |path: &PathBuf| Some(path.ancestors().find(|it| it.exists())?.to_owned());
+        let here = std::env::current_dir().unwrap_or_default();
+        let holds_build =
+            |path: &PathBuf| path.canonicalize().is_ok_and(|path| here.starts_with(path));
+        let (present, missing): (Vec<_>, Vec<_>) =
+            sources.into_iter().partition(|path| path.exists());
+        let folders = missing
+            .iter()
+            .filter_map(nearest)
+            .filter(|folder| !holds_build(folder));
+        sources = Vec::from_iter(
+            present
+                .into_iter()
+                .chain(folders)
+                .collect::<std::collections::BTreeSet<_>>(),
+        );
     } else if has_settings(args) {
         let message = "defines, include folders and options cannot change a pack";
         return Err(Error::new(ErrorKind::Config, message).help("name the sources too"));

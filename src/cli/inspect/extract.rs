@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 const MAX_STEM: usize = 200;
 
 /// Writes `NAME.cl`, `NAME.spv` and so on, with a number before the ending for more of one kind.
-pub(super) fn write(pack: &Pack, folder: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn write(pack: &Pack, folder: &Path, force: bool) -> Result<Vec<PathBuf>> {
     let mut taken = HashSet::new();
-    let mut paths = Vec::new();
+    let mut files = Vec::new();
     for entry in &pack.programs {
         let stem = stem(&entry.interface.name);
         for artifact in &entry.artifacts {
@@ -28,12 +28,11 @@ pub(super) fn write(pack: &Pack, folder: &Path) -> Result<Vec<PathBuf>> {
                 number += 1;
                 name = format!("{stem}.{number}.{ending}");
             }
-            let path = folder.join(name);
-            store::write(&path, artifact.blob.get()?)?;
-            paths.push(path);
+            files.push((folder.join(name), artifact.blob.get()?));
         }
     }
-    Ok(paths)
+    store::write_into(folder, &files, force)?;
+    Ok(files.into_iter().map(|(path, _)| path).collect())
 }
 
 /// A program's name as the start of a plain file name on every system.
@@ -78,7 +77,7 @@ mod tests {
         });
         let programs = programs.to_vec();
         let folder = tempfile::tempdir().unwrap();
-        let paths = write(&Pack { programs }, folder.path()).unwrap();
+        let paths = write(&Pack { programs }, folder.path(), false).unwrap();
         let stems = [
             "_._up",
             "_etc_x",

@@ -3,7 +3,8 @@
 //! Oclgrind's exit status says nothing, a test may swallow its stderr, and each context truncates
 //! its log. So the log is a named pipe, which every process of the command can write to.
 
-use crate::cli::{output::Outcome, worker};
+use crate::cli::output::Outcome;
+use crate::compile::Scratch;
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::System;
 use crate::runtime::style::{count, line};
@@ -30,7 +31,7 @@ struct Finding {
 }
 
 pub(super) fn run(command: &[OsString]) -> Result<Outcome> {
-    let folder = worker::scratch()?;
+    let folder = Scratch::new(&env::temp_dir())?;
     let mut child = Command::new(&command[0]);
     child.args(&command[1..]).stdout(io::stderr());
     select_oclgrind(&mut child, folder.path())?;
@@ -97,6 +98,14 @@ fn select_oclgrind(command: &mut Command, folder: &Path) -> Result<()> {
         .env("CLFORGE_CACHE_DIR", "none")
         .env_remove("CLFORGE_DEVICE");
     command.env("OCLGRIND_DATA_RACES", "1");
+    // A limit of 0 would silence it.
+    command.env_remove("OCLGRIND_MAX_ERRORS");
+    // Two threads that run kernels at once skip each other's work-groups, faults and all.
+    command.env("RUST_TEST_THREADS", "1");
+    // clforge's own loads pass this, but the command may build programs in other ways.
+    let mut options = env::var_os("OCLGRIND_BUILD_OPTIONS").unwrap_or_default();
+    options.push(" -cl-opt-disable");
+    command.env("OCLGRIND_BUILD_OPTIONS", options);
     Ok(())
 }
 

@@ -1,16 +1,21 @@
-//! The two changes that are made to a compiler's module before it is validated.
+//! The changes that are made to a compiler's module before it is validated.
 //!
 //! The names of helper functions and variables are taken out. And a choice between vectors gets a
 //! vector for its condition: clang writes `c ? u : v` with a scalar, which SPIR-V allows only from
-//! version 1.4 on.
+//! version 1.4 on. A module that is asked to have a higher version than it needs is given that.
 
 use super::{Instruction, Module};
 use super::{OP_COMPOSITE_CONSTRUCT, OP_DECORATE, OP_ENTRY_POINT, OP_MEMBER_NAME, OP_NAME};
-use super::{OP_SELECT, OP_TYPE_BOOL, OP_TYPE_VECTOR};
+use super::{OP_SELECT, OP_TYPE_BOOL, OP_TYPE_VECTOR, OP_VARIABLE};
+use crate::interface::Version;
 use std::collections::{BTreeMap, BTreeSet};
 
 const DECORATION_LINKAGE: u32 = 41;
 const LINKAGE_IMPORT: u32 = 1;
+/// From this version on, an entry point lists every global variable that it uses, not only inputs.
+const LISTS_ALL_VARIABLES: Version = Version::new(1, 4);
+/// The header's word that has the version.
+const VERSION: usize = 1;
 /// The header's word that is greater than every id.
 const BOUND: usize = 3;
 
@@ -25,20 +30,24 @@ struct Writer {
 }
 
 impl Module<'_> {
-    /// The module as it is shipped.
-    pub(in crate::compile) fn finished(&self) -> Vec<u8> {
+    /// The module as it is shipped, in `version`, which is no lower than its own.
+    pub(in crate::compile) fn finished(&self, version: Version) -> Vec<u8> {
         let mut writer = Writer {
             declarations: self.header.bytes.to_vec(),
             code: Vec::new(),
             next_id: self.header.word(BOUND),
         };
-        self.copy_declarations(&mut writer.declarations);
+        let number = version.major << 16 | version.minor << 8;
+        writer.declarations[VERSION * 4..][..4].copy_from_slice(&number.to_le_bytes());
+        self.copy_declarations(&mut writer.declarations, version);
         self.copy_code(&mut writer);
         writer.declarations[BOUND * 4..][..4].copy_from_slice(&writer.next_id.to_le_bytes());
         [writer.declarations, writer.code].concat()
     }
 
-    fn copy_declarations(&self, out: &mut Vec<u8>) {
+    fn copy_declarations(&self, out: &mut Vec<u8>, version: Version) {
+        let lacks_variables =
+            self.version() < LISTS_ALL_VARIABLES && version >= LISTS_ALL_VARIABLES;
         let entry_points = self.declared(OP_ENTRY_POINT);
         let kernels: Vec<_> = entry_points.iter().map(|entry| entry.string(3)).collect();
         let is_linkage =
@@ -54,6 +63,18 @@ impl Module<'_> {
             let id = declaration.word(1);
             match declaration.opcode {
                 OP_MEMBER_NAME => {}
+                OP_ENTRY_POINT if lacks_variables => {
+                    // The model, the function and the name stay.
+                    let kept = 3 + declaration.string(3).len() / 4 + 1;
+                    let mut operands: Vec<_> =
+                        (1..kept).map(|index| declaration.word(index)).collect();
+                    operands.extend(
+                        self.declared(OP_VARIABLE)
+                            .iter()
+                            .map(|variable| variable.word(2)),
+                    );
+                    push(out, OP_ENTRY_POINT, &operands);
+                }
                 OP_NAME if !is_needed(id, declaration.string(2)) => {
                     // A `local` array is `KERNEL.NAME`, and PoCL finds it by the first part.
                     let (owner, _) = declaration.string(2).split_once('.').unwrap_or_default();

@@ -17,6 +17,7 @@ const OP_TYPE_BOOL: u32 = 20;
 const OP_TYPE_VECTOR: u32 = 23;
 const OP_TYPE_FUNCTION: u32 = 33;
 const OP_FUNCTION: u32 = 54;
+const OP_VARIABLE: u32 = 59;
 const OP_DECORATE: u32 = 71;
 const OP_COMPOSITE_CONSTRUCT: u32 = 80;
 const OP_SELECT: u32 = 169;

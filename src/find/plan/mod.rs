@@ -41,7 +41,7 @@ pub(crate) struct Link {
 
 pub(crate) struct Plan {
     folder: PathBuf,
-    files: Vec<(PathBuf, Vec<u8>)>,
+    pub(crate) files: Vec<(PathBuf, Vec<u8>)>,
     pub(crate) links: Vec<Link>,
     /// A stub that leads other crates' `-lOpenCL` to a library of another name.
     alias: Option<PathBuf>,

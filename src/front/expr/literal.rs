@@ -7,7 +7,8 @@ use crate::interface::Scalar::{self, Double, Float, Half, Int, Long, UInt, ULong
 pub(super) fn parse(text: &str, int: Scalar) -> Option<Value> {
     if let Some(quoted) = text.strip_suffix('\'') {
         let (prefix, body) = quoted.split_once('\'')?;
-        return Some(Value::integer(int, character(body, prefix.is_empty())?));
+        let value = Value::integer(int, character(body, prefix.is_empty())?);
+        return Some(value.unspecified_if(!prefix.is_empty() || !is_one_plain_character(body)));
     }
     let text = text.to_ascii_lowercase();
     let (radix, digits) = match text.as_bytes() {
@@ -29,7 +30,19 @@ pub(super) fn parse(text: &str, int: Scalar) -> Option<Value> {
         ("u" | "ul" | "lu" | "ull" | "llu", _) => &[ULong],
         _ => return None,
     };
-    Value::fitting(types, value.into())
+    let value = Value::fitting(types, value.into())?;
+    // Clang makes these `long long`, which has 128 bits in OpenCL C.
+    let is_too_long = radix == 10 && value.ty == ULong && !suffix.contains('u');
+    Some(value.unspecified_if(is_too_long || suffix.contains("ll")))
+}
+
+/// Whether a character constant has one ASCII character, or one of C's own escapes.
+fn is_one_plain_character(body: &str) -> bool {
+    let Some(rest) = body.strip_prefix('\\') else {
+        return body.len() == 1;
+    };
+    let is_standard = rest.starts_with(|c| "abtnvfr\\'\"?x01234567".contains(c));
+    is_standard && escape(rest).is_some_and(|(_, length)| length == rest.len())
 }
 
 fn float(text: &str, is_hexadecimal: bool) -> Option<Value> {
@@ -39,21 +52,24 @@ fn float(text: &str, is_hexadecimal: bool) -> Option<Value> {
         _ => (Double, text),
     };
     let value = match ty {
-        _ if is_hexadecimal => hexadecimal_float(digits)?,
+        _ if is_hexadecimal => return hexadecimal_float(digits, ty),
         Double => digits.parse().ok()?,
         _ => digits.parse::<f32>().ok()?.into(),
     };
     Some(Value::float(ty, value))
 }
 
-fn hexadecimal_float(text: &str) -> Option<f64> {
+fn hexadecimal_float(text: &str, ty: Scalar) -> Option<Value> {
     let (mantissa, exponent) = text.split_once('p')?;
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let mantissa = u128::from_str_radix(&format!("{whole}{fraction}"), 16).ok()?;
     let exponent =
         i32::from(exponent.parse::<i16>().ok()?) - 4 * i32::try_from(fraction.len()).ok()?;
     // In two steps, since the power alone may be out of range where the product is not.
-    Some(mantissa as f64 * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
+    let value = mantissa as f64 * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2);
+    // A `float`, or a subnormal, would be rounded a second time.
+    let is_rounded = mantissa as f64 as u128 != mantissa;
+    Some(Value::float(ty, value).unspecified_if(is_rounded && (ty != Double || !value.is_normal())))
 }
 
 fn character(mut body: &str, is_narrow: bool) -> Option<i128> {

@@ -5,7 +5,7 @@ mod literal;
 mod value;
 
 pub(super) use cursor::{Cursor, Parsed, Problem};
-pub(super) use value::Value;
+pub(super) use value::{Caveat, Value};
 
 use super::Diagnostic;
 use super::source::symbol::{self, Symbol};
@@ -21,6 +21,11 @@ pub(super) trait Scope<'a> {
 
     /// The narrowest type that arithmetic is done in.
     fn int(&self) -> Scalar;
+
+    /// What a literal of type `double` is here.
+    fn double_literal(&mut self, value: Value) -> Value {
+        value
+    }
 }
 
 /// Reads a conditional expression. The cursor's level tells how far the value can be relied on.
@@ -34,7 +39,7 @@ pub(super) fn evaluate(scope: &mut dyn Scope<'_>) -> Parsed<Value> {
         let yes = evaluated_if(holds, scope, &evaluate)?;
         scope.cursor().expect(symbol::COLON)?;
         let no = evaluated_if(!holds, scope, &evaluate)?;
-        Ok(if holds { yes } else { no }.to(value::common(yes.ty, no.ty)))
+        Ok(Value::choose(condition, yes, no, scope.int()))
     })
 }
 
@@ -64,7 +69,10 @@ pub(super) fn unary(scope: &mut dyn Scope<'_>) -> Parsed<Value> {
                     return Err(cursor.error(format!("`{text}` is not a valid number here")));
                 };
                 cursor.bump();
-                Ok(value)
+                Ok(match value.ty {
+                    Scalar::Double => scope.double_literal(value),
+                    _ => value,
+                })
             }
             _ => Err(cursor.unexpected("a value")),
         }
@@ -93,7 +101,8 @@ fn evaluated_if(needed: bool, scope: &mut dyn Scope<'_>, read: Reader<'_>) -> Pa
     value
 }
 
-fn precedence(operator: Symbol) -> u8 {
+/// How tightly a binary operator binds, or 0 for any other token.
+pub(super) fn precedence(operator: Symbol) -> u8 {
     use symbol::*;
     match operator {
         STAR | SLASH | PERCENT => 10,
@@ -129,7 +138,10 @@ fn binary(scope: &mut dyn Scope<'_>, lowest: u8) -> Parsed<Value> {
         let right = binary(scope, rank + 1)?;
         left = match left.binary(operator, right, scope.int()) {
             Ok(value) => value,
-            Err(_) if !scope.cursor().is_evaluated => left,
+            // Only its type matters.
+            Err(value::DIVIDES_BY_ZERO) if !scope.cursor().is_evaluated => left
+                .to(left.ty.common(right.ty).common(scope.int()))
+                .unspecified_if(right.taints()),
             Err(reason) => return Err(Problem::new(at, Diagnostic::error(reason))),
         };
     }
@@ -150,5 +162,6 @@ fn logical(scope: &mut dyn Scope<'_>, left: Value, operator: Symbol) -> Parsed<V
         level.raise(left_level);
     }
     let holds = (left_decides || right_decides) == deciding;
-    Ok(Value::integer(scope.int(), holds.into()))
+    let is_unspecified = left.taints() || (!left_decides && right.taints());
+    Ok(Value::integer(scope.int(), holds.into()).unspecified_if(is_unspecified))
 }

@@ -25,7 +25,7 @@ impl Parser<'_> {
         if self.cursor.is(COLON) && self.starts_type(self.cursor.second()) {
             self.cursor.bump();
             match self.specifiers()?.ty.shape {
-                Shape::Number(scalar) | Shape::Alias(_, scalar) if scalar as u8 <= ULong as u8 => {
+                Shape::Number(scalar) | Shape::Alias(_, scalar) if !scalar.is_float() => {
                     fixed = Some(scalar)
                 }
                 _ => return Err(self.cursor.error("an enum's type must be an integer")),
@@ -41,8 +41,24 @@ impl Parser<'_> {
         self.skip_brackets();
         self.attributes(&mut attributes)?;
         let level = self.level_since(first);
+        let repr = fixed.unwrap_or_else(|| smallest(&enumerators, attributes.is_packed));
+        // An enumerator that is too large for an `int` gets the type of the whole enum. Since C23, and
+        // in newer compilers for any language, so do the others of that enum.
+        if fixed.is_none() && enumerators.iter().any(|it| it.value.ty != Int) {
+            for enumerator in &mut enumerators {
+                let was_int = enumerator.value.ty == Int;
+                enumerator.value = enumerator.value.to(repr).unspecified_if(was_int);
+                let name = self.cursor.tokens[enumerator.first].symbol;
+                if let Some((Name::Value(_), own)) =
+                    self.names.get(name).filter(|_| !self.is_in_function)
+                {
+                    self.names
+                        .insert(name, (Name::Value(enumerator.value), own.max(level)));
+                }
+            }
+        }
         let entry = &mut self.types.enums[index];
-        entry.repr = fixed.unwrap_or_else(|| smallest(&enumerators, attributes.is_packed));
+        entry.repr = repr;
         entry.enumerators = enumerators;
         let heading = &mut entry.heading;
         (heading.first, heading.is_complete, heading.level) = (first, true, level);

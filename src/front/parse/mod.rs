@@ -16,11 +16,11 @@ pub(super) mod types;
 
 pub(super) use kernel::{Kernel, Parameter};
 
-use super::expr::{self, Cursor, Parsed, Problem, Value};
+use super::expr::{self, Caveat, Cursor, Parsed, Problem, Value};
 use super::preprocess::Output;
 use super::source::Level;
 use super::source::symbol::*;
-use crate::interface::{Space, Version};
+use crate::interface::{Scalar, Space, Version};
 use declarator::Declarator;
 use std::collections::HashMap;
 use types::{Length, Shape, Ty, Types};
@@ -29,6 +29,11 @@ pub(super) struct Parser<'a> {
     output: &'a Output<'a>,
     cursor: Cursor<'a>,
     has_pipes: bool,
+    /// Whether a literal such as `0.1` is a `double` wherever the program loads.
+    has_doubles: bool,
+    device: AssumedDevice,
+    /// Whether the constant at hand has met something that [`AssumedDevice`] bears on.
+    depends_on_device: bool,
     pub(super) types: Types,
     pub(super) kernels: Vec<Kernel>,
     /// What must be reported whether or not a kernel needs it.
@@ -45,6 +50,26 @@ pub(super) struct Parser<'a> {
     is_unbalanced: bool,
 }
 
+/// The device for which an expression is worked out.
+#[derive(Clone, Copy)]
+enum AssumedDevice {
+    /// Any at all, so that what depends on it is unspecified.
+    Any,
+    /// One with doubles and 64-bit pointers.
+    Wide,
+    /// One with 32-bit pointers, and no doubles unless the program needs them.
+    Narrow,
+}
+
+/// The value of a macro.
+#[derive(Clone, Copy)]
+pub(super) struct Evaluated {
+    pub(super) value: Value,
+    pub(super) level: Level,
+    /// Whether it is the same without doubles and with 32-bit pointers.
+    pub(super) is_portable: bool,
+}
+
 /// What an ordinary identifier means.
 #[derive(Clone, Copy)]
 enum Name {
@@ -57,11 +82,14 @@ enum Name {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn parse(output: &'a Output<'a>, language: Version) -> Self {
+    pub(super) fn parse(output: &'a Output<'a>, language: Version, has_doubles: bool) -> Self {
         let mut parser = Self {
             output,
             cursor: Cursor::new(&output.tokens, output.symbols),
             has_pipes: language.major >= 2,
+            has_doubles,
+            device: AssumedDevice::Any,
+            depends_on_device: false,
             types: Types::default(),
             kernels: Vec::new(),
             problems: Vec::new(),
@@ -92,14 +120,51 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The value of the tokens from `first` to the next end token, if they are one constant.
-    pub(super) fn constant(&mut self, first: usize) -> Option<(Value, Level)> {
-        (self.cursor.at, self.cursor.level, self.is_in_function) = (first, Level::Fixed, true);
+    /// The value of the tokens from `first` to the next end token, if they are one constant whose
+    /// value and type the language fixes.
+    pub(super) fn constant(&mut self, first: usize) -> Option<Evaluated> {
+        self.depends_on_device = false;
+        let value = self.constant_on(AssumedDevice::Wide, first)?;
+        let level = self.cursor.level;
+        let is_same = |narrow: Value| {
+            let is_size = (value.ty, narrow.ty) == (Scalar::ULong, Scalar::UInt);
+            narrow.number == value.number && (narrow.ty == value.ty || is_size)
+        };
+        let is_portable = !self.depends_on_device
+            || self
+                .constant_on(AssumedDevice::Narrow, first)
+                .is_some_and(is_same);
+        Some(Evaluated {
+            value,
+            level,
+            is_portable,
+        })
+    }
+
+    fn constant_on(&mut self, device: AssumedDevice, first: usize) -> Option<Value> {
+        self.device = device;
+        self.is_in_function = true;
+        (self.cursor.at, self.cursor.level) = (first, Level::Fixed);
         let value = expr::evaluate(self).ok()?;
-        self.cursor
-            .peek()
-            .is_end()
-            .then_some((value, self.cursor.level))
+        let is_specified = !matches!(value.caveat, Caveat::Boolean | Caveat::Unspecified);
+        (is_specified && self.cursor.peek().is_end()).then_some(value)
+    }
+
+    /// Whether the program declares this name, as a type, a variable or an enumerator.
+    pub(super) fn declares(&self, name: Symbol) -> bool {
+        self.declares_tag(name) || self.names.get(name).is_some()
+    }
+
+    pub(super) fn declares_tag(&self, name: Symbol) -> bool {
+        self.tags.get(name).is_some()
+    }
+
+    /// Whether a declaration can start with this word.
+    pub(super) fn is_type_word(&self, name: Symbol) -> bool {
+        match self.names.get(name) {
+            Some((meaning, _)) => matches!(meaning, Name::Type(_)),
+            None => is_keyword(name) || Shape::builtin(self.output.symbols.text(name)).is_some(),
+        }
     }
 
     fn declaration(&mut self) -> Parsed<()> {

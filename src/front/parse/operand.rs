@@ -1,11 +1,11 @@
 //! The parts of constant expressions that need declarations: names, casts and `sizeof`.
 
 use super::types::{Lack, Layout, Length, Shape, Ty};
-use super::{Name, Parser};
+use super::{AssumedDevice, Name, Parser};
 use crate::front::Diagnostic;
-use crate::front::expr::{self, Cursor, Parsed, Problem, Scope, Value};
+use crate::front::expr::{self, Caveat, Cursor, Parsed, Problem, Scope, Value};
 use crate::front::source::symbol::*;
-use crate::front::source::{Kind, Token};
+use crate::front::source::{Kind, Level, Token};
 use crate::interface::Scalar;
 
 impl<'a> Scope<'a> for Parser<'a> {
@@ -23,33 +23,49 @@ impl<'a> Scope<'a> for Parser<'a> {
             return Ok(None);
         }
         self.cursor.bump();
-        let size = |bytes: u64| Value::integer(Scalar::ULong, bytes.into());
         Ok(Some(match token.symbol {
-            TRUE | FALSE => Value::integer(Scalar::Int, (token.symbol == TRUE).into()),
+            TRUE | FALSE => Value::boolean(Scalar::Int, token.symbol == TRUE),
             SIZEOF | ALIGNOF | GNU_ALIGNOF | SHORT_ALIGNOF => {
                 let ty = self.type_operand()?;
                 let layout = self.measure(ty, at)?;
                 if layout.size == 0 && matches!(ty.shape, Shape::Array(..)) {
                     return Err(not_worked_out(at));
                 }
-                size(if token.symbol == SIZEOF {
+                self.size(if token.symbol == SIZEOF {
                     layout.size
                 } else {
                     layout.align
                 })
             }
-            VEC_STEP => match self.type_operand()?.shape {
-                Shape::Vector(_, lanes) => size(lanes.next_power_of_two().into()),
-                Shape::Number(_) => size(1),
-                _ => return Err(not_worked_out(at)),
-            },
-            OFFSETOF => size(self.offset_of()?),
+            VEC_STEP => {
+                let lanes = match self.type_operand()?.shape {
+                    Shape::Vector(_, lanes) => lanes.next_power_of_two(),
+                    Shape::Number(_) => 1,
+                    _ => return Err(not_worked_out(at)),
+                };
+                // It is an `int` by the specification, and a `size_t` to clang.
+                self.size(lanes.into()).unspecified_if(true)
+            }
+            OFFSETOF => {
+                let offset = self.offset_of()?;
+                self.size(offset)
+            }
             name => self.named_value(name, at)?,
         }))
     }
 
     fn int(&self) -> Scalar {
         Scalar::Int
+    }
+
+    fn double_literal(&mut self, value: Value) -> Value {
+        self.depends_on_device |= !self.has_doubles;
+        match self.device {
+            _ if self.has_doubles => value,
+            AssumedDevice::Any => value.unspecified_if(true),
+            AssumedDevice::Wide => value,
+            AssumedDevice::Narrow => value.to(Scalar::Float),
+        }
     }
 }
 
@@ -64,12 +80,30 @@ impl Parser<'_> {
     pub(super) fn integer(&mut self) -> Parsed<Value> {
         let at = self.cursor.at;
         let value = expr::evaluate(self)?;
+        if value.is_unspecified() {
+            self.cursor.level.raise(Level::Varying);
+        }
         match value.as_integer() {
             Some(_) => Ok(value),
             None => Err(Problem::new(
                 at,
                 Diagnostic::error("this must be an integer"),
             )),
+        }
+    }
+
+    /// A value of type `size_t`.
+    fn size(&mut self, bytes: u64) -> Value {
+        Value::integer(self.pointer_sized(Scalar::ULong), bytes.into())
+    }
+
+    /// What `size_t` or its kin is on the assumed device, if it is `wide` with 64-bit pointers.
+    fn pointer_sized(&mut self, wide: Scalar) -> Scalar {
+        self.depends_on_device = true;
+        match (self.device, wide) {
+            (AssumedDevice::Narrow, Scalar::Long) => Scalar::Int,
+            (AssumedDevice::Narrow, _) => Scalar::UInt,
+            _ => wide,
         }
     }
 
@@ -139,7 +173,11 @@ impl Parser<'_> {
                 _ => Err(not_worked_out(at)),
             };
         } else if token.symbol != OPEN_PAREN {
-            Shape::Number(expr::unary(self).map_err(|_| not_worked_out(at))?.ty).into()
+            let value = expr::unary(self).map_err(|_| not_worked_out(at))?;
+            if matches!(value.caveat, Caveat::Boolean | Caveat::Unspecified) {
+                self.cursor.level.raise(Level::Varying);
+            }
+            Shape::Number(value.ty).into()
         } else if self.starts_type(self.cursor.second()) {
             let cast = self.type_operand()?;
             return self.nested(Self::expression_type).map(|_| cast);
@@ -255,7 +293,12 @@ impl Parser<'_> {
         }
         let value = expr::unary(self)?;
         match ty.shape {
-            Shape::Alias("bool", _) => Ok(Value::integer(Scalar::UChar, value.is_true().into())),
+            Shape::Alias("bool", ty) => {
+                Ok(Value::boolean(ty, value.is_true()).unspecified_if(value.taints()))
+            }
+            Shape::Alias(_, wide) if self.types.contents(ty).unportable.is_some() => {
+                Ok(value.to(self.pointer_sized(wide)))
+            }
             Shape::Number(scalar) | Shape::Alias(_, scalar) => Ok(value.to(scalar)),
             Shape::Enum(index) => Ok(value.to(self.types.enums[index].repr)),
             _ => Err(not_worked_out(at)),

@@ -58,12 +58,8 @@ impl Preprocessor<'_> {
             Kind::Number
         };
         token.symbol = self.symbols.intern(&value);
-        match name {
-            LINE | FILE if name == LINE || !self.met.is_in_directive => {
-                self.out.observed.push(token.symbol)
-            }
-            HAS_INCLUDE | INCLUDE_LEVEL => self.met.frozen.push((token.offset, token.symbol)),
-            _ => {}
+        if matches!(name, HAS_INCLUDE | INCLUDE_LEVEL) {
+            self.met.frozen.push((token.offset, token.symbol));
         }
         Some(token)
     }

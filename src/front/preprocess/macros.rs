@@ -12,6 +12,8 @@ pub(crate) struct Definition<'a> {
     pub(super) earlier: Option<usize>,
     /// Whether it is being expanded.
     pub(super) is_active: bool,
+    /// Whether it stands in a branch that the profile does not take.
+    is_tried: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -105,6 +107,13 @@ impl<'a> Macros<'a> {
         }
     }
 
+    /// Every definition that a name has had in any branch, the latest first.
+    pub(crate) fn history(&self, name: Symbol) -> impl Iterator<Item = &Definition<'a>> {
+        let indices =
+            std::iter::successors(self.state(name).latest, |at| self.definitions[*at].earlier);
+        indices.map(|index| &self.definitions[index])
+    }
+
     /// How far one can rely here on the meaning being the one in `state`.
     pub(super) fn certainty(&self, state: &State) -> Level {
         let (mut level, group) = (state.doubt, &self.groups[state.group]);
@@ -139,6 +148,7 @@ impl<'a> Macros<'a> {
             level,
             earlier: self.state(name).latest,
             is_active: false,
+            is_tried: self.trials > 0,
         });
         self.change(name, Meaning::Defined(self.definitions.len() - 1), presence);
     }
@@ -163,6 +173,21 @@ impl<'a> Macros<'a> {
                 touched,
             },
         );
+    }
+
+    /// Marks each macro that has had two meanings in the profile's own reading, and so has no one
+    /// value for the whole program.
+    pub(super) fn doubt_redefined(&mut self) {
+        for definition in self.definitions.iter().filter(|it| !it.is_tried) {
+            let name = definition.text.name.symbol;
+            let mut state = self.state(name);
+            if let Meaning::Defined(last) = state.meaning
+                && !self.definitions[last].text.is_same_as(definition.text)
+            {
+                state.doubt = Level::Varying;
+                self.states.insert(name, state);
+            }
+        }
     }
 
     pub(super) fn open_group(&mut self, own_level: Level, test: Option<Test>) {

@@ -23,6 +23,7 @@ use super::source::{
     Directive, File, Keyword, Kind, Level, Library, Macro, Symbol, Symbols, Token,
 };
 use super::{Diagnostic, limits};
+use crate::interface::is_typed_number;
 use conditional::Conditional;
 use macros::Meaning;
 
@@ -52,6 +53,8 @@ pub(super) struct Preprocessor<'a> {
     pragmas: pragma::Pragmas,
     includes: include::Includes<'a>,
     counter: u32,
+    /// The build's defines whose values are numbers with a suffix or a cast.
+    typed_defines: Vec<&'a Macro>,
 }
 
 /// A file that is being read.
@@ -100,6 +103,7 @@ impl<'a> Preprocessor<'a> {
             pragmas: pragma::Pragmas::default(),
             includes: include::Includes::default(),
             counter: 0,
+            typed_defines: Vec::new(),
         };
         preprocessor.define_builtins();
         preprocessor
@@ -138,6 +142,7 @@ impl<'a> Preprocessor<'a> {
             return self.out;
         }
         self.muted += 1;
+        self.out.macros.doubt_redefined();
         for index in 0..self.out.macros.definitions.len() {
             let definition = &self.out.macros.definitions[index];
             let Macro {
@@ -247,10 +252,9 @@ impl<'a> Preprocessor<'a> {
         if let Meaning::Defined(earlier) = self.out.macros.state(name.symbol).meaning {
             let earlier = &self.out.macros.definitions[earlier];
             let origin = self.out.inclusions[earlier.inclusion].origin;
-            let mut pairs = earlier.text.body.iter().zip(&text.body);
-            let is_same = earlier.text.body.len() == text.body.len()
-                && pairs.all(|(a, b)| a.symbol == b.symbol);
-            if origin == Origin::Parameter || (origin == Origin::Define && !is_same) {
+            if origin == Origin::Parameter
+                || (origin == Origin::Define && !earlier.text.is_same_as(text))
+            {
                 let word = self.symbols.text(name.symbol);
                 let warning =
                     Diagnostic::warning(format!("this replaces the value given for `{word}`"))
@@ -260,7 +264,14 @@ impl<'a> Preprocessor<'a> {
                 self.report(name.offset, warning);
             }
         }
-        let (presence, value) = match self.out.inclusions[inclusion].origin {
+        let origin = self.out.inclusions[inclusion].origin;
+        if matches!(origin, Origin::Define | Origin::Parameter)
+            && text.parameters.is_none()
+            && is_typed_number(&self.symbols.spell(&text.body))
+        {
+            self.typed_defines.push(text);
+        }
+        let (presence, value) = match origin {
             Origin::Profile => super::profile::reliability(self.symbols.text(name.symbol)),
             Origin::Option => (Level::Open, Level::Open),
             Origin::Parameter => (Level::Fixed, Level::Varying),

@@ -26,8 +26,6 @@ pub(crate) struct Output<'a> {
     pub(crate) extensions: BTreeSet<&'a str>,
     /// The real paths of the headers that the profile reads.
     pub(crate) included: BTreeSet<PathBuf>,
-    /// The tokens made from line numbers, file names and spacing.
-    pub(crate) observed: Vec<Symbol>,
     /// The conditions on the device under which the profile met an `#error`.
     pub(crate) refusals: String,
     pub(crate) diagnostics: Vec<Diagnostic>,
@@ -133,7 +131,6 @@ impl<'a> Output<'a> {
             device_macros: BTreeSet::new(),
             extensions: BTreeSet::new(),
             included: BTreeSet::new(),
-            observed: Vec::new(),
             refusals: String::new(),
             diagnostics: Vec::new(),
             counts: [0; 2],
@@ -157,6 +154,19 @@ impl<'a> Output<'a> {
         self.runs
             .partition_point(|run| run.start <= token)
             .saturating_sub(1)
+    }
+
+    /// The files that hold the program's text, each once.
+    pub(crate) fn files(&self) -> Vec<&'a File> {
+        let mut seen = BTreeSet::new();
+        let inclusions = self
+            .inclusions
+            .iter()
+            .filter(|it| it.origin != Origin::Profile);
+        let files = inclusions.map(|inclusion| inclusion.file);
+        files
+            .filter(|file| seen.insert(std::ptr::from_ref(*file)))
+            .collect()
     }
 
     pub(crate) fn run(&self, token: usize) -> &Run {

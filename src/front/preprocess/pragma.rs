@@ -80,6 +80,7 @@ impl<'a> Preprocessor<'a> {
 impl Pragmas {
     /// Applies one argument of `#pragma pack`.
     fn pack(&mut self, word: &str) {
+        let word = word.trim_end_matches(['U', 'L']);
         match word {
             "push" => self.packings.push(self.packing),
             "pop" => self.packing = self.packings.pop().unwrap_or(self.packing),

@@ -3,6 +3,7 @@
 use super::Preprocessor;
 use crate::front::Diagnostic;
 use crate::front::source::{Kind, Macro, Token, single_token, symbol};
+use crate::interface::paste_hint;
 use std::ops::Range;
 
 /// The buffers for one use of a macro.
@@ -156,9 +157,6 @@ impl Preprocessor<'_> {
         }
         text.push('"');
         (result.kind, result.symbol) = (Kind::String, self.symbols.intern(&text));
-        if !self.met.is_in_directive {
-            self.out.observed.push(result.symbol);
-        }
         result
     }
 
@@ -169,9 +167,29 @@ impl Preprocessor<'_> {
         let [first, second] = [left, right].map(|token| self.symbols.text(token.symbol));
         // Counting bytes keeps a token that doubles again and again within the limits.
         self.spend((first.len() + second.len()) / 8, name.offset);
-        let Some(token) = single_token(&[first, second].concat(), self.symbols) else {
-            let message = format!("pasting `{first}` and `{second}` does not give one token");
-            self.report(name.offset, Diagnostic::error(message));
+        let pasted = single_token(&[first, second].concat(), self.symbols);
+        let typed = self.typed_defines.iter();
+        let typed = typed.copied().find(|define| {
+            let ends = define.body.last().zip(define.body.first());
+            ends.is_some_and(|(end, start)| {
+                end.symbol == left.symbol || start.symbol == right.symbol
+            })
+        });
+        let problem = match pasted {
+            None => Some(Diagnostic::error(format!(
+                "pasting `{first}` and `{second}` does not give one token"
+            ))),
+            Some(_) => typed.map(|_| {
+                Diagnostic::warning(format!(
+                    "this pastes a number with its suffix, to give `{first}{second}`"
+                ))
+            }),
+        };
+        if let Some(mut problem) = problem {
+            problem.help = typed.map(|define| paste_hint(self.symbols.text(define.name.symbol)));
+            self.report(name.offset, problem);
+        }
+        let Some(token) = pasted else {
             return left;
         };
         Token {

@@ -1,69 +1,114 @@
 //! The numbers that host and device can share: enumerators and macros.
 //!
-//! One that depends on the device or on a parameter is left out. One that only a `-D` option at
-//! load time could change is left out too, unless a header declares it: headers are there to be
-//! shared, so it is kept and the guard holds it to its value.
+//! One is exported only if every device gives it that value and type wherever it is used. One that
+//! only a `-D` option at load time could change is left out too, unless a header declares it:
+//! headers are there to be shared, so it is kept and the guard holds it to its value.
 
-use super::Reflector;
+use super::{Reflector, uses};
 use crate::front::expr::Value;
+use crate::front::parse::{Evaluated, Parser};
 use crate::front::preprocess::Origin;
-use crate::front::source::{Kind, Level, Token};
-use crate::interface::{Constant, Number, Scalar};
-use std::collections::HashSet;
+use crate::front::source::{Kind, Level, Symbol, Token};
+use crate::interface::Constant;
+use std::collections::{BTreeSet, HashSet};
 
 impl Reflector<'_> {
     /// `values` are those of `output.constants`.
-    pub(super) fn enums_and_constants(&mut self, values: &[Option<(Value, Level)>]) {
+    pub(super) fn enums_and_constants(
+        &mut self,
+        parser: &Parser<'_>,
+        values: &[Option<Evaluated>],
+    ) {
         for index in 0..self.types.enums.len() {
             self.enumerators(index);
         }
+        self.macros(parser, values);
+        self.program.unexported = self.unexported();
+    }
+
+    fn macros(&mut self, parser: &Parser<'_>, values: &[Option<Evaluated>]) {
         let output = self.output;
-        let has_single_constants = self
-            .program
-            .options
-            .iter()
-            .any(|option| option == "-cl-single-precision-constant");
-        let enumerators: HashSet<_> = self
-            .program
-            .constants
-            .iter()
-            .map(|c| c.name.clone())
-            .collect();
-        for (&(definition, first), value) in output.constants.iter().zip(values) {
-            let Some((value, level)) = *value else {
+        let (mut candidates, mut found) = (Vec::new(), Vec::new());
+        for (&(definition, first), evaluated) in output.constants.iter().zip(values) {
+            let Some(evaluated) = *evaluated else {
                 continue;
             };
             let definition = &output.macros.definitions[definition];
             let inclusion = &output.inclusions[definition.inclusion];
-            let name = output.symbols.text(definition.text.name.symbol);
-            let is_shared = match level {
+            let name = definition.text.name.symbol;
+            let expansion = output.tokens[first..]
+                .split(Token::is_end)
+                .next()
+                .unwrap_or_default();
+            let is_shared = match evaluated.level {
                 Level::Fixed => true,
                 Level::Open => {
-                    inclusion.origin == Origin::Header && self.is_plainly_integral(first)
+                    inclusion.origin == Origin::Header && self.is_plainly_integral(expansion)
                 }
                 Level::Varying => false,
             };
-            let has_rust_form = match value.number {
-                Number::Float(_) if has_single_constants && value.ty == Scalar::Double => false,
-                Number::Float(number) => number.is_finite() && value.ty != Scalar::Half,
-                Number::Integer(_) => true,
-            };
             let before = inclusion.file.directives[..definition.directive].last();
             let is_guard = before.is_some_and(|test| test.guard.is_some());
-            if is_shared && has_rust_form && !is_guard && !enumerators.contains(name) {
-                let directive = &inclusion.file.directives[definition.directive];
-                let mut doc = inclusion
-                    .file
-                    .comment_above(directive.first, output.symbols);
-                if doc.is_empty() {
-                    doc = inclusion
-                        .file
-                        .comment_after(directive.operands.end - 1, output.symbols);
-                }
-                let constant = self.constant(name, doc, value, level, None);
-                self.program.constants.push(constant);
+            let has_one_value = evaluated.is_portable || !self.program.has_single_constants();
+            // A name that is declared too meant something else before the macro did.
+            if is_shared && has_one_value && !is_guard && !parser.declares(name) {
+                found.push((definition, evaluated));
+                candidates.push(uses::Candidate {
+                    name,
+                    expansion,
+                    is_integer: !evaluated.value.ty.is_float(),
+                    must_be_unused: !evaluated.is_portable,
+                });
             }
         }
+        let unsteady = uses::unsteady(output, parser, &candidates);
+        for (definition, Evaluated { value, level, .. }) in found {
+            let name = definition.text.name.symbol;
+            if unsteady.contains(&name) {
+                continue;
+            }
+            let file = output.inclusions[definition.inclusion].file;
+            let directive = &file.directives[definition.directive];
+            let mut doc = file.comment_above(directive.first, output.symbols);
+            if doc.is_empty() {
+                doc = file.comment_after(directive.operands.end - 1, output.symbols);
+            }
+            let constant = self.constant(output.symbols.text(name), doc, value, level, None);
+            self.program.constants.push(constant);
+        }
+    }
+
+    /// The names that could be taken for another program's constants.
+    fn unexported(&self) -> Vec<String> {
+        let output = self.output;
+        let constants = self.program.constants.iter();
+        let exported: HashSet<_> = constants.map(|constant| constant.name.as_str()).collect();
+        let macros = output.macros.definitions.iter().filter(|definition| {
+            output.inclusions[definition.inclusion].origin != Origin::Profile
+                && definition.text.parameters.is_none()
+        });
+        let macros = macros.map(|definition| output.symbols.text(definition.text.name.symbol));
+        let unnamed = self
+            .types
+            .enums
+            .iter()
+            .filter(|it| it.heading.tag.or(it.heading.typedef).is_none());
+        let enumerators = unnamed
+            .flat_map(|it| &it.enumerators)
+            .map(|it| self.word(it.first));
+        let names: BTreeSet<_> = macros
+            .chain(enumerators)
+            .filter(|name| !exported.contains(name))
+            .collect();
+        names.into_iter().map(str::to_owned).collect()
+    }
+
+    /// Whether a macro in any branch gives this enumerator's name another meaning.
+    fn is_hidden_by_macro(&self, name: Symbol) -> bool {
+        self.output.macros.history(name).any(|definition| {
+            let text = definition.text;
+            text.parameters.is_none() && !matches!(text.body[..], [only] if only.symbol == name)
+        })
     }
 
     fn enumerators(&mut self, index: usize) {
@@ -85,7 +130,9 @@ impl Reflector<'_> {
         }
         let exported = self.enumeration(index);
         for enumerator in &parsed.enumerators {
-            if is_shared(enumerator.level) {
+            let name = output.tokens[enumerator.first].symbol;
+            let has_type = exported.is_some() || !enumerator.value.is_unspecified();
+            if is_shared(enumerator.level) && has_type && !self.is_hidden_by_macro(name) {
                 let value = exported.map_or(enumerator.value, |_| enumerator.value.to(parsed.repr));
                 let doc = output.doc(enumerator.first, Some(enumerator.last));
                 // Edited text must not renumber what the host passes.
@@ -123,20 +170,18 @@ impl Reflector<'_> {
             doc,
             ty: value.ty,
             value: value.number,
+            is_macro: owner.is_none(),
         }
     }
 
-    /// Whether the tokens from `first` on are what every compiler takes as an integer constant.
-    fn is_plainly_integral(&self, first: usize) -> bool {
+    /// Whether these tokens are what every compiler takes as an integer constant.
+    fn is_plainly_integral(&self, tokens: &[Token]) -> bool {
         let is_plain = |token: &Token| {
             let text = self.output.symbols.text(token.symbol);
             let is_float = text.contains(['.', 'p', 'P'])
                 || (text.contains(['e', 'E']) && !text.contains(['x', 'X']));
             token.kind == Kind::Punctuator || (token.kind == Kind::Number && !is_float)
         };
-        self.output.tokens[first..]
-            .iter()
-            .take_while(|token| !token.is_end())
-            .all(is_plain)
+        tokens.iter().all(is_plain)
     }
 }

@@ -5,6 +5,7 @@ mod constants;
 mod guard;
 mod requirements;
 mod types;
+mod uses;
 
 use super::expr::Problem;
 
@@ -41,7 +42,10 @@ pub(super) fn reflect(
     wanted: &[String],
     wants_guard: bool,
 ) -> Reflection {
-    let mut parser = Parser::parse(output, program.language);
+    let scanner = requirements::Scanner::new(output);
+    let requirements = scanner.program();
+    let has_doubles = requirements.fp64 && !program.has_single_constants();
+    let mut parser = Parser::parse(output, program.language, has_doubles);
     let problems = std::mem::take(&mut parser.problems);
     let values: Vec<_> = output
         .constants
@@ -57,8 +61,7 @@ pub(super) fn reflect(
         enums: BTreeMap::new(),
         unsure: BTreeMap::new(),
     };
-    let scanner = requirements::Scanner::new(output);
-    reflector.program.requirements = scanner.program();
+    reflector.program.requirements = requirements;
     for kernel in &parser.kernels {
         reflector.kernel(kernel, &scanner);
     }
@@ -67,7 +70,7 @@ pub(super) fn reflect(
         .filter_map(|name| parser.named_type(name))
         .collect();
     extras.retain(|ty| reflector.wanted(*ty));
-    reflector.enums_and_constants(&values);
+    reflector.enums_and_constants(&parser, &values);
     let guard = wants_guard.then(|| guard::write(&reflector, &parser.kernels, &extras));
     Reflection {
         program: reflector.program,

@@ -75,6 +75,7 @@ impl<'a> Reflector<'a> {
             size: record.layout.size,
             align: record.layout.align,
             fields,
+            fingerprint: 0,
         });
         self.records.insert(index, self.program.records.len() - 1);
         self.program.records.len() - 1
@@ -91,6 +92,7 @@ impl<'a> Reflector<'a> {
                 doc: self.output.doc(parsed.heading.first, None),
                 repr: parsed.repr,
                 values: Vec::new(),
+                fingerprint: 0,
             });
             enums.len() - 1
         }))

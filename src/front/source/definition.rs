@@ -39,6 +39,18 @@ impl Macro {
         Ok(definition)
     }
 
+    /// Whether the two expand alike, spacing aside.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        let meaning = |token: &Token| (token.kind, token.symbol);
+        std::ptr::eq(self, other)
+            || ((self.parameters, self.is_variadic) == (other.parameters, other.is_variadic)
+                && self
+                    .body
+                    .iter()
+                    .map(meaning)
+                    .eq(other.body.iter().map(meaning)))
+    }
+
     /// Gives each name with its position, sorted.
     fn parameter_list(&mut self, list: &[Token]) -> Result<Vec<(Symbol, u32)>, Flaw> {
         let mut names = Vec::new();

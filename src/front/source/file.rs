@@ -95,6 +95,11 @@ impl File {
         self.line_starts().partition_point(|start| *start <= offset) as u32
     }
 
+    /// The bytes between the start of its line and `offset`.
+    pub(crate) fn column(&self, offset: u32) -> u32 {
+        offset - self.line_starts()[self.line(offset) as usize - 1]
+    }
+
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let mut starts = vec![0];

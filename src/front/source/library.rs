@@ -56,12 +56,15 @@ impl Library {
             return lookup.clone();
         }
         let spelling = cache.spelling_on_disk(folder, name);
+        // A file that appears here would be found.
+        if !path.is_dir() {
+            cache.watched.insert(path.clone());
+        }
         let lookup = if !folder.join(&spelling).is_file() {
             Lookup::Missing
         } else if spelling != name {
             Lookup::OtherCase(spelling)
         } else {
-            cache.watched.insert(path.clone());
             match self.load(&path, &mut cache) {
                 Ok(index) => Lookup::Found(index),
                 Err(cause) => Lookup::Unreadable(cause.to_string()),
@@ -82,10 +85,7 @@ impl Library {
     }
 
     pub(crate) fn watch(&self, path: &Path) {
-        let mut cache = self.cache();
-        if !cache.watched.contains(path) && path.exists() {
-            cache.watched.insert(path.to_owned());
-        }
+        self.cache().watched.insert(path.to_owned());
     }
 
     pub(crate) fn watched(&self) -> Vec<PathBuf> {

@@ -120,6 +120,14 @@ impl Symbols {
         self.interner().intern(text)
     }
 
+    /// The symbol of a spelling, if it has one yet.
+    pub(crate) fn find(&self, text: &str) -> Option<Symbol> {
+        match text.as_bytes() {
+            [code] => Some(*code as Symbol),
+            _ => self.interner().index.get(text).copied(),
+        }
+    }
+
     /// Takes the lock once for many spellings.
     pub(crate) fn interner(&self) -> Interner<'_> {
         Interner {
@@ -190,6 +198,21 @@ impl<T: Copy> SymbolMap<T> {
             count += 1;
         }
         count
+    }
+
+    /// The position and value of each of `tokens` that is a key.
+    pub(crate) fn occurrences(&self, tokens: &[Token]) -> Vec<(usize, T)> {
+        let mut found = Vec::new();
+        let mut at = self.absent_prefix(tokens);
+        while at < tokens.len() {
+            found.extend(self.get(tokens[at].symbol).map(|value| (at, value)));
+            at += 1 + self.absent_prefix(&tokens[at + 1..]);
+        }
+        found
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.values.is_empty()
     }
 
     pub(crate) fn get(&self, symbol: Symbol) -> Option<T> {

@@ -334,12 +334,13 @@ fn a_wrong_layout_would_be_noticed() {
 
 #[test]
 fn constants_have_the_types_and_values_that_clang_gives_them() {
-    let mut expressions: Vec<_> = "1u-2 0x7fffffff+1L 0xffffffff 4294967296 -1>>1 1<<33 -7/2 -7%2 ~0UL 017 0b101 \
-        (char)300 (uchar)-1+1 -1<0u 1?2:3.0f 0&&1/0 '\\377' 'ab' '\\n' 1e3 .5f 0x1.8p1f 1.0f/3 (int)2.9 \
-        sizeof(float3) sizeof(short[3]) vec_step(int3) !5 (bool)7+0 1/2.0 16777217.0f true+true"
-        .split_whitespace()
-        .map(str::to_owned)
-        .collect();
+    let mut expressions: Vec<_> =
+        "1u-2 0x7fffffff+1L 0xffffffff 4294967296 -1>>1 1<<31 -7/2 -7%2 ~0UL 017 0b101 \
+        (char)300 (uchar)-1+1 -1<0u 1?2:3.0f 0&&1/0 '\\377' '\\n' 1e3 .5f 0x1.8p1f 1.0f/3 (int)2.9 \
+        sizeof(float3) sizeof(short[3]) !5 (bool)7+0 1/2.0 16777217.0f true+true"
+            .split_whitespace()
+            .map(str::to_owned)
+            .collect();
     let predefined = profile::predefined(Version::default(), &[]);
     let names = predefined.lines().filter_map(|line| line.split(' ').nth(1));
     let is_number = |name: &&str| {
@@ -353,6 +354,18 @@ fn constants_have_the_types_and_values_that_clang_gives_them() {
     let mut text = String::new();
     for (index, expression) in expressions.iter().enumerate() {
         writeln!(text, "#define C{index} ({expression})").unwrap();
+    }
+    let unsure = [
+        "1<<33",
+        "'ab'",
+        "vec_step(int3)",
+        "1ULL",
+        "sizeof(true)",
+        "(int)3e9f",
+        "INT_MAX+1",
+    ];
+    for (index, expression) in unsure.iter().enumerate() {
+        writeln!(text, "#define UNSURE{index} ({expression})").unwrap();
     }
     let (program, _) = clean(&request(&text));
     assert_eq!(program.constants.len(), expressions.len());

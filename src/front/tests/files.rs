@@ -126,7 +126,15 @@ fn every_header_and_every_folder_that_could_hide_one_is_watched() {
         .into();
     let session = Session::default();
     session.reflect(&request);
-    let expected = ["include/a.h", "include/b.h", "src", "src/main.cl"];
+    let expected = [
+        "include/a.h",
+        "include/b.h",
+        "missing",
+        "missing/a.h",
+        "src",
+        "src/a.h",
+        "src/main.cl",
+    ];
     assert_eq!(
         session.watched(),
         expected.map(|name| folder.path().join(name))

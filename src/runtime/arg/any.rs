@@ -30,6 +30,7 @@ pub(super) enum Payload<'a> {
 pub(super) struct Described {
     pub(super) name: &'static str,
     pub(super) made_of: &'static str,
+    pub(super) fingerprint: u64,
     pub(super) size: u64,
 }
 
@@ -81,6 +82,7 @@ impl<'a> Any<'a> {
         let ty = Some(Described {
             name: std::any::type_name::<T>(),
             made_of: T::NAME,
+            fingerprint: T::FINGERPRINT,
             size: size_of::<T>() as u64,
         });
         Self { payload, ty }

@@ -80,14 +80,25 @@ fn serves_pointee(program: &Program, pointee: &Type, element: Described) -> bool
 /// in OpenCL C, and may stand for any struct or enum.
 fn same_stuff(program: &Program, ty: &Type, given: Described) -> bool {
     let made_of = given.made_of;
+    let is_generated = given.fingerprint != 0;
+    let is_same = |name: &str, fingerprint: u64| {
+        made_of.is_empty()
+            || (made_of == name
+                && (fingerprint == 0 || !is_generated || fingerprint == given.fingerprint))
+    };
     match ty {
         Type::Scalar(number) => made_of == number.name(),
-        Type::Vector(lane, _) => made_of.trim_end_matches(char::is_numeric) == lane.name(),
+        Type::Vector(lane, _) => {
+            !is_generated && made_of.trim_end_matches(char::is_numeric) == lane.name()
+        }
         Type::Array(element, _) => same_stuff(program, element, given),
-        Type::Record(index) => ["", &program.records[*index].name].contains(&made_of),
+        Type::Record(index) => {
+            let wanted = &program.records[*index];
+            is_same(&wanted.name, wanted.fingerprint)
+        }
         Type::Enum(index) => {
             let wanted = &program.enums[*index];
-            ["", &wanted.name, wanted.repr.name()].contains(&made_of)
+            made_of == wanted.repr.name() || is_same(&wanted.name, wanted.fingerprint)
         }
         Type::Void => true,
     }

@@ -4,8 +4,9 @@ use super::any::Payload;
 use super::memory::Memory;
 use super::{AsImage, AsSampler, Global, Local, Raw};
 use crate::interface::{Arg, ArgKind, ImageShape};
+use crate::runtime::calls::Calls;
 use crate::types::Plain;
-use cl3::{OpenCl, error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE, memory as mem};
+use cl3::memory as mem;
 use opencl3::types::{cl_kernel, cl_mem};
 use std::{ffi::c_void, ptr};
 
@@ -44,7 +45,7 @@ pub(in crate::runtime) struct Checks {
 
 /// Sets one argument after another, and remembers the first that failed.
 pub struct Setter<'k> {
-    api: &'static OpenCl,
+    api: Calls,
     kernel: cl_kernel,
     declared: &'k [Arg],
     next: u32,
@@ -55,9 +56,12 @@ pub struct Setter<'k> {
 
 #[allow(missing_docs, reason = "only generated code calls these")]
 impl<'k> Setter<'k> {
+    /// # Safety
+    /// `kernel` is valid and this thread's alone while the setter lives. Each argument that the
+    /// setter is given is of the sort that the kernel declares.
     #[inline]
-    pub(in crate::runtime) fn new(
-        api: &'static OpenCl,
+    pub(in crate::runtime) unsafe fn new(
+        api: Calls,
         kernel: cl_kernel,
         declared: &'k [Arg],
         checks: Checks,
@@ -75,7 +79,8 @@ impl<'k> Setter<'k> {
 
     #[inline]
     pub fn value<T: Plain>(&mut self, value: &T) -> &mut Self {
-        self.set(size_of::<T>(), (&raw const *value).cast())
+        // SAFETY: a plain value has that many bytes.
+        unsafe { self.set(size_of::<T>(), (&raw const *value).cast()) }
     }
 
     #[inline]
@@ -100,7 +105,8 @@ impl<'k> Setter<'k> {
 
     pub fn raw(&mut self, raw: Raw<'_>) -> &mut Self {
         match raw.payload {
-            Payload::Value(bytes) => self.set(bytes.len(), bytes.as_ptr().cast()),
+            // SAFETY: the slice has that many bytes.
+            Payload::Value(bytes) => unsafe { self.set(bytes.len(), bytes.as_ptr().cast()) },
             Payload::Global(memory) => self.memory(memory),
             Payload::Local(bytes) => self.room(bytes),
             Payload::Image(image) => self.checked_image(image),
@@ -113,7 +119,8 @@ impl<'k> Setter<'k> {
         match memory {
             Memory::Buffer(buffer) => self.handle(buffer),
             Memory::Svm(pointer) => {
-                self.advance((self.api).clSetKernelArgSVMPointer(self.kernel, self.next, pointer))
+                // SAFETY: the kernel is as `new` was promised, and the launch vouches for the pointer.
+                self.advance(unsafe { self.api.set_svm_argument(self.kernel, self.next, pointer) })
             }
         }
     }
@@ -123,9 +130,10 @@ impl<'k> Setter<'k> {
         self.local_bytes = self.local_bytes.saturating_add(bytes as u64);
         // The launch will be refused, and Oclgrind would throw at trying to allocate this.
         if self.local_bytes > self.checks.local_limit {
-            return self.advance(Some(0));
+            return self.advance(0);
         }
-        self.set(bytes, ptr::null())
+        // SAFETY: local memory has a size and no value.
+        unsafe { self.set(bytes, ptr::null()) }
     }
 
     /// No host library's type tells an image's shape. Unless the driver checks that, it is asked
@@ -145,11 +153,9 @@ impl<'k> Setter<'k> {
         let Some(ArgKind::Image(wanted, _)) = self.declared.get(index).map(|arg| &arg.kind) else {
             return;
         };
-        let mut found = 0_u32;
-        let (size, place) = (size_of_val(&found), (&raw mut found).cast());
-        let status =
-            (self.api).clGetMemObjectInfo(image, mem::CL_MEM_TYPE, size, place, ptr::null_mut());
-        if status == Some(0) && found != object_type(*wanted) {
+        // SAFETY: the handle comes from an `AsImage` that is still borrowed.
+        let found = unsafe { self.api.memory_type(image) };
+        if let Some(found) = found.filter(|&found| found != object_type(*wanted)) {
             let mut shapes = ImageShape::ALL.iter().map(|(shape, _)| *shape);
             let shape = shapes.find(|shape| object_type(*shape) == found);
             self.fault = Some((index, Fault::Shape(shape)));
@@ -158,18 +164,22 @@ impl<'k> Setter<'k> {
 
     #[inline]
     fn handle(&mut self, handle: *mut c_void) -> &mut Self {
-        self.set(size_of_val(&handle), (&raw const handle).cast())
+        // SAFETY: these are the bytes of the handle, whose owner is still borrowed.
+        unsafe { self.set(size_of_val(&handle), (&raw const handle).cast()) }
+    }
+
+    /// # Safety
+    /// `value` is null, or points to `size` bytes.
+    #[inline]
+    unsafe fn set(&mut self, size: usize, value: *const c_void) -> &mut Self {
+        // SAFETY: the kernel is as `new` was promised, and the caller answers for the value.
+        self.advance(unsafe { self.api.set_argument(self.kernel, self.next, size, value) })
     }
 
     #[inline]
-    fn set(&mut self, size: usize, value: *const c_void) -> &mut Self {
-        self.advance(self.api.clSetKernelArg(self.kernel, self.next, size, value))
-    }
-
-    #[inline]
-    fn advance(&mut self, status: Option<i32>) -> &mut Self {
-        if !matches!(status, Some(0)) {
-            self.fail(status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE));
+    fn advance(&mut self, status: i32) -> &mut Self {
+        if status != 0 {
+            self.fail(status);
         }
         self.next += 1;
         self

@@ -4,7 +4,7 @@ use super::{Class, Facts};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::Env;
 use crate::interface::Program;
-use crate::runtime::{api, setup};
+use crate::runtime::{api, exclusive, setup};
 use opencl3::context::Context;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};
 use std::{cmp::Reverse, sync::Arc};
@@ -41,6 +41,9 @@ pub fn select_device() -> Result<Device> {
 
 /// Every device that answers queries. One broken driver must not hide the others.
 pub(crate) fn list(env: &Env) -> Result<Vec<Listed>> {
+    exclusive::refuse_fork()?;
+    // PoCL starts when its devices are first listed, and a second thread then finds half of that done.
+    let _alone = exclusive::lock();
     let mut listed = Vec::new();
     let mut faults = Vec::new();
     let platforms = opencl3::platform::get_platforms().unwrap_or_default();
@@ -57,6 +60,7 @@ pub(crate) fn list(env: &Env) -> Result<Vec<Listed>> {
             }
         }
     }
+    exclusive::refuse_fork()?;
     if listed.is_empty() {
         return Err((faults.into_iter()).fold(setup::why_no_device(env), Error::note));
     }
@@ -101,9 +105,30 @@ pub(crate) fn selected(selector: &str) -> Result<Arc<Facts>> {
     Ok(matching(&Env::current(), selector)?.swap_remove(0).facts)
 }
 
+/// The devices that any of `selectors` matches, each once, or with none those that are [`allowed`].
+#[cfg(feature = "build")]
+pub(crate) fn matching_any(env: &Env, selectors: &[String]) -> Result<Vec<Listed>> {
+    let mut found = if selectors.is_empty() {
+        allowed(env)?
+    } else {
+        Vec::new()
+    };
+    for selector in selectors {
+        let mut more = matching(env, selector)?;
+        more.retain(|one| found.iter().all(|known| known.selector() != one.selector()));
+        found.extend(more);
+    }
+    Ok(found)
+}
+
+/// The selector in `CLFORGE_DEVICE`.
+pub(crate) fn chosen_by_user(env: &Env) -> Option<String> {
+    env.text(VARIABLE)
+}
+
 /// The devices that `CLFORGE_DEVICE` matches, or all if it is not set.
 pub(crate) fn allowed(env: &Env) -> Result<Vec<Listed>> {
-    match env.text(VARIABLE) {
+    match chosen_by_user(env) {
         Some(selector) => matching(env, &selector)
             .map_err(|error| error.note(format!("{VARIABLE} is set to `{selector}`"))),
         None => list(env),
@@ -134,6 +159,7 @@ pub(crate) fn choose(env: &Env, programs: impl FnOnce() -> Result<Vec<Program>>)
     let mut error = Error::new(ErrorKind::NoDevice, "no OpenCL device will open a context");
     for candidate in candidates {
         let name = candidate.facts.name();
+        let _alone = candidate.facts.lock();
         match Context::from_device(&candidate.facts.device) {
             Ok(_) => return Ok(candidate),
             Err(code) => error = error.note(format!("{name}: {}", api::code_name(code.0))),

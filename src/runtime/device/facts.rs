@@ -3,8 +3,9 @@
 use super::processor;
 use crate::error::Result;
 use crate::interface::Version;
-use crate::pack::Identity;
-use crate::runtime::{api, drivers::Driver};
+use crate::pack::{Digest, Identity};
+use crate::runtime::{api, exclusive};
+use crate::{drivers::Driver, host::Env};
 use cl3::ext::CL_DEVICE_ID_INTEL;
 use opencl3::device::{self as cl, Device};
 use opencl3::platform::Platform;
@@ -42,6 +43,10 @@ pub(crate) struct Facts {
     pub(crate) images: bool,
     pub(crate) fp64: bool,
     pub(crate) has_compiler: bool,
+    /// Whether it lets the last work-group be smaller, in OpenCL C 2.0 and later.
+    pub(crate) has_uneven_groups: bool,
+    /// Its driver's variables when it was first seen.
+    first_settings: Vec<Digest>,
     pub(crate) max_work_group_size: u64,
     pub(crate) local_memory: u64,
     /// Such as 90 for `sm_90`.
@@ -55,11 +60,17 @@ impl Facts {
     /// Asks the driver, once for each device in a process.
     pub(crate) fn of(device: Device) -> Result<Arc<Self>> {
         static KNOWN: Mutex<Vec<Arc<Facts>>> = Mutex::new(Vec::new());
+        exclusive::refuse_fork()?;
         let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(facts) = known.iter().find(|facts| facts.device.id() == device.id()) {
             return Ok(Arc::clone(facts));
         }
         let facts = Self::ask(device).map_err(api::cannot("query a device"))?;
+        exclusive::note_driver_started();
+        if (facts.driver.starts_threads)(facts.name()) {
+            exclusive::note_if_threads_were_lost();
+            exclusive::refuse_fork()?;
+        }
         let facts = Arc::new(facts);
         // The handle of a sub-device can be released, and then name another.
         if !device.parent_device().is_ok_and(|parent| !parent.is_null()) {
@@ -70,6 +81,29 @@ impl Facts {
 
     pub(crate) fn name(&self) -> &str {
         &self.identity.device_name
+    }
+
+    /// Keeps other threads from its driver, if that is not thread-safe.
+    #[inline]
+    pub(crate) fn lock(&self) -> Option<exclusive::Guard> {
+        if self.driver.is_thread_safe {
+            None
+        } else {
+            Some(exclusive::lock())
+        }
+    }
+
+    /// The variables that its driver may be working under. It may read each only once.
+    pub(crate) fn settings(&self) -> Vec<Digest> {
+        let mut settings = self.driver.settings(&Env::current());
+        if settings != self.first_settings {
+            settings.extend_from_slice(&self.first_settings);
+            settings.push(Digest::of(
+                "a variable that has changed in this process",
+                &[],
+            ));
+        }
+        settings
     }
 
     /// Whether it lists an extension or an OpenCL C feature.
@@ -87,7 +121,7 @@ impl Facts {
             _ => Class::Other,
         };
         let identity = identity(device, class)?;
-        let driver = Driver::of(&identity);
+        let driver = Driver::of(&identity.platform_name);
         let version = Version::find(&identity.device_version).unwrap_or(Version::new(1, 0));
         let extensions = text(cl::CL_DEVICE_EXTENSIONS)?;
         let extensions: Vec<_> = extensions.split_whitespace().map(String::from).collect();
@@ -118,6 +152,12 @@ impl Facts {
             images: device.image_support()?,
             fp64: has("cl_khr_fp64") || has("cl_amd_fp64"),
             has_compiler: device.compiler_available().unwrap_or(true),
+            has_uneven_groups: match version.major {
+                ..2 => false,
+                2 => true,
+                _ => device.non_uniform_work_group_support().unwrap_or(false),
+            },
+            first_settings: driver.settings(&Env::current()),
             max_work_group_size: device.max_work_group_size()? as u64,
             local_memory: device.local_mem_size()?,
             nvidia_architecture: driver.takes_cubins.then(|| architecture(device)).flatten(),

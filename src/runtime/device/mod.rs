@@ -6,9 +6,9 @@ mod processor;
 mod requirements;
 
 #[cfg(feature = "cli")]
-pub(crate) use choice::list;
-#[cfg(feature = "build")]
-pub(crate) use choice::matching;
+pub(crate) use choice::chosen_by_user;
 pub use choice::select_device;
+#[cfg(feature = "build")]
+pub(crate) use choice::{Listed, matching_any};
 pub(crate) use choice::{allowed, choose, selected};
 pub(crate) use facts::{Class, Facts};

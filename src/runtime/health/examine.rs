@@ -1,98 +1,146 @@
 //! The order of an examination, and the problems that follow from its results.
 
-use super::{Device, Feature, Platform, Problem, Report, Severity, platforms, trials};
+use super::{Device, Feature, Platform, Problem, Report, Severity};
 use crate::error::Result;
 use crate::host::{Env, Need};
 use crate::interface::Version;
-use crate::runtime::setup::{self, Setup};
-use crate::runtime::{device, verify::Status};
+use crate::runtime::{setup::Setup, verify::Status};
 
-/// Every question that runs a driver's code, so that the command line can ask each in a child
-/// process. A crash or a hang there is an error. `only` is the one driver that the child may see.
-pub(crate) trait Probe {
-    /// The number of a driver's platforms, or why it will not load.
-    fn load(&self, library: &str) -> Result<Result<u32, String>>;
-    fn platforms(&self, only: Option<&str>) -> Result<Vec<Platform>>;
-    /// The selector of the default device.
-    fn default_device(&self) -> Result<String>;
-    fn trial(&self, only: Option<&str>, selector: &str, feature: Feature) -> Result<()>;
+/// Tries a feature on the device that a selector matches.
+type Try<'a> = &'a dyn Fn(&str, Feature) -> Result<()>;
+
+/// What is known so far. It runs no driver's code itself, so its caller can do that elsewhere.
+pub(crate) struct Examination {
+    setup: Setup,
+    platforms: Vec<Platform>,
+    problems: Vec<Problem>,
 }
 
-/// Asks in this process, where listing the platforms cannot fail and so `only` is never given.
-pub(crate) struct Here;
-
-impl Probe for Here {
-    fn load(&self, library: &str) -> Result<Result<u32, String>> {
-        Ok(setup::count_platforms(library))
+impl Examination {
+    /// `load` gives the number of a driver's platforms, or why it will not load. Its own error
+    /// means that the driver ends or blocks the process.
+    pub(crate) fn begin(env: &Env, load: impl Fn(&str) -> Result<Result<u32, String>>) -> Self {
+        let mut setup = Setup::read(env);
+        setup.load(|_| true, load);
+        Self {
+            setup,
+            platforms: Vec::new(),
+            problems: Vec::new(),
+        }
     }
 
-    fn platforms(&self, _: Option<&str>) -> Result<Vec<Platform>> {
-        Ok(platforms::list())
+    /// Takes the platforms of all drivers. `default` gives the selector of the default device.
+    pub(crate) fn add_all(
+        &mut self,
+        mut platforms: Vec<Platform>,
+        default: &dyn Fn() -> Result<String>,
+        trial: Try<'_>,
+    ) {
+        if devices_of(&mut platforms).next().is_none() {
+            self.problems.push(self.setup.no_device());
+        } else {
+            let default = default().map_err(|error| {
+                let remedy = error
+                    .remedy()
+                    .unwrap_or("set CLFORGE_DEVICE to a device that works");
+                let why = [&[error.message().to_owned()], error.notes()]
+                    .concat()
+                    .join("\n");
+                let message = format!("no device is the default: {why}");
+                self.problems.push(Problem::error(message, remedy));
+            });
+            for device in devices_of(&mut platforms) {
+                device.default = device.selector.as_ref() == default.as_ref().ok();
+                try_out(device, trial);
+            }
+        }
+        self.platforms = platforms;
     }
 
-    fn default_device(&self) -> Result<String> {
-        Ok(device::choose(&Env::current(), || Ok(Vec::new()))?.selector())
-    }
-
-    fn trial(&self, _: Option<&str>, selector: &str, feature: Feature) -> Result<()> {
-        trials::make(selector, feature)
+    pub(crate) fn conclude(self, minimum: Version) -> Report {
+        let Self {
+            setup,
+            mut platforms,
+            mut problems,
+        } = self;
+        for device in devices_of(&mut platforms) {
+            device.meets_minimum = Version::find(&device.version) >= Some(minimum);
+            problems.extend(device_problems(device, minimum));
+        }
+        for Platform { name, errors, .. } in &platforms {
+            let problem = |error| {
+                Problem::warning(format!("platform `{name}`: {error}"), "update its driver")
+            };
+            problems.extend(errors.iter().map(problem));
+        }
+        problems.extend(setup.problems());
+        problems.sort_by_key(|problem| problem.severity);
+        Report {
+            loader: setup.loader.ok(),
+            other_loaders: setup.other_loaders,
+            drivers: setup.drivers,
+            variables: setup.variables,
+            platforms,
+            problems,
+        }
     }
 }
 
-pub(super) fn examine(env: &Env, probe: &dyn Probe, minimum: Version) -> Report {
-    let mut setup = Setup::read(env);
-    setup.load(|_| true, |library| probe.load(library));
-    let mut problems = Vec::new();
-    // A driver that is already known to be fatal would only cost another timeout.
-    let together = (!setup.any_fatal()).then(|| probe.platforms(None));
-    let mut platforms = match together {
-        Some(Ok(mut platforms)) => {
-            if devices_of(&mut platforms).next().is_none() {
-                problems.push(setup.no_device());
-            } else {
-                let default = probe.default_device().map_err(|error| {
-                    let remedy = error
-                        .remedy()
-                        .unwrap_or("set CLFORGE_DEVICE to a device that works");
-                    let message = format!("no device is the default: {}", error.message());
-                    problems.push(Problem::error(message, remedy));
-                });
+/// For drivers that are examined one at a time.
+#[cfg(feature = "cli")]
+impl Examination {
+    /// Whether some driver ends or blocks a process that lists the devices.
+    pub(crate) fn any_fatal(&self) -> bool {
+        self.setup.any_fatal()
+    }
+
+    /// The registered drivers that load.
+    pub(crate) fn working_libraries(&self) -> Vec<String> {
+        let working = self
+            .setup
+            .drivers
+            .iter()
+            .filter(|it| it.registration.is_some() && it.loads);
+        working.map(|driver| driver.library.clone()).collect()
+    }
+
+    /// Takes the platforms of one driver, or how listing them went wrong.
+    pub(crate) fn add_alone(
+        &mut self,
+        library: &str,
+        platforms: Result<Vec<Platform>>,
+        trial: Try<'_>,
+    ) {
+        match platforms {
+            Ok(mut platforms) => {
                 for device in devices_of(&mut platforms) {
-                    device.default = device.selector.as_ref() == default.as_ref().ok();
-                    try_out(device, probe, None);
+                    try_out(device, trial);
+                    device.selector = None;
+                }
+                self.platforms.extend(platforms);
+            }
+            Err(fault) => {
+                for driver in self
+                    .setup
+                    .drivers
+                    .iter_mut()
+                    .filter(|it| it.library == library)
+                {
+                    driver.fatal = true;
+                    driver.error = Some(fault.to_string());
                 }
             }
-            platforms
         }
-        failed => {
-            let platforms = one_by_one(&mut setup, probe);
-            if let Some(Err(fault)) = failed.filter(|_| !setup.any_fatal()) {
-                problems.push(Problem::error(
-                    format!("listing the devices of all drivers together fails: {fault}"),
-                    "register only the drivers that you need",
-                ));
-            }
-            platforms
+    }
+
+    /// Notes that the drivers fail together, unless one of them is to blame alone.
+    pub(crate) fn failed_together(&mut self, fault: &crate::Error) {
+        if !self.any_fatal() {
+            self.problems.push(Problem::error(
+                format!("listing the devices of all drivers together fails: {fault}"),
+                "register only the drivers that you need",
+            ));
         }
-    };
-    for device in devices_of(&mut platforms) {
-        device.meets_minimum = Version::find(&device.version) >= Some(minimum);
-        problems.extend(device_problems(device, minimum));
-    }
-    for Platform { name, errors, .. } in &platforms {
-        let problem =
-            |error| Problem::warning(format!("platform `{name}`: {error}"), "update its driver");
-        problems.extend(errors.iter().map(problem));
-    }
-    problems.extend(setup.problems());
-    problems.sort_by_key(|problem| problem.severity);
-    Report {
-        loader: setup.loader.ok(),
-        other_loaders: setup.other_loaders,
-        drivers: setup.drivers,
-        variables: setup.variables,
-        platforms,
-        problems,
     }
 }
 
@@ -102,36 +150,10 @@ fn devices_of(platforms: &mut [Platform]) -> impl Iterator<Item = &mut Device> {
         .flat_map(|platform| &mut platform.devices)
 }
 
-/// Examines each driver alone, so that a bad one does not hide the rest.
-fn one_by_one(setup: &mut Setup, probe: &dyn Probe) -> Vec<Platform> {
-    let mut all = Vec::new();
-    // Windows's loader cannot be told to leave out a registered driver.
-    if cfg!(windows) {
-        return all;
-    }
-    let registered = setup
-        .drivers
-        .iter_mut()
-        .filter(|driver| driver.registration.is_some());
-    for driver in registered.filter(|driver| driver.loads) {
-        match probe.platforms(Some(&driver.library)) {
-            Ok(mut platforms) => {
-                for device in devices_of(&mut platforms) {
-                    try_out(device, probe, Some(&driver.library));
-                    device.selector = None;
-                }
-                all.extend(platforms);
-            }
-            Err(fault) => (driver.fatal, driver.error) = (true, Some(fault.to_string())),
-        }
-    }
-    all
-}
-
-fn try_out(device: &mut Device, probe: &dyn Probe, only: Option<&str>) {
+fn try_out(device: &mut Device, try_feature: Try<'_>) {
     let selector = device.selector.as_deref().unwrap_or_default();
     for trial in &mut device.trials {
-        let Err(error) = probe.trial(only, selector, trial.feature) else {
+        let Err(error) = try_feature(selector, trial.feature) else {
             trial.status = Status::Passed;
             continue;
         };

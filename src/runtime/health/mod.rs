@@ -7,8 +7,10 @@ mod text;
 mod trials;
 
 pub use super::setup::{Driver, Family, Loader, Problem, Severity, Variable};
-pub(crate) use examine::{Here, Probe};
+pub(crate) use examine::Examination;
+pub(crate) use platforms::list as platforms;
 pub use platforms::{Device, DeviceType, Platform};
+pub(crate) use trials::make as try_feature;
 pub use trials::{Feature, Trial};
 
 use crate::host::Env;
@@ -47,11 +49,12 @@ impl Doctor {
 
     /// Makes the examination. Whatever goes wrong is a [`Problem`] in the report.
     pub fn run(&self) -> Report {
-        self.run_with(&Env::current(), &Here)
-    }
-
-    pub(crate) fn run_with(&self, env: &Env, probe: &dyn Probe) -> Report {
-        examine::examine(env, probe, self.minimum_version)
+        let env = Env::current();
+        let mut examination =
+            Examination::begin(&env, |library| Ok(super::setup::count_platforms(library)));
+        let default = || Ok(super::device::choose(&env, || Ok(Vec::new()))?.selector());
+        examination.add_all(platforms(), &default, &try_feature);
+        examination.conclude(self.minimum_version)
     }
 }
 

@@ -1,14 +1,14 @@
 //! What the platforms and their devices say of themselves.
 
 use super::Trial;
-use crate::runtime::api;
 use crate::runtime::device::{Class, Facts};
+use crate::runtime::{api, exclusive};
 use cl3::platform as query;
 use opencl3::device::{self as cl, CL_DEVICE_TYPE_ALL};
 
 /// One driver's view of the machine.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "cli", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Platform {
     /// Its name.
@@ -27,7 +27,7 @@ pub struct Platform {
 
 /// One device, and what came of trying it.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "cli", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Device {
     /// Its name.
@@ -69,7 +69,7 @@ pub struct Device {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(
     feature = "cli",
-    derive(serde::Serialize, serde::Deserialize),
+    derive(serde::Serialize),
     serde(rename_all = "lowercase")
 )]
 pub enum DeviceType {
@@ -84,7 +84,8 @@ pub enum DeviceType {
 }
 
 /// Every platform that the loader offers, with devices that have not been tried yet.
-pub(super) fn list() -> Vec<Platform> {
+pub(crate) fn list() -> Vec<Platform> {
+    let _alone = exclusive::lock();
     let platforms = opencl3::platform::get_platforms().unwrap_or_default();
     platforms.iter().enumerate().map(platform).collect()
 }

@@ -15,7 +15,7 @@ const SIDE: usize = ITEMS.isqrt();
 
 /// Something that was to be tried on a device.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "cli", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Trial {
     /// What was to be tried.
@@ -30,7 +30,7 @@ pub struct Trial {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(
     feature = "cli",
-    derive(serde::Serialize, serde::Deserialize),
+    derive(serde::Serialize),
     serde(rename_all = "snake_case")
 )]
 #[non_exhaustive]
@@ -145,8 +145,9 @@ kernel void trial(global uint *data) {
 }";
 
 /// Tries a feature on the device that `selector` matches.
-pub(super) fn make(selector: &str, feature: Feature) -> Result<()> {
+pub(crate) fn make(selector: &str, feature: Feature) -> Result<()> {
     let facts = device::selected(selector)?;
+    let _alone = facts.lock();
     let context = api::context(&facts.device)?;
     let (source, expected): (_, fn(u32) -> u32) = match feature {
         Feature::Context => return probe::queue(&context).map(drop),

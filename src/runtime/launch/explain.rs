@@ -2,7 +2,7 @@
 
 use super::{Ready, range::Extent};
 use crate::error::{Error, ErrorKind};
-use crate::interface::{ArgKind, Kernel};
+use crate::interface::{ArgKind, Kernel, Program};
 use crate::runtime::api;
 use crate::runtime::arg::{Fault, name_argument};
 use opencl3::error_codes as code;
@@ -11,6 +11,16 @@ use opencl3::error_codes as code;
 pub(in crate::runtime) fn refused(kernel: &Kernel, why: &str) -> Error {
     let message = format!("cannot launch kernel `{}`: {why}", kernel.name);
     Error::new(ErrorKind::Launch, message)
+}
+
+#[cold]
+pub(super) fn replaced(program: &Program) -> Error {
+    let message = format!(
+        "cannot launch: the program behind these bindings was replaced by another, `{}`",
+        program.name
+    );
+    Error::new(ErrorKind::Launch, message)
+        .help("launch that one through its own bindings, or with `call`")
 }
 
 #[cold]
@@ -48,7 +58,10 @@ pub(super) fn bad_launch(
 ) -> Error {
     let what = format!("cannot launch kernel `{}`", kernel.name);
     let error = api::failed(ErrorKind::Launch, &what, status);
+    let _alone = ready.facts.lock();
     match (status, local) {
+(code::CL_INVALID_GLOBAL_WORK_SIZE, _) => error.note(format!("the global size is {:?}", global.used()))
+    .help("the number of work-items, and each id with its offset, must fit in the device's `size_t`"),
         (code::CL_INVALID_CONTEXT, _) => error.help(
             "the queue, the arguments and the events must be of the context that the program was loaded in",
         ),

@@ -9,9 +9,9 @@ pub use range::WorkSize;
 pub(super) use ready::Ready;
 
 use super::arg::{Arguments, Setter};
-use super::{AsEvent, AsQueue, Program};
+use super::{AsEvent, AsQueue, Program, calls::Order, exclusive};
 use crate::error::Result;
-use cl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
+use cl3::error_codes::{CL_INVALID_GLOBAL_WORK_SIZE, CL_INVALID_WORK_GROUP_SIZE};
 use opencl3::event::Event;
 use opencl3::types::{cl_command_queue, cl_event};
 use range::{Extent, Range};
@@ -24,7 +24,8 @@ use std::{fmt, ptr};
 #[must_use = "nothing runs until `enqueue` is called"]
 pub struct Launch<'a, A> {
     program: &'a mut Program,
-    kernel: usize,
+    /// Its index in the interface, unless the program is not the one that the method is for.
+    kernel: Option<usize>,
     args: A,
     range: Range,
     events: Events,
@@ -48,20 +49,15 @@ impl Events {
         self.count += 1;
     }
 
-    /// OpenCL wants a null pointer for an empty list.
     #[inline]
-    fn as_ptr(&self) -> *const cl_event {
-        match self.count {
-            0 => ptr::null(),
-            _ if self.many.is_empty() => self.few.as_ptr(),
-            _ => self.many.as_ptr(),
-        }
+    fn as_slice(&self) -> &[cl_event] {
+        self.few.get(..self.count).unwrap_or(&self.many)
     }
 }
 
 impl<'a, A: Arguments> Launch<'a, A> {
     #[inline]
-    pub(super) fn new(program: &'a mut Program, kernel: usize, args: A) -> Self {
+    pub(super) fn new(program: &'a mut Program, kernel: Option<usize>, args: A) -> Self {
         Self {
             program,
             kernel,
@@ -80,6 +76,9 @@ impl<'a, A: Arguments> Launch<'a, A> {
 
     /// Sets the size of a work-group. The default is the kernel's `reqd_work_group_size`, which
     /// this must not contradict, or else the driver's choice.
+    ///
+    /// It must divide the global size, unless the program is OpenCL C 2.0 or later and the device
+    /// allows a smaller last group.
     #[inline]
     pub fn local(mut self, size: impl WorkSize) -> Self {
         self.range.local = Some(size.extent());
@@ -129,7 +128,8 @@ impl<'a, A: Arguments> Launch<'a, A> {
     /// driver refuses an argument or the launch.
     #[inline]
     pub unsafe fn enqueue(self, queue: &impl AsQueue) -> Result<()> {
-        self.submit(queue.as_queue(), ptr::null_mut())
+        // SAFETY: the caller makes the same promises.
+        unsafe { self.submit(queue.as_queue(), ptr::null_mut()) }
     }
 
     /// As [`enqueue`](Self::enqueue), and returns the launch's event.
@@ -142,18 +142,48 @@ impl<'a, A: Arguments> Launch<'a, A> {
     #[inline]
     pub unsafe fn enqueue_with_event(self, queue: &impl AsQueue) -> Result<Event> {
         let mut event = ptr::null_mut();
-        self.submit(queue.as_queue(), &raw mut event)?;
+        // SAFETY: the caller makes the same promises.
+        unsafe { self.submit(queue.as_queue(), &raw mut event) }?;
         Ok(Event::new(event))
     }
 
+    /// # Safety
+    /// As for [`enqueue`](Self::enqueue). `queue` is valid, and `event` is null or can be written.
     #[inline]
-    fn submit(mut self, queue: cl_command_queue, event: *mut cl_event) -> Result<()> {
-        let (declared, ready) = self.program.ready_for(queue, self.kernel)?;
+    unsafe fn submit(mut self, queue: cl_command_queue, event: *mut cl_event) -> Result<()> {
+        exclusive::refuse_fork()?;
+        let Some(index) = self.kernel else {
+            return Err(explain::replaced(self.program.interface()));
+        };
+        // SAFETY: the queue is valid.
+        let (declared, ready) = unsafe { self.program.ready_for(queue, index) }?;
         let global = self.range.settle(ready.required_size);
         let global = global.map_err(|why| refused(declared, &why))?;
+        let local = self.range.local;
+        // From some kinds of artifact, a driver would run these with work-items added or missing.
+        if !ready.allows_uneven_groups && local.is_some_and(|local| !global.is_multiple_of(local)) {
+            return Err(explain::bad_launch(
+                declared,
+                ready,
+                global,
+                local,
+                CL_INVALID_WORK_GROUP_SIZE,
+            ));
+        }
+        if !global.fits(self.range.offset, ready.largest_size) {
+            return Err(explain::bad_launch(
+                declared,
+                ready,
+                global,
+                local,
+                CL_INVALID_GLOBAL_WORK_SIZE,
+            ));
+        }
 
+        let alone = ready.facts.lock();
         let (api, kernel) = (ready.api, ready.kernel.get());
-        let mut setter = Setter::new(api, kernel, &declared.args, ready.checks);
+        // SAFETY: the program is borrowed mutably, and the arguments have been checked or vouched for.
+        let mut setter = unsafe { Setter::new(api, kernel, &declared.args, ready.checks) };
         self.args.set(&mut setter);
         let local_memory = ready.local_memory.saturating_add(setter.local_bytes);
         if local_memory > ready.checks.local_limit {
@@ -167,37 +197,38 @@ impl<'a, A: Arguments> Launch<'a, A> {
             Some(extent) => extent.sizes.as_ptr(),
             None => ptr::null(),
         };
-        let (waits, wait_list) = (self.events.count as u32, self.events.as_ptr());
-        let status = if !global.is_empty() {
-            api.clEnqueueNDRangeKernel(
-                queue,
-                kernel,
-                global.dimensions as u32,
-                sizes(&self.range.offset),
-                global.sizes.as_ptr(),
-                sizes(&self.range.local),
-                waits,
-                wait_list,
-                event,
-            )
-        } else if waits > 0 || !event.is_null() {
+        let after = self.events.as_slice();
+        let order = Order { after, event };
+        let mut status = if !global.is_empty() {
+            // SAFETY: the sizes have as many dimensions as one another, and the caller answers for the rest.
+            unsafe {
+                api.launch(
+                    queue,
+                    kernel,
+                    sizes(&self.range.offset),
+                    global.used(),
+                    sizes(&local),
+                    order,
+                )
+            }
+        } else if !after.is_empty() || !event.is_null() {
             // An empty range is an error before OpenCL 2.1, and acts as a marker since.
-            api.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event)
+            // SAFETY: the events are borrowed, and the caller answers for the rest.
+            unsafe { api.marker(queue, order) }
         } else {
             return Ok(());
         };
-        match status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
+        if alone.is_some() && status == 0 {
+            // The driver would otherwise run the kernel in some later call, outside the lock.
+            // SAFETY: the queue is valid, and the events are borrowed.
+            status = unsafe { api.finish_unless_gated(queue, after) };
+        }
+        match status {
             0 => Ok(()),
             status if local_memory > ready.facts.local_memory => {
                 Err(explain::no_room(declared, ready, local_memory).with_code(status))
             }
-            status => Err(explain::bad_launch(
-                declared,
-                ready,
-                global,
-                self.range.local,
-                status,
-            )),
+            status => Err(explain::bad_launch(declared, ready, global, local, status)),
         }
     }
 }
@@ -207,7 +238,9 @@ impl<A> fmt::Debug for Launch<'_, A> {
         f.debug_struct("Launch")
             .field(
                 "kernel",
-                &self.program.interface().kernels[self.kernel].name,
+                &self
+                    .kernel
+                    .map_or("", |index| &self.program.interface().kernels[index].name),
             )
             .field("range", &self.range)
             .finish_non_exhaustive()

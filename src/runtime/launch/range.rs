@@ -38,6 +38,26 @@ work_sizes! {
 }
 
 impl Extent {
+    /// Whether whole work-groups of size `local`, which has no zero, fill it.
+    #[inline]
+    pub(super) fn is_multiple_of(&self, local: Self) -> bool {
+        let ([x, y, z], [a, b, c]) = (self.sizes, local.sizes);
+        (x % a == 0 && y % b == 0 && z % c == 0) || self.is_empty()
+    }
+
+    /// Whether a device whose `size_t` holds `largest` can count and number its work-items.
+    #[inline]
+    pub(super) fn fits(&self, offset: Option<Self>, largest: usize) -> bool {
+        let [x, y, z] = self.sizes;
+        let ends_fit = offset.is_none_or(|offset| {
+            let mut pairs = self.used().iter().zip(offset.sizes);
+            pairs.all(|(size, start)| size.checked_add(start).is_some_and(|end| end <= largest))
+        });
+        let items = (x as u128 * y as u128).saturating_mul(z as u128);
+        items == 0 || (ends_fit && items <= largest as u128)
+    }
+
+    #[inline]
     pub(super) fn used(&self) -> &[usize] {
         &self.sizes[..self.dimensions]
     }

@@ -3,16 +3,21 @@
 use super::refused;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface;
+use crate::runtime::exclusive::{self, Owned};
 use crate::runtime::load::{self, Loaded};
-use crate::runtime::{api, arg::Checks, device::Class, device::Facts};
+use crate::runtime::{api, arg::Checks, calls::Calls, device::Class, device::Facts};
 use cl3::error_codes::{CL_INVALID_KERNEL_NAME, ClError, DLOPEN_RUNTIME_LOAD_FAILED};
 use opencl3::kernel::Kernel;
 use std::sync::Arc;
 
 /// A kernel object, and all that a launch would otherwise have to ask for.
 pub(crate) struct Ready {
-    pub(super) api: &'static cl3::OpenCl,
-    pub(crate) kernel: Kernel,
+    pub(super) api: Calls,
+    pub(crate) kernel: Owned<Kernel>,
+    /// Whether the last work-group in a dimension may be smaller than the others.
+    pub(super) allows_uneven_groups: bool,
+    /// The greatest value of the device's `size_t`.
+    pub(super) largest_size: usize,
     pub(super) facts: Arc<Facts>,
     pub(super) required_size: Option<[usize; 3]>,
     /// The bytes that its body declares.
@@ -22,12 +27,12 @@ pub(crate) struct Ready {
 
 impl Ready {
     #[cold]
-    pub(crate) fn create(
-        Loaded { program, facts, .. }: &Loaded,
-        declared: &interface::Kernel,
-    ) -> Result<Self> {
+    pub(crate) fn create(loaded: &Loaded, declared: &interface::Kernel) -> Result<Self> {
+        let Loaded { program, facts, .. } = loaded;
+        exclusive::refuse_fork()?;
+        let _alone = facts.lock();
         match load::create_kernel(program, facts, &declared.name) {
-            Ok(kernel) => Self::new(kernel, declared, facts),
+            Ok(kernel) => Self::new(kernel, declared, loaded),
             Err(ClError(CL_INVALID_KERNEL_NAME)) => {
                 let mut why = format!("the program was built without it on {}", facts.name());
                 if let Some(condition) = &declared.condition {
@@ -44,11 +49,11 @@ impl Ready {
     pub(crate) fn new(
         kernel: Kernel,
         declared: &interface::Kernel,
-        facts: &Arc<Facts>,
+        loaded: &Loaded,
     ) -> Result<Self> {
+        let facts = &loaded.facts;
         let failed = |code| unusable(declared, code);
-        let api = cl3::load_library().as_ref();
-        let api = api.map_err(|_| failed(ClError(DLOPEN_RUNTIME_LOAD_FAILED)))?;
+        let api = Calls::get().ok_or_else(|| failed(ClError(DLOPEN_RUNTIME_LOAD_FAILED)))?;
         let device = facts.device.id();
         let mut required_size = (declared.work_group_size).map(|size| size.map(|n| n as usize));
         if declared.work_group_size_varies {
@@ -62,7 +67,9 @@ impl Ready {
         }
         Ok(Self {
             api,
-            kernel,
+            kernel: Owned::new(kernel, facts.driver),
+            allows_uneven_groups: loaded.allows_uneven_groups,
+            largest_size: usize::MAX >> usize::BITS.saturating_sub(facts.address_bits.max(32)),
             facts: Arc::clone(facts),
             required_size,
             local_memory,

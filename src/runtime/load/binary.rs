@@ -1,7 +1,7 @@
 //! Getting a driver's own binary out of it.
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::{Artifact, Blob, Fit, Target};
+use crate::pack::{Artifact, Fit, Target};
 use crate::runtime::{api, device::Facts};
 use opencl3::program::Program;
 
@@ -19,15 +19,10 @@ pub(super) fn extract(program: &Program, facts: &Facts, options: String) -> Resu
         .find(|(device, bytes)| *device == id && !bytes.is_empty())
         .ok_or_else(|| Error::new(ErrorKind::Driver, "the driver gives no binary"))?;
     let identity = facts.identity.clone();
+    let producer = format!("{} {}", identity.platform_name, identity.driver_version);
+    let fit = Fit::Exact { identity };
     Ok(Artifact {
-        producer: format!("{} {}", identity.platform_name, identity.driver_version),
-        target: Target::Binary {
-            fit: Fit::Exact { identity },
-            options,
-        },
-        assumptions: Vec::new(),
-        parameters: Vec::new(),
-        discreet: false,
-        blob: Blob::new(bytes),
+        settings: facts.settings(),
+        ..Artifact::new(Target::Binary { fit, options }, producer, bytes)
     })
 }

@@ -1,8 +1,8 @@
 //! Handing one artifact to a driver.
 
-use super::Recipe;
+use super::{Recipe, constants, text};
 use crate::error::{Error, ErrorKind, Result};
-use crate::interface::broken_assumptions;
+use crate::interface::{SINGLE_CONSTANTS, broken_assumptions, is_typed_number, paste_hint};
 use crate::pack::{Artifact, Kind, Target};
 use crate::runtime::{api, device::Facts};
 use opencl3::error_codes::{CL_INVALID_KERNEL_NAME, CL_INVALID_PROGRAM_EXECUTABLE, ClError};
@@ -31,9 +31,11 @@ impl Recipe<'_> {
             unsafe { Program::create_from_binary(context, &[self.facts.device.id()], &[bytes]) }
         };
         let blob = &artifact.blob;
+        let mut checks = String::new();
         let (created, options) = match &artifact.target {
             Target::Source => {
-                let source = self.defines.clone() + blob.text()?;
+                checks = self.constant_checks(blob.text()?)?;
+                let source = [&self.defines, blob.text()?, &checks].concat();
                 (from_source(context, &source), self.options())
             }
             Target::Spirv { .. } => {
@@ -51,7 +53,7 @@ impl Recipe<'_> {
         let created = created
             .map_err(|code| api::failed(ErrorKind::Load, "the driver refused it", code.0))?;
         let program = finish(created, self.facts, options.trim_end());
-        let program = program.map_err(|failure| self.explain(failure))?;
+        let program = program.map_err(|failure| self.explain(failure, &checks))?;
         let kernels = self.create_kernels(&program)?;
         Ok(Built { kernels, program })
     }
@@ -86,10 +88,45 @@ impl Recipe<'_> {
         Ok(kernels)
     }
 
-    fn explain(&self, Failure { code, log }: Failure) -> Error {
-        let broken = broken_assumptions(self.entry.guard.text().unwrap_or_default(), &log);
+    /// The checks that exported constants need here. The build has settled them for its own text.
+    fn constant_checks(&self, source: &str) -> Result<String> {
+        if self.edited {
+            constants::checks(self.entry, source, 1, text::reads_files(self))
+        } else if self
+            .added
+            .iter()
+            .any(|option| option.contains(SINGLE_CONSTANTS))
+        {
+            // A definition alone is no use.
+            constants::checks(self.entry, source, 2, false)
+        } else {
+            Ok(String::new())
+        }
+    }
+
+    /// The remedy, if the log shows that `##` has met the suffix of a run-time define.
+    fn paste_hint(&self, log: &str) -> Option<String> {
+        let is_pasted = |value: &str| {
+            let is_joined = |(at, _): (usize, &str)| {
+                log[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_')
+                    || log[at + value.len()..]
+                        .starts_with(|c: char| c.is_alphanumeric() || c == '_')
+            };
+            is_typed_number(value)
+                && (log.contains("pasting") || log.match_indices(value).any(is_joined))
+        };
+        let mut defines = self.entry.interface.parameters.iter().zip(&self.values);
+        defines
+            .find(|(_, value)| is_pasted(value))
+            .map(|(define, _)| paste_hint(&define.name))
+    }
+
+    fn explain(&self, Failure { code, log }: Failure, checks: &str) -> Error {
+        let guard = self.entry.guard.text().unwrap_or_default().to_owned() + checks;
+        let broken = broken_assumptions(&guard, &log);
         let error = if broken.is_empty() {
-            api::failed(ErrorKind::Load, "the build failed", code)
+            let error = api::failed(ErrorKind::Load, "the build failed", code);
+            self.paste_hint(&log).into_iter().fold(error, Error::help)
         } else {
             let message = format!(
                 "here the source does not match its bindings, which assume that {}",

@@ -2,8 +2,8 @@
 
 use super::Recipe;
 use crate::interface::Version;
-use crate::pack::{Artifact, Fit, Identity, Target};
-use crate::runtime::{device::Facts, pattern::matches};
+use crate::pack::{Artifact, Digest, Fit, Identity, Target};
+use crate::{drivers::matches, runtime::device::Facts};
 use opencl3::context::Context;
 
 /// Why not, if not.
@@ -32,18 +32,22 @@ impl Recipe<'_> {
             Target::Spir { llvm, address_bits } => {
                 spir(facts, *llvm).and_then(|()| width(facts, *address_bits))?;
             }
-            Target::Binary { fit, .. } => binary(facts, fit)?,
+            Target::Binary { fit, .. } => {
+                binary(facts, fit)?;
+                same_settings(facts, &artifact.settings)?;
+            }
         }
         require(self.added.is_empty(), || {
             format!("it was made without `{}`", self.added.join(" "))
         })?;
         require(artifact.parameters == self.values, || {
             let parameters = self.entry.interface.parameters.iter();
-            let made = parameters.zip(&artifact.parameters);
+            let made = parameters.zip(artifact.parameters.iter().zip(&self.values));
             let made: Vec<_> = made
-                .map(|(p, value)| format!("{}={value}", p.name))
+                .filter(|(_, (then, now))| then != now)
+                .map(|(p, (then, now))| format!("{}={then}, not {now}", p.name))
                 .collect();
-            format!("it was made for other values: {}", made.join(", "))
+            format!("it was made for other values: {}", made.join("; "))
         })?;
         self.check_assumptions(context, &artifact.assumptions)
     }
@@ -135,6 +139,15 @@ fn binary(facts: &Facts, fit: &Fit) -> Verdict {
                 "it was made for devices with other PCI ids".into()
             })
         }
+    }
+}
+
+fn same_settings(facts: &Facts, recorded: &[Digest]) -> Verdict {
+    let (then, now) = (facts.driver.own_settings(recorded), facts.settings());
+    let mut all = then.iter().copied().chain(&now);
+    match all.find(|it| !then.contains(it) || !now.contains(it)) {
+        Some(Digest { name, .. }) => Err(format!("it was made under another setting of {name}")),
+        None => Ok(()),
     }
 }
 

@@ -3,7 +3,9 @@
 mod assumptions;
 mod binary;
 mod build;
+mod constants;
 mod fit;
+mod option_text;
 mod options;
 mod order;
 #[cfg(feature = "build")]
@@ -21,4 +23,4 @@ pub(crate) use prebuild::device_binary;
 pub(crate) use recipe::Recipe;
 pub use report::{LoadReport, PassedOver};
 pub(crate) use steer::{Steering, offers};
-pub(crate) use text::{body, discover, entry_of, with_text};
+pub(crate) use text::{discover, entry_of, with_text};

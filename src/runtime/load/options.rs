@@ -1,6 +1,6 @@
 //! What a caller can say about a load.
 
-use crate::interface;
+use crate::interface::{self, MacroValue};
 use crate::pack::Kind;
 use crate::runtime::cache::Place;
 use opencl3::device::Device;
@@ -51,8 +51,8 @@ impl LoadOptions {
 
     /// Gives the value of a define that `build.rs` left to run time. Text given at run time takes
     /// any define.
-    pub fn define(mut self, name: impl Into<String>, value: impl fmt::Display) -> Self {
-        self.defines.insert(name.into(), value.to_string());
+    pub fn define(mut self, name: impl Into<String>, value: impl MacroValue) -> Self {
+        self.defines.insert(name.into(), value.into_text());
         self
     }
 
@@ -76,9 +76,9 @@ impl LoadOptions {
 
     /// Builds this text in place of the program's own source.
     ///
-    /// The defines of `build.rs` apply to it. The load fails if it changes a signature or a shared
-    /// struct, so the typed methods stay right. [`Programs::source`](crate::Programs::source) gives
-    /// the text to start from.
+    /// The defines of `build.rs` apply to it. The load fails if it changes a signature, a shared
+    /// struct or an exported constant, so the bindings stay right.
+    /// [`Programs::source`](crate::Programs::source) gives the text to start from.
     pub fn text(mut self, text: impl Into<String>) -> Self {
         self.text = Some(text.into());
         self

@@ -3,10 +3,11 @@
 use super::{Built, LoadOptions, LoadReport, PassedOver, Recipe, binary, steer, text};
 use crate::error::{Error, ErrorKind, Result};
 use crate::host::Env;
-use crate::pack::{Entry, Kind};
+use crate::pack::{Entry, Kind, wire};
 use crate::runtime::cache::{Cache, Slot};
+use crate::runtime::exclusive::{self, Owned};
 use crate::runtime::{AsContext, api, device::Facts};
-use crate::store::Hash;
+use crate::store::{Hash, RELEASE};
 use opencl3::{context::Context, device::Device, kernel::Kernel, program::Program};
 use std::{collections::BTreeMap, mem::ManuallyDrop, sync::Arc, time::Instant};
 
@@ -19,6 +20,7 @@ pub(crate) struct Target {
 
 impl Target {
     pub(crate) fn of(context: &dyn AsContext) -> Result<Self> {
+        exclusive::refuse_fork()?;
         let handle = context.as_context();
         let ids = cl3::context::get_context_info(handle, cl3::context::CL_CONTEXT_DEVICES)
             .map_err(|code| api::failed(ErrorKind::Driver, "cannot query the context", code))?;
@@ -37,7 +39,9 @@ impl Target {
 /// A program on one device, which threads can share.
 #[derive(Debug)]
 pub(crate) struct Loaded {
-    pub(crate) program: Program,
+    pub(crate) program: Owned<Program>,
+    /// Whether the last work-group of a launch may be smaller than the others.
+    pub(crate) allows_uneven_groups: bool,
     pub(crate) facts: Arc<Facts>,
     pub(crate) report: LoadReport,
     /// Where its binary belongs and the options to record, unless it came from a binary.
@@ -50,6 +54,7 @@ impl Loaded {
             return Ok(());
         };
         let slot = slot.as_ref().map_err(Error::clone)?;
+        let _alone = self.facts.lock();
         slot.put(|| binary::extract(&self.program, &self.facts, options.clone()))
     }
 }
@@ -78,7 +83,8 @@ pub(crate) fn load(
     let compiled = !matches!(kind, Kind::Binary | Kind::Cache);
     let unsaved = compiled.then(|| (attempt.slot(), attempt.recipe.options_for(kind)));
     let mut loaded = Loaded {
-        program: built.program,
+        program: Owned::new(built.program, facts.driver),
+        allows_uneven_groups: attempt.recipe.allows_uneven_groups(),
         facts: Arc::clone(facts),
         report: LoadReport {
             program: entry.interface.name.clone(),
@@ -147,7 +153,7 @@ impl Attempt<'_> {
                 let message = "the source includes files, which could change unseen";
                 return Err(Error::new(ErrorKind::Load, message));
             }
-            Ok(cache.slot(key(recipe, &env)))
+            Ok(cache.slot(key(recipe)))
         };
         self.slot.get_or_insert_with(find).clone()
     }
@@ -197,22 +203,27 @@ impl Attempt<'_> {
 }
 
 /// Names everything that a cached binary depends on.
-fn key(recipe: &Recipe<'_>, env: &Env) -> Hash {
-    // A setting such as `RUSTICL_FEATURES` changes what a device lists, and so its macros.
-    let Facts {
-        identity,
-        extensions,
-        features,
-        images,
-        ..
-    } = recipe.facts;
-    let variables = recipe.facts.driver.variables.iter();
-    let variables: Vec<_> = variables.map(|name| env.get(name)).collect();
-    Hash::of([format!(
-        "{} {} {identity:?} {extensions:?} {features:?} {images} {variables:?} {:?} {:?}",
-        env!("CARGO_PKG_VERSION"),
-        recipe.entry.content,
-        recipe.options(),
-        recipe.defines,
-    )])
+fn key(recipe: &Recipe<'_>) -> Hash {
+    let (facts, entry) = (recipe.facts, recipe.entry);
+    // A file of settings can change what a device lists, and so its macros.
+    let listed = (
+        (facts.extensions.clone(), facts.features.clone()),
+        facts.images,
+    );
+    let device = wire::to_bytes(&((facts.identity.clone(), facts.settings()), listed));
+    // A define or an option can read line numbers and spacing, which the content leaves out.
+    let is_open = !recipe.defines.is_empty() || !recipe.added.is_empty();
+    let text = entry
+        .source()
+        .filter(|_| is_open)
+        .map(|source| source.checksum());
+    let program = wire::to_bytes(&(entry.content, (text, entry.constants.checksum())));
+    let options = recipe.options();
+    Hash::of([
+        RELEASE.as_bytes(),
+        &device,
+        &program,
+        options.as_bytes(),
+        recipe.defines.as_bytes(),
+    ])
 }

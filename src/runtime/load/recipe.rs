@@ -36,10 +36,10 @@ impl<'a> Recipe<'a> {
             values.push(value.trim().to_owned());
         }
         let added = options.options_for(&facts.device);
-        if let Some(option) = (program.options.iter().chain(&added)).find(|o| o.contains('\0')) {
-            let message = format!("the build option {option:?} has a NUL in it");
-            return Err(Error::new(ErrorKind::Config, message));
-        }
+        super::option_text::check(
+            &[&program.options[..], &added].concat().join(" "),
+            facts.driver,
+        )?;
         Ok(Self {
             entry,
             facts,
@@ -61,7 +61,28 @@ impl<'a> Recipe<'a> {
             program.language != Version::default() || program.device_macros.iter().any(looks);
         let language = named.then(|| program.language_option());
         let all = language.iter().chain(&program.options).chain(&self.added);
-        all.map(String::as_str).collect::<Vec<_>>().join(" ")
+        let all = self
+            .facts
+            .driver
+            .source_option
+            .into_iter()
+            .chain(all.map(String::as_str));
+        all.collect::<Vec<_>>().join(" ")
+    }
+
+    /// Whether the last work-group of a launch may be smaller than the others.
+    pub(super) fn allows_uneven_groups(&self) -> bool {
+        let options = self.options();
+        let mut words = options.split_whitespace();
+        let language = words
+            .clone()
+            .filter_map(|word| word.strip_prefix("-cl-std="))
+            .next_back();
+        self.facts.has_uneven_groups
+            && language.is_some_and(|name| {
+                name.contains("++") || Version::find(name).is_some_and(|it| it.major >= 2)
+            })
+            && !words.any(|word| word == "-cl-uniform-work-group-size")
     }
 
     /// The options under which an artifact of `kind` is built, and so is a binary made from it.

@@ -4,8 +4,8 @@ use super::{LoadOptions, Recipe};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{self, Arg, ArgKind, Parameter};
 use crate::pack::{Artifact, Entry};
-use crate::runtime::api;
 use crate::store::Hash;
+use crate::{host::Env, runtime::api};
 use opencl3::kernel::Kernel;
 
 /// An entry with no interface, to be given its text by [`with_text`].
@@ -16,13 +16,6 @@ pub(crate) fn entry_of(name: &str) -> Entry {
     entry
 }
 
-/// A whole source without the prelude and the guard of `entry`.
-pub(crate) fn body<'a>(entry: &Entry, source: &'a str) -> Result<&'a str> {
-    let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-    let source = source.strip_prefix(entry.prelude.text()?).unwrap_or(source);
-    Ok(source.strip_suffix(entry.guard.text()?).unwrap_or(source))
-}
-
 /// Makes `text` the entry's only artifact, between its prelude and its guard.
 pub(crate) fn with_text(mut entry: Entry, text: &str, options: &LoadOptions) -> Result<Entry> {
     // A driver would stop there, and never see the guard.
@@ -31,12 +24,22 @@ pub(crate) fn with_text(mut entry: Entry, text: &str, options: &LoadOptions) -> 
         let message = format!("the source has a NUL in line {line}");
         return Err(Error::new(ErrorKind::Source, message));
     }
+    if entry.guard.len() == 0 && !entry.interface.kernels.is_empty() {
+        let message = format!(
+            "program `{}` was packed without its source, so edited text cannot be held to its defines and constants",
+            entry.interface.name
+        );
+        return Err(Error::new(ErrorKind::Config, message)
+            .help("ship the source, or load the text with `Program::from_source`"));
+    }
+    let body = entry.body(text)?;
+    super::constants::refuse_redefinition(&entry, body)?;
     let file = entry.interface.file.replace(['"', '\\', '\n', '\r'], "_");
     // The blank line keeps a final backslash from swallowing the start of the guard.
     let source = format!(
         "{}\n#line 1 \"{file}\"\n{}\n\n{}",
         entry.prelude.text()?,
-        body(&entry, text)?,
+        body,
         entry.guard.text()?,
     );
     entry.content = Hash::of([&source]);
@@ -57,7 +60,9 @@ pub(crate) fn with_text(mut entry: Entry, text: &str, options: &LoadOptions) -> 
 
 /// Whether the driver may read other files, so that the text does not tell what is built.
 pub(super) fn reads_files(recipe: &Recipe<'_>) -> bool {
-    let options = recipe.options();
+    let variables = recipe.facts.driver.variables(&Env::current());
+    let values = variables.iter().map(|(_, value)| value.to_string_lossy());
+    let options = values.fold(recipe.options(), |all, value| all + " " + &value);
     let forced = |option: &str| option.trim_start_matches('-').starts_with("include");
     let mut options = options.split_whitespace();
     if options.any(|option| forced(option) || option.starts_with("-imacros")) {

@@ -145,6 +145,7 @@ pub(crate) fn count_platforms(library: &str) -> Result<u32, String> {
     type Lookup = unsafe extern "system" fn(*const c_char) -> Option<List>;
     type List = unsafe extern "system" fn(u32, *mut c_void, *mut u32) -> i32;
 
+    let _alone = crate::runtime::exclusive::lock();
     let library = loader::open(library)?;
     let not_a_driver =
         || "it is not an OpenCL driver: it lacks `clIcdGetPlatformIDsKHR`".to_owned();

@@ -8,7 +8,7 @@ mod registry;
 mod variables;
 
 pub use drivers::Driver;
-pub(super) use drivers::count_platforms;
+pub(crate) use drivers::count_platforms;
 pub use loader::{Family, Loader};
 pub use problem::{Problem, Severity};
 pub use variables::Variable;
@@ -113,6 +113,7 @@ impl Setup {
     }
 
     /// Whether a registered driver is known to end or block whatever lists the devices.
+    #[cfg(feature = "cli")]
     pub(super) fn any_fatal(&self) -> bool {
         self.registered().any(|driver| driver.fatal)
     }

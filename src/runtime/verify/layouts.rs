@@ -1,6 +1,7 @@
-//! Measuring structs on the device, with a kernel that is appended to the program's source.
+//! Measuring structs on the device, and passing values to it, with kernels that are appended to
+//! the program's source.
 
-use super::{Check, Status, Subject, probe};
+use super::{Check, Status, Subject, probe, values::Echo};
 use crate::error::Result;
 use crate::interface::{ArgKind, Kernel, Program, Record, Type};
 use crate::runtime::{api, style::count};
@@ -17,26 +18,30 @@ struct Measure {
 }
 
 /// The measures of some of a program's records.
-#[derive(Default)]
-pub(super) struct Layouts {
+pub(super) struct Layouts<'a> {
+    program: &'a Program,
+    echoes: Vec<Echo>,
     measures: Vec<Measure>,
     records: usize,
     /// The records that were not asked for.
     left_out: Vec<String>,
 }
 
-impl Layouts {
-    /// For every record.
-    pub(super) fn of(program: &Program) -> Self {
-        Self::of_some(program, |_| true)
+impl<'a> Layouts<'a> {
+    /// For every record and kernel.
+    pub(super) fn of(program: &'a Program) -> Self {
+        Self::of_some(program, Echo::all(program, program.kernels.iter()), |_| {
+            true
+        })
     }
 
     /// For the records that these kernels take. Others may be under a condition that fails here.
-    pub(super) fn used_by<'a>(
-        program: &Program,
-        kernels: impl Iterator<Item = &'a Kernel>,
+    pub(super) fn used_by<'k>(
+        program: &'a Program,
+        kernels: impl Iterator<Item = &'k Kernel>,
     ) -> Self {
-        let args = kernels.flat_map(|kernel| &kernel.args);
+        let kernels: Vec<_> = kernels.collect();
+        let args = kernels.iter().flat_map(|kernel| &kernel.args);
         let types = args.filter_map(|arg| match &arg.kind {
             ArgKind::Value(ty) | ArgKind::Pointer { pointee: ty, .. } => Some(ty),
             _ => None,
@@ -53,11 +58,27 @@ impl Layouts {
                 );
             }
         }
-        Self::of_some(program, |index| used.contains(&index))
+        Self::of_some(program, Echo::all(program, kernels.into_iter()), |index| {
+            used.contains(&index)
+        })
     }
 
-    fn of_some(program: &Program, wanted: impl Fn(usize) -> bool) -> Self {
-        let mut layouts = Self::default();
+    /// The same, passing no values.
+    pub(super) fn without_values(self) -> Self {
+        Self {
+            echoes: Vec::new(),
+            ..self
+        }
+    }
+
+    fn of_some(program: &'a Program, echoes: Vec<Echo>, wanted: impl Fn(usize) -> bool) -> Self {
+        let mut layouts = Self {
+            program,
+            echoes,
+            measures: Vec::new(),
+            records: 0,
+            left_out: Vec::new(),
+        };
         for (index, record) in program.records.iter().enumerate() {
             // One with no name is measured as part of the record that holds it.
             let Some(name) = &record.spelling else {
@@ -136,7 +157,7 @@ impl Layouts {
 
     /// Whether there is nothing to measure, and so nothing to check.
     pub(super) fn is_empty(&self) -> bool {
-        self.measures.is_empty()
+        self.measures.is_empty() && self.echoes.is_empty()
     }
 
     /// The text to put after the program's guard, which has removed the macros that could spoil it.
@@ -149,7 +170,11 @@ impl Layouts {
         for (index, Measure { expression, .. }) in self.measures.iter().enumerate() {
             text += &format!("clforge_out[{index}] = (unsigned int){expression};\n");
         }
-        text + "}\n"
+        text += "}\n";
+        for (index, echo) in self.echoes.iter().enumerate() {
+            text += &echo.source(self.program, &format!("{KERNEL}_{index}"));
+        }
+        text
     }
 
     /// Runs the kernel of [`Layouts::source`], which `built` has.
@@ -160,7 +185,18 @@ impl Layouts {
             Subject::Layouts.check(Status::Unchecked, detail)
         });
         let measured = (!self.is_empty()).then(|| match self.measure(context, built) {
-            Ok(found) => self.judge(&found),
+            Ok(None) => Subject::Layouts.check(
+                Status::Unchecked,
+                "a kernel that is passed values wrote nothing",
+            ),
+            Ok(Some(faults)) => {
+                let structs = count(self.records, "struct");
+                let signatures = count(self.echoes.len(), "signature");
+                let passed = format!(
+                    "{structs} measured on the device, and values passed through {signatures}"
+                );
+                Subject::Layouts.judge(faults, passed)
+            }
             Err(error) => {
                 let detail = format!("the kernel that measures structs did not run: {error}");
                 Subject::Layouts.check(Status::Failed, detail)
@@ -169,23 +205,39 @@ impl Layouts {
         measured.into_iter().chain(left_out).collect()
     }
 
-    fn measure(&self, context: &Context, built: &opencl3::program::Program) -> Result<Vec<u32>> {
-        let kernel =
-            opencl3::kernel::Kernel::create(built, KERNEL).map_err(api::cannot("create it"))?;
+    /// Gives the faults, unless there is nothing to judge by.
+    fn measure(
+        &self,
+        context: &Context,
+        built: &opencl3::program::Program,
+    ) -> Result<Option<Vec<String>>> {
+        let create = |name: &str| {
+            opencl3::kernel::Kernel::create(built, name).map_err(api::cannot("create it"))
+        };
         let mut found = vec![u32::MAX; self.measures.len()];
-        // SAFETY: the kernel writes one word for each measure.
-        unsafe { probe::run(context, &kernel, 1, &mut found) }?;
-        Ok(found)
-    }
-
-    fn judge(&self, found: &[u32]) -> Check {
+        if !found.is_empty() {
+            // SAFETY: the kernel writes one word for each measure.
+            unsafe { probe::run(context, &create(KERNEL)?, 1, &mut found) }?;
+        }
         let pairs = self.measures.iter().zip(found);
-        let wrong = pairs.filter(|(measure, found)| measure.expected as u32 != **found);
-        let faults = wrong.map(|(Measure { what, expected, .. }, found)| {
-            format!("{what} is {found} on the device and {expected} in Rust")
-        });
-        let passed = format!("{} measured on the device", count(self.records, "struct"));
-        Subject::Layouts.judge(faults.collect(), passed)
+        let wrong = pairs.filter(|(measure, found)| measure.expected as u32 != *found);
+        let mut faults: Vec<_> = wrong
+            .map(|(Measure { what, expected, .. }, found)| {
+                format!("{what} is {found} on the device and {expected} in Rust")
+            })
+            .collect();
+        // A value of the wrong size must not reach a driver that takes any.
+        if faults.is_empty() {
+            for (index, echo) in self.echoes.iter().enumerate() {
+                let kernel = create(&format!("{KERNEL}_{index}"))?;
+                let Some(mut misread) = echo.run(self.program, context, &kernel)? else {
+                    return Ok(None);
+                };
+                misread.retain(|fault| !faults.contains(fault));
+                faults.extend(misread);
+            }
+        }
+        Ok(Some(faults))
     }
 }
 

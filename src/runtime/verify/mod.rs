@@ -10,10 +10,11 @@ mod results;
 mod session;
 mod table;
 mod tolerance;
+mod values;
 
+#[cfg(feature = "build")]
+pub(crate) use report::Event;
 pub use report::{Check, DeviceReport, ProgramReport, Report, Status, Subject};
-#[cfg(feature = "cli")]
-pub(crate) use report::{Event, Listener};
 pub use results::{Comparison, Results, Run};
 pub(crate) use session::{Session, Step};
 pub use tolerance::{Element, Tolerance};
@@ -82,7 +83,9 @@ impl<'a> Verifier<'a> {
             match Session::open(index, facts, &self.options) {
                 Ok(mut session) => {
                     for step in Step::all(index.len()) {
-                        session.take(step, &mut report.programs[step.program]);
+                        session.take(step, &mut |event| {
+                            report.programs[step.program].record(event)
+                        });
                     }
                 }
                 Err(error) => report.error = Some(error.to_string()),

@@ -43,7 +43,7 @@ pub struct ProgramReport {
 
 /// One question about a program, and its answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "cli", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Check {
     /// The question.
@@ -58,7 +58,7 @@ pub struct Check {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(
     feature = "cli",
-    derive(serde::Serialize, serde::Deserialize),
+    derive(serde::Serialize),
     serde(rename_all = "lowercase")
 )]
 #[non_exhaustive]
@@ -71,7 +71,8 @@ pub enum Subject {
     Kernels,
     /// Does the driver describe the arguments as the interface does?
     Arguments,
-    /// Do structs have the same size, alignment and offsets on the device as in Rust?
+    /// Do structs have the same size, alignment and offsets on the device as in Rust, and do
+    /// values arrive in a kernel as they were passed?
     Layouts,
 }
 
@@ -79,7 +80,7 @@ pub enum Subject {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(
     feature = "cli",
-    derive(serde::Serialize, serde::Deserialize),
+    derive(serde::Serialize),
     serde(rename_all = "lowercase")
 )]
 pub enum Status {
@@ -92,33 +93,13 @@ pub enum Status {
 }
 
 /// A piece of a [`ProgramReport`], handed over as soon as it is known.
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Event {
-    Loaded(
-        #[cfg_attr(feature = "cli", serde(with = "KindForm"))] Kind,
-        Duration,
-    ),
+    /// The driver is about to be asked for this, which is to blame if no more is heard.
+    #[cfg_attr(not(feature = "build"), allow(dead_code))]
+    Starting(Subject, String),
+    Loaded(Kind, Duration),
     Checked(Check),
     PassedOver(String),
-}
-
-/// Follows the work on one program.
-pub(crate) trait Listener {
-    /// The driver is about to be asked for this, which is to blame if no more is heard.
-    fn starting(&mut self, _: Subject, _action: &str) {}
-
-    fn record(&mut self, event: Event);
-}
-
-#[cfg(feature = "cli")]
-#[derive(serde::Serialize, serde::Deserialize)]
-#[serde(remote = "Kind")]
-enum KindForm {
-    Source,
-    Spirv,
-    Spir,
-    Binary,
-    Cache,
 }
 
 impl Subject {
@@ -210,11 +191,9 @@ impl ProgramReport {
         let checks = self.checks.iter().filter(|check| check.subject == subject);
         checks.map(|check| check.status).max()
     }
-}
-
-impl Listener for ProgramReport {
-    fn record(&mut self, event: Event) {
+    pub(crate) fn record(&mut self, event: Event) {
         match event {
+            Event::Starting(..) => {}
             Event::Loaded(kind, time) => self.loaded = Some((kind, time)),
             Event::Checked(check) => self.checks.push(check),
             Event::PassedOver(reason) => self.passed_over.push(reason),

@@ -2,7 +2,7 @@
 
 use super::kernels::{self, Kernels};
 use super::layouts::Layouts;
-use super::report::{Event, Listener};
+use super::report::Event;
 use super::{Check, Status, Subject, arguments};
 use crate::error::{Error, Result};
 use crate::pack::{Artifact, Entry, Index, Kind};
@@ -13,12 +13,11 @@ use std::{collections::BTreeMap, sync::Arc};
 
 /// One piece of work on one program.
 #[derive(Clone, Copy)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Step {
     /// The program's position in the pack.
     pub(crate) program: usize,
     /// Whether this is the timed load, rather than the checks.
-    timed: bool,
+    pub(crate) timed: bool,
 }
 
 impl Step {
@@ -38,6 +37,13 @@ pub(crate) struct Session<'a> {
     context: Context,
 }
 
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        let _alone = self.facts.lock();
+        self.left.clear();
+    }
+}
+
 impl<'a> Session<'a> {
     pub(crate) fn open(
         index: &'a Index,
@@ -53,15 +59,16 @@ impl<'a> Session<'a> {
         })
     }
 
-    /// Takes a step, which always begins with [`Listener::starting`].
-    pub(crate) fn take(&mut self, step: Step, listener: &mut dyn Listener) {
-        listener.starting(Subject::Artifacts, "loading it");
+    /// Takes a step, whose first event is always [`Event::Starting`].
+    pub(crate) fn take(&mut self, step: Step, listener: &mut dyn FnMut(Event)) {
+        let _alone = self.facts.lock();
+        listener(Event::Starting(Subject::Artifacts, "loading it".to_owned()));
         if step.timed {
             if let Some(left) = self.load(step.program, listener).transpose() {
                 self.left.insert(step.program, left);
             }
         } else if let Err(error) = self.check(step.program, listener) {
-            listener.record(Event::Checked(
+            listener(Event::Checked(
                 Subject::Artifacts.check(Status::Failed, error.to_string()),
             ));
         }
@@ -76,19 +83,19 @@ impl<'a> Session<'a> {
         Ok((entry, options))
     }
 
-    fn load(&self, position: usize, listener: &mut dyn Listener) -> Result<Option<Kernels>> {
+    fn load(&self, position: usize, listener: &mut dyn FnMut(Event)) -> Result<Option<Kernels>> {
         let (entry, options) = self.program(position)?;
         let (loaded, kernels) =
             load::load(&Target::of(&self.context)?, &self.facts, &entry, &options)?;
         let kind = loaded.report.loaded_from();
-        listener.record(Event::Loaded(kind, loaded.report.time()));
+        listener(Event::Loaded(kind, loaded.report.time()));
         let shows_all = kind == Kind::Source
             && Layouts::of(&entry.interface).is_empty()
             && arguments::check("", kind, &entry.interface, &kernels, &self.facts).is_some();
         Ok(shows_all.then_some(kernels))
     }
 
-    fn check(&mut self, position: usize, listener: &mut dyn Listener) -> Result<()> {
+    fn check(&mut self, position: usize, listener: &mut dyn FnMut(Event)) -> Result<()> {
         let left = self.left.remove(&position).transpose();
         let (entry, options) = self.program(position)?;
         let mut inspection = Inspection {
@@ -121,13 +128,17 @@ struct Inspection<'a> {
     /// The same, but making the driver keep its description of the arguments.
     described: Recipe<'a>,
     seen: Vec<(Subject, Status)>,
-    listener: &'a mut dyn Listener,
+    listener: &'a mut dyn FnMut(Event),
 }
 
 impl Inspection<'_> {
+    fn starting(&mut self, subject: Subject, action: &str) {
+        (self.listener)(Event::Starting(subject, action.to_owned()));
+    }
+
     fn report(&mut self, check: Check) {
         self.seen.push((check.subject, check.status));
-        self.listener.record(Event::Checked(check));
+        (self.listener)(Event::Checked(check));
     }
 
     /// Comes after the artifacts, since only a build tells whether an unlisted feature is needed.
@@ -151,7 +162,11 @@ impl Inspection<'_> {
     /// `from_source` has the kernels of the plain source, if another build would show no more.
     fn artifacts(&mut self, from_source: Option<&Kernels>) {
         let entry = self.entry;
-        for (part, blob) in [("its defines", &entry.prelude), ("its guard", &entry.guard)] {
+        for (part, blob) in [
+            ("its defines", &entry.prelude),
+            ("its guard", &entry.guard),
+            ("its constants", &entry.constants),
+        ] {
             if let Err(error) = blob.get() {
                 self.failed(part, &error);
             }
@@ -159,8 +174,7 @@ impl Inspection<'_> {
         let mut misfits = Vec::new();
         for artifact in &entry.artifacts {
             let label = label(artifact);
-            self.listener
-                .starting(Subject::Artifacts, &format!("building its {label}"));
+            self.starting(Subject::Artifacts, &format!("building its {label}"));
             if let Err(error) = artifact.blob.get() {
                 self.failed(&label, &error);
             } else if let Some(reason) = self.recipe.misfit(self.context, artifact) {
@@ -181,7 +195,7 @@ impl Inspection<'_> {
             self.report(Subject::Artifacts.check(Status::Failed, misfits.join("\n")));
         } else {
             for reason in misfits {
-                self.listener.record(Event::PassedOver(reason));
+                (self.listener)(Event::PassedOver(reason));
             }
         }
     }
@@ -195,8 +209,7 @@ impl Inspection<'_> {
             self.loaded(label, &built.kernels, Kind::Source);
             return self.measure(&layouts, &built);
         }
-        self.listener
-            .starting(Subject::Artifacts, "building its source");
+        self.starting(Subject::Artifacts, "building its source");
         match self.recipe.build(self.context, artifact) {
             Ok(plain) => {
                 let present = kernels::pairs(program, &plain.kernels).map(|(kernel, _)| kernel);
@@ -224,6 +237,7 @@ impl Inspection<'_> {
                         .split_inclusive('\n')
                         .filter(|line| line.starts_with("#undef ")),
                 );
+                let layouts = layouts.without_values();
                 if let Ok(built) = self.instrumented(&unguarded, &layouts) {
                     self.compare(label, &built.kernels, Kind::Source);
                     self.measure(&layouts, &built);
@@ -232,16 +246,14 @@ impl Inspection<'_> {
         }
     }
 
-    fn instrumented(&mut self, source: &str, layouts: &Layouts) -> Result<Built> {
-        self.listener
-            .starting(Subject::Artifacts, "building its source");
+    fn instrumented(&mut self, source: &str, layouts: &Layouts<'_>) -> Result<Built> {
+        self.starting(Subject::Artifacts, "building its source");
         let artifact = Artifact::source(source.to_owned() + &layouts.source());
         self.described.build(self.context, &artifact)
     }
 
-    fn measure(&mut self, layouts: &Layouts, built: &Built) {
-        self.listener
-            .starting(Subject::Layouts, "measuring its structs");
+    fn measure(&mut self, layouts: &Layouts<'_>, built: &Built) {
+        self.starting(Subject::Layouts, "measuring its structs");
         for check in layouts.check(self.context, &built.program) {
             self.report(check);
         }
@@ -261,7 +273,7 @@ impl Inspection<'_> {
             {
                 let name = &kernel.name;
                 let reason = format!("{label}: kernel `{name}` exists only under `{condition}`");
-                self.listener.record(Event::PassedOver(reason));
+                (self.listener)(Event::PassedOver(reason));
             }
         }
         self.compare(label, kernels, kind);
@@ -269,7 +281,7 @@ impl Inspection<'_> {
 
     fn compare(&mut self, label: &str, kernels: &Kernels, kind: Kind) {
         let program = &self.entry.interface;
-        self.listener.starting(
+        self.starting(
             Subject::Kernels,
             &format!("querying the kernels of its {label}"),
         );

@@ -60,9 +60,15 @@ fn it_reruns_when_a_source_changes_and_only_then() {
 }
 
 /// Runs as a build script would, in `root`, with settings that `CASE` chooses.
-fn script(root: &Path, case: &str) -> Command {
+pub fn script(root: &Path, case: &str) -> Command {
     static SCRIPT: LazyLock<PathBuf> = LazyLock::new(|| {
-        let project = Project::new("script");
+        // A test that runs on each driver comes here from processes of its own.
+        let name = if std::env::var_os("CLFORGE_TEST_DRIVER").is_some() {
+            "driver-script"
+        } else {
+            "script"
+        };
+        let project = Project::new(name);
         let main = r#"fn main() {
             let mut build = clforge::Build::new();
             build.dir("kernels");
@@ -70,7 +76,8 @@ fn script(root: &Path, case: &str) -> Command {
                 "define" => build.define("A", "1\ncargo::error=injected"),
                 "option" => build.option("-Xclang -load"),
                 "derive" => build.derive("Hash)] struct Evil; #[derive(Debug"),
-                "type" => build.bind_type("Missing"),
+                "single" => build.option("-cl-single-precision-constant"),
+            "type" => build.bind_type("Missing"),
                 "enum" => build.map_type("enum mode", "crate::Mode"),
                 "exclude" => build.exclude("kernels/broken.cl"),
                 _ => &mut build,

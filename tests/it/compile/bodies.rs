@@ -52,3 +52,43 @@ fn a_clang_that_cannot_read_opencl_is_passed_over() {
         &["a.cl:1:37: error: use of undeclared"],
     );
 }
+
+#[test]
+fn the_strict_variable_means_the_same_to_every_command() {
+    let folder = tree(&[
+        ("good.cl", super::SCALE),
+        ("bad.cl", &super::SCALE.replace('2', "missing")),
+    ]);
+    let folder = folder.path();
+    assert_has(
+        &forge(folder, "compile bad.cl -o lenient").ok().stderr,
+        &["missing", "CLFORGE_STRICT=1"],
+    );
+    for words in [
+        "check bad.cl",
+        "compile bad.cl -o p",
+        "compile lenient -o p",
+    ] {
+        assert_has(
+            &forge(folder, words)
+                .env("CLFORGE_STRICT", "1")
+                .fails()
+                .stderr,
+            &["bad.cl:1:", "missing"],
+        );
+    }
+    for words in ["check good.cl", "compile good.cl -o p"] {
+        let mut command = forge(folder, words);
+        command
+            .env("CLFORGE_STRICT", "1")
+            .env("CLFORGE_CLANG", "none");
+        assert_has(&command.fails().stderr, &["strict checking needs clang"]);
+    }
+    assert!(!folder.join("p").exists());
+    let broken = super::script(folder.join("clang"), "exit 1");
+    let json = forge(folder, "check bad.cl --json")
+        .env("CLFORGE_CLANG", broken)
+        .ok()
+        .json();
+    assert_eq!(json["bodies_checked"], false);
+}

@@ -18,6 +18,7 @@ fn spirv_loads_on(driver: Driver) {
     let modules: Vec<_> = fs::read_dir(folder.join("out"))
         .unwrap()
         .flatten()
+        .filter(|file| file.path().extension().is_some())
         .collect();
     assert_eq!(modules.len(), 36);
     for module in modules {

@@ -8,10 +8,13 @@ mod command;
 mod darktable;
 mod macros;
 mod others;
+mod outputs;
 mod results;
 mod rig;
+mod secrets;
 mod shipping;
 mod spirv;
+mod staleness;
 
 use crate::support::{Run, clforge, write};
 use std::os::unix::fs::PermissionsExt;

@@ -213,3 +213,30 @@ fn no_name_or_value_of_the_users_reaches_a_command_line() {
         "{calls}"
     );
 }
+
+#[test]
+fn a_module_has_the_version_that_was_asked_for() {
+    let source = "constant int table[2] = { 1, 2 };
+        kernel void k(global int *x) { local int shared[2]; shared[*x] = table[get_global_id(0)]; *x = *shared; }";
+    let folder = tree(&[("a.cl", source)]);
+    let folder = folder.path();
+    forge(folder, "compile a.cl --emit source,spirv -o lowest").ok();
+    for minor in [0, 2, 4] {
+        let words = format!("compile lowest --emit spirv --spirv-version 1.{minor} -o p");
+        forge(folder, &words).env("CLFORGE_CLANG", "clang-15").ok();
+        assert_has(
+            &forge(folder, "inspect p --extract out").ok().stdout,
+            &[&format!("SPIR-V 1.{minor}")],
+        );
+        let newest = if minor == 0 {
+            "out/a.spv"
+        } else {
+            "out/a.2.spv"
+        };
+        assert_eq!(
+            std::fs::read(folder.join(newest)).unwrap()[4..8],
+            [0, minor, 1, 0]
+        );
+        forge(folder, "verify p").on(Driver::Intel).ok();
+    }
+}

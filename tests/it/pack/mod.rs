@@ -66,8 +66,8 @@ fn newer_versions_and_huge_sizes_are_refused() {
     for (offset, bytes, message) in [
         (
             8,
-            &[2][..],
-            "format version 2, and this clforge reads version 1",
+            &[3][..],
+            "format version 3, and this clforge reads versions 1 to 2",
         ),
         (12, &[0xff; 8], "not 18446744073709551615"),
         (20, &[0xff; 8], "damaged"),

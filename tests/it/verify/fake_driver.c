@@ -7,6 +7,7 @@
  *   FAKE_CRASH, FAKE_HANG, FAKE_FAIL   a point at which to crash, to hang or to return an error
  *   FAKE_CODE                          the error, by default CL_OUT_OF_RESOURCES
  *   FAKE_NAME, FAKE_TYPE               the device's name, and `gpu` or `cpu`
+ *   FAKE_PLATFORM                      the platform's name
  *   FAKE_VERSION, FAKE_DRIVER_VERSION  the device's and the driver's version strings
  *   FAKE_IL, FAKE_EXTENSIONS           what the device advertises
  *   FAKE_ARGS                          the number of arguments that kernels claim, not the source's
@@ -150,7 +151,7 @@ static cl_int get_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *co
 
 static cl_int platform_info(cl_platform_id platform, QUERY) {
     switch (what) {
-    case CL_PLATFORM_NAME: TEXT("Fake Platform");
+    case CL_PLATFORM_NAME: TEXT(setting("FAKE_PLATFORM", "Fake Platform"));
     case CL_PLATFORM_VENDOR: TEXT("clforge tests");
     case CL_PLATFORM_VERSION: TEXT("OpenCL 3.0 fake");
     case CL_PLATFORM_PROFILE: TEXT("FULL_PROFILE");

@@ -139,6 +139,7 @@ fn every_load_is_timed_before_any_check_and_the_source_is_built_twice_at_most() 
     let created: Vec<_> = log
         .lines()
         .filter_map(|line| line.strip_prefix("kernel:source:"))
+        .filter(|name| !name.starts_with("clforge_"))
         .collect();
     assert_eq!(created, ["first", "second", "third"].repeat(2));
     assert_eq!(log.matches("build:").count(), 6);

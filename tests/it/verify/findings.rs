@@ -377,3 +377,48 @@ fn a_requirement_that_is_only_apparent_fails_nothing() {
         &["cl_khr_fp16", "cl_khr_int64_base_atomics", "yet it builds"],
     );
 }
+
+#[test]
+fn a_driver_that_misreads_a_value_fails_the_verifier() {
+    let source = "typedef struct __attribute__((packed)) { uchar tag; uint count; } tight;
+        typedef struct { char a; float3 b; union { short c[9]; long d; }; } loose;
+        kernel void packed(global uint *out, tight t) { *out = t.count; }
+        kernel void others(global uint *out, loose l, char2 c) {}
+        kernel void numbers(uchar a, long4 b, float c) {}";
+    let kernels = Kernels::packed(&[("a.cl", source)]);
+    let report = kernels
+        .verify(&["--json"])
+        .on(Driver::Rusticl)
+        .fails()
+        .json();
+    let failed = details(program(&report, "a"), "layouts", "failed");
+    assert_has(&failed, &["`tight.count` is misread when passed by value"]);
+    assert_eq!(failed.lines().count(), 1);
+    for driver in [Driver::Pocl, Driver::Intel, Driver::Oclgrind] {
+        let report = kernels.verify(&["--json"]).on(driver).ok().json();
+        assert_has(
+            &details(program(&report, "a"), "layouts", "passed"),
+            &["through 3 signatures"],
+        );
+    }
+}
+
+#[test]
+fn the_command_checks_only_the_devices_that_the_variable_allows() {
+    let kernels = Kernels::packed(&[("a.cl", super::SCALE)]);
+    let verify = |value| {
+        kernels
+            .verify(&[])
+            .on(Driver::Pocl)
+            .env("CLFORGE_DEVICE", value)
+            .run()
+    };
+    assert_has(
+        &verify("nonsense").stderr,
+        &["no OpenCL device matches `nonsense`"],
+    );
+    assert_eq!(
+        (verify("nonsense").code, verify("pocl:").code),
+        (Some(1), Some(0))
+    );
+}

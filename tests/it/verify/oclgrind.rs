@@ -98,3 +98,49 @@ fn a_command_that_fails_or_never_uses_opencl_is_not_verified() {
         .fails();
     assert_has(&ran.stderr, &["install Oclgrind"]);
 }
+
+/// Runs this test again under `clforge verify --oclgrind`, and gives the verdict.
+fn verdict(kernels: &Kernels, names: &str) -> crate::support::Ran {
+    let test = this_test();
+    let mut verify = kernels.clforge(&["verify", "--oclgrind", "--json", "--"], &[]);
+    verify.arg(test.get_program()).args(test.get_args());
+    verify
+        .env("CLFORGE_TEST_KERNEL", names)
+        .on(Driver::Pocl)
+        .run()
+}
+
+#[test]
+fn kernels_that_run_on_several_threads_get_the_right_verdict() {
+    if let Ok(names) = env::var("CLFORGE_TEST_KERNEL") {
+        assert_eq!(env::var("RUST_TEST_THREADS").unwrap(), "1");
+        return std::thread::scope(|scope| {
+            names
+                .split(' ')
+                .for_each(|name| drop(scope.spawn(|| launch(name).unwrap())));
+        });
+    }
+    let kernels = Kernels::packed(&[("faults.cl", SOURCE), ("inc/put.h", HEADER)]);
+    for _ in 0..5 {
+        let sound = verdict(&kernels, "good good good good");
+        assert_eq!(sound.code, Some(0), "{}", sound.text());
+        let findings = &verdict(&kernels, "good beyond good good").json()["findings"];
+        assert_eq!(
+            (&findings[0]["kernel"], &findings[0]["times"]),
+            (&json!("beyond"), &json!(2))
+        );
+    }
+}
+
+#[test]
+fn code_that_oclgrinds_optimiser_breaks_is_verified() {
+    if let Ok(kernel) = env::var("CLFORGE_TEST_KERNEL") {
+        return launch(&kernel).unwrap();
+    }
+    let source = "inline uint turn(uint x) { return (x << 7) | (x >> 25); }
+        kernel void turned(global int *out) { out[get_global_id(0)] = turn(out[get_global_id(0)]); }";
+    let kernels = Kernels::packed(&[("faults.cl", source)]);
+    let ran = verdict(&kernels, "turned");
+    assert_eq!(ran.code, Some(0), "{}", ran.text());
+    kernels.verify(&[]).on(Driver::Oclgrind).ok();
+}

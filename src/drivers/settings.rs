@@ -1,0 +1,76 @@
+//! The environment variables that may change what a driver's compiler makes.
+//!
+//! Drivers gain variables with every release, so a list of those that matter would always miss
+//! some. Each driver has whole families instead, less the members that are known to be harmless.
+
+use super::table::{DRIVERS, Driver};
+use crate::host::Env;
+use crate::pack::Digest;
+use std::ffi::OsString;
+
+/// These choose a loader, a device or a folder, or make a driver talk. None changes its code.
+const HARMLESS: &[&str] = &[
+    "*_CACHE",
+    "*_CACHE_*",
+    "*_DIR",
+    "*_HOME",
+    "*_LOG",
+    "*_LOG_FILE",
+    "*_LOG_LEVEL",
+    "*_ROOT",
+    "*_VISIBLE_DEVICES",
+    "OCL_ICD_*",
+    "OPENCL_DYLIB_PATH",
+    "OPENCL_VENDOR_PATH",
+];
+
+/// Makes Intel's GPU driver read hundreds of variables that share no prefix, all in camel case.
+const INTEL_DEBUG_KEYS: &str = "NEOReadDebugKeys";
+
+impl Driver {
+    /// Its variables that are set and may matter, sorted, each with a hash of its value.
+    pub(crate) fn settings(&self, env: &Env) -> Vec<Digest> {
+        let variables = self.variables(env).into_iter();
+        variables
+            .map(|(name, value)| Digest::of(name, value.as_encoded_bytes()))
+            .collect()
+    }
+
+    /// As [`Driver::settings`], with the values themselves.
+    pub(crate) fn variables(&self, env: &Env) -> Vec<(String, OsString)> {
+        let mut names = env.names("");
+        let has_debug_keys = names.iter().any(|name| name == INTEL_DEBUG_KEYS);
+        names.retain(|name| self.reads(name, has_debug_keys));
+        names.sort();
+        let with_value = |name: String| Some((name.clone(), env.raw(&name)?));
+        names.into_iter().filter_map(with_value).collect()
+    }
+
+    /// Those of some recorded settings that are this driver's.
+    pub(crate) fn own_settings<'a>(&self, recorded: &'a [Digest]) -> Vec<&'a Digest> {
+        let has_debug_keys = recorded.iter().any(|it| it.name == INTEL_DEBUG_KEYS);
+        let own = recorded
+            .iter()
+            .filter(|it| self.reads(&it.name, has_debug_keys));
+        own.collect()
+    }
+
+    fn reads(&self, name: &str, has_debug_keys: bool) -> bool {
+        // Most unknown drivers are built from the parts of known ones.
+        let rows = if self.is_known() {
+            std::slice::from_ref(self)
+        } else {
+            DRIVERS
+        };
+        let in_family = |row: &Self| {
+            let is_debug_key = has_debug_keys
+                && row.families.contains(&"NEO")
+                && name.starts_with(char::is_uppercase)
+                && name.contains(char::is_lowercase);
+            is_debug_key || row.families.iter().any(|family| name.starts_with(family))
+        };
+        let mut harmless = rows.iter().flat_map(|row| row.harmless).chain(HARMLESS);
+        (in_family(self) || rows.iter().any(in_family))
+            && !harmless.any(|pattern| super::matches(pattern, name))
+    }
+}

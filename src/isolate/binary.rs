@@ -1,0 +1,79 @@
+//! Asks a driver for a binary, in a process for each program, so that several compile at once and
+//! a crash or a hang is blamed on the right one.
+//!
+//! PoCL's binary is an archive of the program's folder in PoCL's cache, and variables decide what
+//! is compiled into that folder. Other drivers ignore those variables.
+
+use super::job::{Job, ListedDevice};
+use super::worker::Worker;
+use crate::compile::Scratch;
+use crate::drivers::Driver;
+use crate::error::Result;
+use crate::pack::{Artifact, Entry};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// The devices that a selector matches, or the default one for an empty selector.
+pub(crate) fn devices_for_binaries(selector: &str, timeout: Duration) -> Result<Vec<ListedDevice>> {
+    let job = match selector {
+        "" => Job::DefaultDevice,
+        _ => Job::Devices {
+            selectors: vec![selector.to_owned()],
+        },
+    };
+    let cache = Scratch::new(&neutral_folder())?;
+    Ok(with_cache(timeout, &cache).ask(&job)??)
+}
+
+/// One binary to make.
+pub(crate) struct BinaryRequest<'a> {
+    pub(crate) device: &'a ListedDevice,
+    pub(crate) entry: &'a Entry,
+    /// The work-group sizes that it should be ready for.
+    pub(crate) local_sizes: Vec<[u64; 3]>,
+    pub(crate) without_source: bool,
+}
+
+impl BinaryRequest<'_> {
+    pub(crate) fn make(&self, timeout: Duration) -> Result<Artifact> {
+        let job = Job::Binary {
+            selector: self.device.selector.clone(),
+            entry: Box::new(self.entry.clone()),
+            without_source: self.without_source,
+        };
+        let cache = Scratch::new(&neutral_folder())?;
+        let worker = with_cache(timeout, &cache);
+        let driver = Driver::of(&self.device.identity.platform_name);
+        if !driver.specialises_at_launch || self.local_sizes.is_empty() {
+            return Ok(worker.ask(&job)??);
+        }
+        // For each size, PoCL has code with and without an offset, for small and for large grids.
+        // One process compiles for one sort of grid, and the second finds the work of the first.
+        let for_grid = |grid: &str| -> Result<Artifact> {
+            let versions = self.local_sizes.iter().flat_map(|[x, y, z]| {
+                ["", "-goffs0"].map(|offset| format!("{x}-{y}-{z}{offset}{grid}"))
+            });
+            let versions = versions.collect::<Vec<_>>().join(",");
+            Ok(worker
+                .clone()
+                .env("POCL_BINARY_SPECIALIZE_WG", versions)
+                .ask(&job)??)
+        };
+        for_grid("-smallgrid")?;
+        for_grid("")
+    }
+}
+
+fn with_cache(timeout: Duration, cache: &Scratch) -> Worker {
+    Worker::new(timeout)
+        .env("POCL_KERNEL_CACHE", "1")
+        .env("POCL_CACHE_DIR", cache.path())
+}
+
+/// A place for PoCL's cache whose path, which it writes into binaries, says nothing of the user.
+fn neutral_folder() -> PathBuf {
+    match Path::new("/tmp") {
+        shared if cfg!(unix) && shared.is_dir() => shared.to_owned(),
+        _ => std::env::temp_dir(),
+    }
+}

@@ -1,0 +1,57 @@
+//! The doctor's examination, with each question in a process of its own.
+
+use super::each_driver::{self, Alone, Answers};
+use super::job::{Job, ListedDevice};
+use super::worker::Worker;
+use crate::compile::Scratch;
+use crate::error::Result;
+use crate::host::Env;
+use crate::interface::Version;
+use crate::runtime::health::{Examination, Feature, Report};
+use std::time::Duration;
+
+/// As `Doctor::run`, but a driver that crashes, or takes longer than `timeout`, is a finding.
+pub(crate) fn examine(env: &Env, minimum: Version, timeout: Duration) -> Result<Report> {
+    // With no scratch folder every question would fail, and the drivers would get the blame.
+    Scratch::new(&std::env::temp_dir())?;
+    let worker = Worker::new(timeout);
+    let mut examination = Examination::begin(env, |library| {
+        let library = library.to_owned();
+        let (platforms, error): (u32, Option<String>) =
+            worker.ask(&Job::LoadDriver { library })??;
+        Ok(error.map_or(Ok(platforms), Err))
+    });
+    // A driver that is already known to be fatal would only cost another timeout.
+    let (libraries, is_hopeless) = (examination.working_libraries(), examination.any_fatal());
+    match each_driver::ask(&worker, &Job::Platforms, libraries, is_hopeless)? {
+        Answers::Together(platforms) => {
+            let default = || {
+                let devices: Vec<ListedDevice> = worker.ask(&Job::DefaultDevice)??;
+                Ok(devices.into_iter().map(|device| device.selector).collect())
+            };
+            examination.add_all(platforms, &default, &trial_by(&worker));
+        }
+        Answers::Apart(fault, drivers) => {
+            for Alone {
+                library,
+                worker,
+                answer,
+            } in drivers
+            {
+                examination.add_alone(&library, answer.map_err(Into::into), &trial_by(&worker));
+            }
+            if let Some(fault) = fault {
+                examination.failed_together(&fault.into());
+            }
+        }
+    }
+    Ok(examination.conclude(minimum))
+}
+
+fn trial_by(worker: &Worker) -> impl Fn(&str, Feature) -> Result<()> {
+    |selector, feature| {
+        let selector = selector.to_owned();
+        let ended = worker.run::<bool>(&Job::Trial { selector, feature })?;
+        ended.fault.map_or(Ok(()), |fault| Err(fault.into()))
+    }
+}

@@ -1,0 +1,148 @@
+//! The work that is done in a child process.
+
+use crate::compile;
+use crate::error::Result;
+use crate::host::Env;
+use crate::pack::wire::{self, wire_enum, wire_struct};
+use crate::pack::{Artifact, Blob, Entry, Identity, Kind};
+use crate::runtime::health::{self, Feature};
+use crate::runtime::verify::{Session, Step};
+use crate::runtime::{LoadOptions, Programs, device, load::device_binary, setup};
+use opencl3::device::Device;
+use std::mem::ManuallyDrop;
+
+/// Everything that runs a driver's code. Each variant says what it sends back.
+pub(super) enum Job {
+    /// The number of a driver's platforms, and why it will not load if it will not.
+    LoadDriver { library: String },
+    /// A `Vec<Platform>`.
+    Platforms,
+    /// A `Vec<ListedDevice>`: those that any selector matches, or all that the user allows.
+    Devices { selectors: Vec<String> },
+    /// A `Vec<ListedDevice>` of one.
+    DefaultDevice,
+    /// Nothing.
+    Trial { selector: String, feature: Feature },
+    /// Each `Event`, with the position of its step.
+    Verify {
+        pack: Blob,
+        selector: String,
+        defines: Vec<(String, String)>,
+        steps: Vec<Step>,
+    },
+    /// An `Artifact`.
+    Binary {
+        selector: String,
+        entry: Box<Entry>,
+        without_source: bool,
+    },
+}
+
+wire_enum!(Job: 0 LoadDriver { library }, 1 Platforms, 2 Devices { selectors }, 3 DefaultDevice,
+    4 Trial { selector, feature }, 5 Verify { pack, selector, defines, steps },
+    6 Binary { selector, entry, without_source });
+
+/// What is known of a device outside the process that has it open.
+pub(crate) struct ListedDevice {
+    /// What selects it in another child.
+    pub(super) selector: String,
+    pub(crate) identity: Identity,
+    pub(crate) extensions: Vec<String>,
+    pub(crate) takes_spirv: bool,
+}
+
+wire_struct!(ListedDevice: selector, identity, extensions, takes_spirv);
+
+impl Job {
+    /// Does the work. `send` takes a message, as [`wire::to_bytes`] writes it.
+    pub(super) fn work(self, send: &dyn Fn(Vec<u8>)) -> Result<()> {
+        let env = Env::current();
+        match self {
+            Self::LoadDriver { library } => {
+                let loaded = setup::count_platforms(&library);
+                send(wire::to_bytes(&(loaded.clone().unwrap_or(0), loaded.err())));
+            }
+            Self::Platforms => send(wire::to_bytes(&health::platforms())),
+            Self::Devices { selectors } => send(listing(&device::matching_any(&env, &selectors)?)),
+            Self::DefaultDevice => send(listing(&[device::choose(&env, || Ok(Vec::new()))?])),
+            Self::Trial { selector, feature } => health::try_feature(&selector, feature)?,
+            Self::Verify {
+                pack,
+                selector,
+                defines,
+                steps,
+            } => {
+                let programs = Programs::from_bytes(pack.get()?.to_vec())?;
+                let options = with_defines(&defines);
+                let facts = device::selected(&selector)?;
+                // A crash in closing the context would be blamed on the last program.
+                let mut session =
+                    ManuallyDrop::new(Session::open(programs.index()?, facts, &options)?);
+                for (position, step) in steps.into_iter().enumerate() {
+                    session.take(step, &mut |event| send(wire::to_bytes(&(position, event))));
+                }
+            }
+            Self::Binary {
+                selector,
+                entry,
+                without_source,
+            } => {
+                let device = device::selected(&selector)?.device;
+                send(wire::to_bytes(&from_best_origin(
+                    device,
+                    &entry,
+                    without_source,
+                )?));
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn with_defines(defines: &[(String, String)]) -> LoadOptions {
+    let defines = defines.iter();
+    defines.fold(LoadOptions::new(), |all, (name, value)| {
+        all.define(name, value)
+    })
+}
+
+fn listing(devices: &[device::Listed]) -> Vec<u8> {
+    let listed = devices.iter().map(|device| ListedDevice {
+        selector: device.selector(),
+        identity: device.facts.identity.clone(),
+        extensions: [&device.facts.extensions[..], &device.facts.features].concat(),
+        takes_spirv: device.facts.spirv.is_some(),
+    });
+    wire::to_bytes(&listed.collect::<Vec<_>>())
+}
+
+/// A binary holds the IR that it came from. So one that must not give the source away is made from
+/// SPIR-V or SPIR, which have no local names, if the driver takes either.
+fn from_best_origin(device: Device, entry: &Entry, without_source: bool) -> Result<Artifact> {
+    let has_source = entry.source().is_some();
+    let mut failure = None;
+    for kind in [Kind::Spirv, Kind::Spir] {
+        let has_kind = entry.artifacts.iter().any(|it| it.kind() == kind);
+        if has_kind && (without_source || !has_source) {
+            match device_binary(device, entry, kind) {
+                Ok(made) => {
+                    return Ok(Artifact {
+                        discreet: true,
+                        ..made
+                    });
+                }
+                Err(error) => failure = failure.or(Some(error)),
+            }
+        }
+    }
+    let made = match failure {
+        Some(error) if !has_source => return Err(error),
+        _ => device_binary(device, entry, Kind::Source)?,
+    };
+    let discreet = compile::reveals_nothing(made.blob.get()?, None);
+    match failure {
+        // That says more than the refusal of this binary would.
+        Some(error) if !discreet => Err(error),
+        _ => Ok(Artifact { discreet, ..made }),
+    }
+}

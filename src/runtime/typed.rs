@@ -1,0 +1,48 @@
+//! The program behind generated methods.
+
+use super::arg::Setter;
+use super::{Launch, Program};
+use crate::store::Hash;
+use std::fmt;
+
+/// A loaded program, and the one that the methods around it were generated for.
+///
+/// Bindings lend the program mutably, so safe code can put another in its place.
+#[derive(Clone)]
+pub struct Typed {
+    /// The program.
+    pub program: Program,
+    bound_to: Hash,
+}
+
+/// Binds methods to the program that has just been loaded for them.
+impl From<Program> for Typed {
+    fn from(program: Program) -> Self {
+        Self {
+            bound_to: program.origin,
+            program,
+        }
+    }
+}
+
+impl Typed {
+    /// Starts a launch of the interface's kernel at `index`.
+    #[inline]
+    pub fn launch<F>(&mut self, index: usize, args: F) -> Launch<'_, F>
+    where
+        F: for<'s, 'k> FnOnce(&'s mut Setter<'k>) -> &'s mut Setter<'k>,
+    {
+        let is_bound = self.program.origin.0 == self.bound_to.0;
+        Launch::new(
+            &mut self.program,
+            if is_bound { Some(index) } else { None },
+            args,
+        )
+    }
+}
+
+impl fmt::Debug for Typed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.program.fmt(f)
+    }
+}

@@ -1,0 +1,108 @@
+//! Changes that Cargo would not notice from the watched files alone, and the exported pack.
+
+use crate::support::{Project, Run, assert_has, clforge, tree};
+use std::os::unix::fs::symlink;
+use std::{fs, path::Path};
+
+const MAIN: &str = r#"
+mod kernels {
+    clforge::include_kernels!("kernels");
+}
+fn main() {
+    print!("{}", kernels::VALUE);
+}"#;
+
+#[test]
+fn a_header_that_appears_or_is_relinked_is_noticed_and_nothing_else() {
+    let project = Project::new("shadowed");
+    project
+        .build_rs(r#"clforge::Build::new().dir("kernels").include("local/headers").include(".").include("links").compile("kernels");"#)
+        .file("kernels/a.cl", "#include <value.h>\nkernel void k() {}\n")
+        .file("store/one.h", "#define VALUE 1\n")
+        .file("store/two.h", "#define VALUE 2\n")
+        .file("links/.keep", "")
+        .file("src/main.rs", MAIN);
+    let link = project.root.join("links/value.h");
+    symlink("../store/one.h", &link).unwrap();
+    let expect = |value: &str| {
+        assert_eq!(project.cargo(&["run"]).ok().stdout, value);
+        assert_has(
+            &project.cargo(&["build", "--verbose"]).ok().stderr,
+            &["Fresh shadowed"],
+        );
+    };
+    expect("1");
+    fs::remove_file(&link).unwrap();
+    symlink("../store/two.h", &link).unwrap();
+    expect("2");
+    project.file("value.h", "#define VALUE 3\n");
+    expect("3");
+    project.file("local/headers/value.h", "#define VALUE 4\n");
+    expect("4");
+}
+
+fn kernels_of(pack: &Path) -> String {
+    clforge().arg("inspect").arg(pack).ok().stdout
+}
+
+#[test]
+fn the_export_is_always_that_of_the_last_build() {
+    let project = Project::new("toggled");
+    project
+        .edit(
+            "Cargo.toml",
+            "[workspace]",
+            "[features]\nwide = []\n[workspace]",
+        )
+        .build_rs(
+            r#"let name = if cfg!(feature = "wide") { "wide" } else { "narrow" };
+            clforge::Build::new().dir("kernels").define("NAME", name).compile("kernels");"#,
+        )
+        .file("kernels/a.cl", "#define VALUE 1\nkernel void NAME() {}\n")
+        .file("src/main.rs", MAIN);
+    let export = project.root.join("exported/kernels.clpack");
+    let check = |features: &str| {
+        let mut cargo = project.cargo(&["check", "--verbose", "--features", features]);
+        cargo.env("CLFORGE_EXPORT_DIR", "exported").run()
+    };
+    for (features, kernel) in [("", "narrow"), ("wide", "wide"), ("", "narrow")] {
+        check(features);
+        assert_has(&kernels_of(&export), &[kernel]);
+        assert_has(&check(features).stderr, &["Fresh toggled"]);
+    }
+    fs::remove_file(&export).unwrap();
+    check("");
+    assert_has(&kernels_of(&export), &["narrow"]);
+    fs::write(&export, "notes").unwrap();
+    assert_has(&check("").stderr, &["clforge did not write"]);
+    assert_eq!(fs::read_to_string(&export).unwrap(), "notes");
+}
+
+#[test]
+fn two_crates_that_export_under_one_name_keep_both_packs() {
+    let folder = tree(&[
+        ("first/kernels/a.cl", "kernel void one() {}"),
+        ("second/kernels/a.cl", "kernel void two() {}"),
+    ]);
+    let exported = folder.path().join("exported");
+    let export = |name: &str| {
+        let mut script = super::build_script::script(&folder.path().join(name), "");
+        script
+            .env("CARGO_PKG_NAME", name)
+            .env("CLFORGE_EXPORT_DIR", &exported)
+            .ok()
+            .stdout
+    };
+    for _ in 0..2 {
+        assert!(!export("first").contains("warning"));
+        assert_has(
+            &export("second"),
+            &["warning=the crate `first` exports `kernels.clpack`"],
+        );
+        assert_has(&kernels_of(&exported.join("kernels.clpack")), &["one()"]);
+        assert_has(
+            &kernels_of(&exported.join("kernels.second.clpack")),
+            &["two()"],
+        );
+    }
+}

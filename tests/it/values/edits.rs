@@ -1,0 +1,95 @@
+//! Edited text and load-time options are held to the exported constants.
+
+use crate::runtime::rig::{Rig, assert_fails, pack};
+use crate::support::Driver::{Intel, Oclgrind, Pocl, Rusticl};
+use crate::support::{on_drivers, tree};
+use clforge::LoadOptions;
+
+const HEADER: &str = "#define TILE 16\n#define GAIN 2.0f\n#define MASK 0xffU\nenum { STEP = 3 };\n";
+const SOURCE: &str = "#include \"shared.h\"
+kernel void answer(global int *out) { *out = TILE * GAIN + STEP + (0 & MASK); }\n";
+
+#[test]
+fn an_edit_that_changes_an_exported_constant_is_refused() {
+    on_drivers(&[Pocl, Intel, Rusticl, Oclgrind], |_| {
+        let rig = Rig::new();
+        let programs = pack(
+            &[("a.cl", SOURCE), ("shared.h", HEADER)],
+            &["-D", "GIVEN=1"],
+        );
+        let source = programs.source("a").unwrap();
+        let load = |options| programs.load_with("a", &rig.context, &options);
+        let edit = |old, new| {
+            assert!(source.contains(old));
+            load(LoadOptions::new().text(source.replace(old, new)))
+        };
+        assert_eq!(rig.answer(&mut edit("+ STEP", "- STEP").unwrap()), 29);
+        assert_eq!(
+            rig.answer(&mut edit("TILE 16", "TILE (4 * 4)").unwrap()),
+            35
+        );
+        let bare = LoadOptions::new().text("kernel void answer(global int *out) { *out = 1; }");
+        assert_eq!(rig.answer(&mut load(bare).unwrap()), 1);
+        for (old, new, name) in [
+            ("TILE 16", "TILE 32", "`TILE`"),
+            ("TILE 16", "TILE 16L", "`TILE`"),
+            ("2.0f", "2.5f", "`GAIN`"),
+            ("2.0f", "2", "`GAIN`"),
+            ("0xffU", "0xff", "`MASK`"),
+            ("= 3", "= 4", "`STEP`"),
+            ("kernel", "#define GIVEN 2\nkernel", "`GIVEN`"),
+            (
+                "{ *out",
+                "{\n#undef TILE\n#define TILE 32\n*out = TILE;\n#undef TILE\n#define TILE 16\n*out",
+                "`TILE`",
+            ),
+        ] {
+            assert_fails(edit(old, new), &["does not match its bindings", name]);
+        }
+
+        let changed = tree(&[("shared.h", &HEADER.replace("16", "32"))]);
+        let options = LoadOptions::new()
+            .text(SOURCE)
+            .option(format!("-I {}", changed.path().display()));
+        assert_fails(load(options), &["`TILE` is 16"]);
+    });
+}
+
+#[test]
+fn an_option_that_changes_an_exported_constant_is_refused() {
+    const DOUBLES: &str = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+        #define HIT (0.1 == 0.1f)\nkernel void answer(global int *out) { double d = HIT; *out = d; }";
+    on_drivers(&[Pocl, Intel], |_| {
+        let rig = Rig::new();
+        let programs = pack(
+            &[("a.cl", DOUBLES), ("b.cl", SOURCE), ("shared.h", HEADER)],
+            &[],
+        );
+        let single = LoadOptions::new().option("-cl-single-precision-constant");
+        assert_fails(
+            programs.load_with("a", &rig.context, &single),
+            &["`HIT` is 0"],
+        );
+        assert_eq!(
+            rig.answer(&mut programs.load_with("b", &rig.context, &single).unwrap()),
+            35
+        );
+    });
+}
+
+#[test]
+fn an_edit_is_refused_where_the_defines_were_left_out_with_the_source() {
+    const PLAIN: &str = "kernel void answer(global int *out) { *out = 1; }";
+    on_drivers(&[Intel], |_| {
+        let rig = Rig::new();
+        let edit = |args: &[&str]| {
+            let options = LoadOptions::new().text(PLAIN.replace('1', "2"));
+            pack(&[("a.cl", PLAIN)], args).load_with("a", &rig.context, &options)
+        };
+        assert_eq!(rig.answer(&mut edit(&["--emit", "spirv"]).unwrap()), 2);
+        assert_fails(
+            edit(&["--emit", "spirv", "-D", "FAST"]),
+            &["without its source", "from_source"],
+        );
+    });
+}
