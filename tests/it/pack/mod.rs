@@ -1,5 +1,6 @@
 //! The stored format.
 
+use crate::runtime::rig::{Rig, assert_fails};
 use crate::support::{Driver, Run, assert_has, clforge, on_drivers, repo, tree, write};
 use clforge::opencl3::{command_queue::CommandQueue, context::Context, memory::Buffer};
 use clforge::{Kind, LoadOptions, Programs, arg::Any};
@@ -81,4 +82,44 @@ fn newer_versions_and_huge_sizes_are_refused() {
             &[message, "help: "],
         );
     }
+}
+
+#[test]
+fn packs_of_each_version_still_serve_their_source() {
+    on_drivers(&[Driver::Intel], |_| {
+        let (rig, folder) = (Rig::new(), tree(&[]));
+        let merged = folder.path().join("merged.clpack");
+        for name in ["lines-v1.clpack", "lines-v2.clpack"] {
+            let mut compile = clforge();
+            compile.current_dir(repo().join("tests/it/pack"));
+            let ran = compile
+                .args(["compile", "lines.cl", name, "-o"])
+                .arg(&merged)
+                .ok();
+            assert_eq!(ran.stderr, "");
+            assert_has(&ran.stdout, &["spirv: 1 of 1", "binary: 1 of 1"]);
+            let options = LoadOptions::new().kinds([Kind::Spirv]);
+            let program =
+                Programs::open(&merged)
+                    .unwrap()
+                    .load_with("lines", &rig.context, &options);
+            assert_eq!(rig.answer(&mut program.unwrap()), 107);
+        }
+    });
+}
+
+#[test]
+fn a_version_2_pack_keeps_its_constants_and_variables() {
+    on_drivers(&[Driver::Intel], |_| {
+        let path = repo().join("tests/it/pack/lines-v2.clpack");
+        let shown = clforge().arg("inspect").arg(&path).ok().stdout;
+        assert_has(&shown, &["made under OCLGRIND_BUILD_OPTIONS"]);
+        let programs = Programs::open(path).unwrap();
+        let edited =
+            LoadOptions::new().text(programs.source("lines").unwrap().replace("100", "200"));
+        assert_fails(
+            programs.load_with("lines", &Rig::new().context, &edited),
+            &["`BASE` is 100"],
+        );
+    });
 }
