@@ -1,6 +1,6 @@
 //! The crate's one error type.
 
-use std::{fmt, io, path::Path};
+use std::{fmt, io, panic::AssertUnwindSafe, path::Path, sync::Arc};
 
 /// A result whose error is a clforge [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -18,6 +18,7 @@ struct Details {
     notes: Vec<String>,
     help: Option<String>,
     code: Option<i32>,
+    source: Option<Arc<AssertUnwindSafe<io::Error>>>,
 }
 
 /// The class of an [`Error`], for programs that handle some failures themselves.
@@ -56,25 +57,21 @@ impl Error {
             notes: Vec::new(),
             help: None,
             code: None,
+            source: None,
         }))
     }
 
-    /// An error that reads "cannot `action` `path`: `cause`".
-    pub(crate) fn io(action: &str, path: &Path, cause: &io::Error) -> Self {
-        let path = path.display();
-        Self::new(ErrorKind::Io, format!("cannot {action} `{path}`: {cause}"))
+    /// An error in a setting, variable or name that the user gave.
+    pub(crate) fn config(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Config, message)
     }
 
-    /// One error that shows all `texts`, of which `errors` are errors in kernel source.
-    #[cfg(feature = "build")]
-    pub(crate) fn in_source(errors: usize, texts: &[String]) -> Self {
-        let plural = if errors == 1 { "" } else { "s" };
-        let texts: Vec<_> = texts.iter().map(|text| text.trim_end()).collect();
-        let message = format!(
-            "the kernels have {errors} error{plural}\n\n{}",
-            texts.join("\n\n")
-        );
-        Self::new(ErrorKind::Source, message)
+    /// An error that reads "cannot `action` `path`: `cause`".
+    pub(crate) fn io(action: &str, path: &Path, cause: io::Error) -> Self {
+        let path = path.display();
+        let mut error = Self::new(ErrorKind::Io, format!("cannot {action} `{path}`: {cause}"));
+        error.0.source = Some(Arc::new(AssertUnwindSafe(cause)));
+        error
     }
 
     /// Adds a fact that explains the error. It may have several lines.
@@ -90,28 +87,24 @@ impl Error {
     }
 
     /// Puts what was being done in front of the message.
-    #[cfg(feature = "build")]
     pub(crate) fn context(mut self, action: &str) -> Self {
         self.0.message = format!("{action}: {}", self.0.message);
         self
     }
 
     /// A copy to quote in another error, which has a remedy of its own.
-    #[cfg(feature = "build")]
     pub(crate) fn without_remedy(&self) -> Self {
         let mut copy = self.clone();
         copy.0.help = None;
         copy
     }
 
-    #[cfg(feature = "runtime")]
     pub(crate) fn with_code(mut self, code: i32) -> Self {
         self.0.code = Some(code);
         self
     }
 
     /// Prints the error and ends the build script, without a panic's noise.
-    #[cfg(feature = "build")]
     pub(crate) fn end_build_script(&self) -> ! {
         eprintln!("error: {self}");
         std::process::exit(1)
@@ -161,4 +154,17 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+/// The source is the [`io::Error`], if a call to the operating system failed in this process.
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&self.0.source.as_deref()?.0)
+    }
+}
+
+/// As its text.
+#[cfg(feature = "serde")]
+impl serde::Serialize for Error {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

@@ -10,78 +10,82 @@
 //!
 //! | Feature | Start at |
 //! |---|---|
-//! | `build` (default) | `Build` for kernels, `link` for code that calls OpenCL directly |
+//! | `bindings` | `Build`, for kernels |
+//! | `link` | `link` and `Finder`, for code that calls OpenCL directly |
+//! | `build` (default) | Both of those |
 //! | `runtime` | `select_device`, `Program`, `Launch`, `verify` and `health` |
-//! | `ocl`, `bytemuck`, `cc` | Support for the types of those crates |
+//! | `ocl`, `bytemuck`, `cc`, `serde` | Support for the types and traits of those crates |
 //!
 //! The manual is in the package's `README.md` and `docs` folder.
 
-#[cfg(feature = "runtime")]
-pub mod types;
+#![cfg(any(feature = "bindings", feature = "link", feature = "runtime"))]
+// Each feature uses a part of the lower modules. The command uses all, so it finds what is unused.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-#[cfg(any(feature = "build", feature = "runtime"))]
-#[cfg_attr(not(feature = "cli"), allow(dead_code))]
-mod drivers;
-#[cfg(any(feature = "build", feature = "runtime"))]
-mod error;
-#[cfg(any(feature = "build", feature = "runtime"))]
-mod host;
-#[cfg(any(feature = "build", feature = "runtime"))]
-pub mod interface;
-#[cfg(any(feature = "build", feature = "runtime"))]
-mod pack;
-#[cfg(any(feature = "build", feature = "runtime"))]
-mod store;
-#[cfg(any(feature = "build", feature = "runtime"))]
-mod threads;
-
-#[cfg(feature = "build")]
+#[cfg(feature = "bindings")]
+mod artifacts;
+#[cfg(feature = "bindings")]
 mod build;
-#[cfg(feature = "build")]
+#[cfg(feature = "cli")]
+mod cli;
+#[cfg(feature = "bindings")]
 mod codegen;
-#[cfg(feature = "build")]
-mod compile;
-#[cfg(feature = "build")]
+mod drivers;
+mod error;
+#[cfg(feature = "link")]
 mod find;
-#[cfg(feature = "build")]
+#[cfg(feature = "bindings")]
 mod front;
-
-#[cfg(all(feature = "build", feature = "runtime"))]
+#[cfg(feature = "runtime")]
+pub mod health;
+pub mod interface;
+#[cfg(all(feature = "bindings", feature = "runtime"))]
 mod isolate;
+#[cfg(doctest)]
+mod manual;
+mod pack;
 #[cfg(feature = "runtime")]
 mod runtime;
+#[cfg(feature = "bindings")]
+mod sources;
+mod sys;
+#[cfg(feature = "bindings")]
+mod toolchain;
+#[cfg(feature = "runtime")]
+pub mod types;
+#[cfg(feature = "runtime")]
+pub mod verify;
 
-/// What generated code needs. It is no part of the interface.
+pub use error::{Error, ErrorKind, Result};
+#[cfg(feature = "link")]
+pub use find::{Finder, Linked, link};
+pub use interface::MacroValue;
+#[cfg(feature = "runtime")]
+pub use opencl3;
+pub use pack::Kind;
+#[cfg(feature = "runtime")]
+pub use runtime::{
+    AsContext, AsEvent, AsQueue, Borrowed, Launch, LoadOptions, LoadReport, PassedOver, Program,
+    Programs, WorkSize, arg, cast, select_device,
+};
+#[cfg(feature = "bindings")]
+pub use {artifacts::Emit, build::Build, sources::Source, toolchain::Compiler};
+
+/// What generated code, the command and the fuzzers need. It is no part of the interface.
 #[cfg(feature = "runtime")]
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::runtime::typed::Typed;
+    pub use crate::__plain as plain;
+    #[cfg(feature = "cli")]
+    pub use crate::cli::main;
+    #[cfg(fuzzing)]
+    pub use crate::front::fuzz;
+    pub use crate::runtime::{Typed, arg::setter::Setter, is_release};
+    pub use crate::types::layout::{read_member, write_member};
     pub use crate::types::mapped::{Field, Unchecked, assert_plain, field_size};
+    #[cfg(feature = "bytemuck")]
+    pub use bytemuck;
 }
-
-#[cfg(doctest)]
-mod manual;
-
-#[cfg(fuzzing)]
-#[doc(hidden)]
-pub mod fuzz {
-    pub use crate::front::fuzz::*;
-}
-
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
-
-#[cfg(feature = "build")]
-pub use {build::*, compile::*, find::*};
-#[cfg(any(feature = "build", feature = "runtime"))]
-pub use {
-    error::{Error, ErrorKind, Result},
-    interface::MacroValue,
-    pack::Kind,
-};
-#[cfg(feature = "runtime")]
-pub use {opencl3, runtime::*};
 
 /// Includes the bindings that `Build::compile` made under this name. Give it a module of its own.
 #[cfg(feature = "runtime")]

@@ -1,5 +1,5 @@
 //! The `clforge` command.
 
 fn main() -> std::process::ExitCode {
-    clforge::cli::main()
+    clforge::__private::main()
 }

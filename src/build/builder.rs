@@ -1,10 +1,9 @@
 //! The builder that a build script fills in.
 
-use super::settings::settings_methods;
-use super::{Source, ship::Shipping, sources::Sources};
-use crate::codegen::TypeOptions;
-use crate::interface::MacroValue;
-use std::{borrow::Borrow, path::Path};
+use crate::sources::{Source, Sources, settings_methods};
+use crate::{artifacts::Emit, codegen::TypeOptions, interface::MacroValue};
+use std::borrow::Borrow;
+use std::path::{Path, PathBuf};
 
 /// Turns OpenCL C into typed bindings and an embedded pack, from a build script.
 ///
@@ -19,7 +18,9 @@ use std::{borrow::Borrow, path::Path};
 pub struct Build {
     pub(super) sources: Sources,
     pub(super) types: TypeOptions,
-    pub(super) shipping: Shipping,
+    pub(super) emits: Vec<Emit>,
+    pub(super) prebuilt: Vec<PathBuf>,
+    pub(super) without_source: bool,
     pub(super) strict: bool,
     pub(super) c_header: bool,
 }
@@ -39,7 +40,9 @@ impl Build {
                 ..Sources::default()
             },
             types: TypeOptions::default(),
-            shipping: Shipping::default(),
+            emits: Vec::new(),
+            prebuilt: Vec::new(),
+            without_source: false,
             strict: false,
             c_header: false,
         }
@@ -106,6 +109,31 @@ impl Build {
         let mapping = (type_name(name).to_owned(), path.to_owned());
         self.types.mapped.push(mapping);
         self.bind_type(name)
+    }
+
+    /// Asks for an artifact for every program, beside its source.
+    ///
+    /// It is taken from a [prebuilt](Build::prebuilt) pack, or else made. If neither can be done
+    /// the build fails, unless the artifact is [optional](Emit::optional).
+    pub fn emit(&mut self, artifact: Emit) -> &mut Self {
+        self.emits.push(artifact);
+        self
+    }
+
+    /// Embeds the artifacts of a committed pack, or of every `.clpack` file in a folder.
+    ///
+    /// Those of a program whose code has changed since are left out, with a warning.
+    pub fn prebuilt(&mut self, path: impl AsRef<Path>) -> &mut Self {
+        self.prebuilt.push(path.as_ref().to_owned());
+        self
+    }
+
+    /// Embeds no source, and no artifact that holds source text, local names or your paths.
+    ///
+    /// Every program then needs some other artifact.
+    pub fn without_source(&mut self) -> &mut Self {
+        self.without_source = true;
+        self
     }
 
     /// Requires clang, and fails on the errors that it finds in function bodies.

@@ -1,17 +1,25 @@
 //! `Build`: joins the stages for Cargo.
 
 mod builder;
-mod plain;
+mod embed;
+mod export;
 mod run;
-mod settings;
-pub(crate) mod ship;
-mod source;
-mod sources;
-mod translate;
-mod walk;
+#[cfg(feature = "cli")]
+pub(crate) mod scaffold;
 
 pub use builder::Build;
-pub use source::Source;
 
-#[cfg(feature = "cli")]
-pub(crate) use {plain::c_header, sources::Sources};
+use crate::sys::Env;
+use std::path::Path;
+
+/// The build that Cargo is running.
+struct Context<'a> {
+    env: &'a Env,
+    /// The name given to `Build::compile`.
+    name: &'a str,
+    /// The folder that relative paths start from.
+    root: &'a Path,
+    out_dir: &'a Path,
+    /// Where compilers' results are kept.
+    cache_dir: &'a Path,
+}

@@ -9,14 +9,10 @@
 //! OUT_DIR/clforge.cache/ compilers' results, by content
 //! ```
 
-use super::builder::type_name;
-use super::settings::config;
-use super::ship::Context;
-use super::{Build, plain};
-use crate::error::Result;
-use crate::host::{Directive, Env};
-use crate::pack::Pack;
-use crate::{codegen, compile::BodyCheck, store};
+use super::{Build, Context, builder::type_name};
+use crate::error::{Error, Result};
+use crate::sys::{self, Directive, Env};
+use crate::{artifacts::constants, codegen, pack::Pack, toolchain::BodyCheck};
 use std::path::PathBuf;
 
 impl Build {
@@ -45,7 +41,7 @@ impl Build {
         };
         let mut directives = Vec::new();
         let result = self.run(&context, &mut directives);
-        directives.extend(env.watched());
+        directives.extend(Directive::watch_variables(&env));
         Directive::print(&directives, &out_dir, &env);
         result.map(|()| folder)
     }
@@ -60,7 +56,7 @@ impl Build {
         let sources = translated.pack;
         self.check_type_names(&sources)?;
 
-        let pack = self.shipping.finish(sources.clone(), context, directives)?;
+        let pack = self.embedded_pack(sources.clone(), context, directives)?;
         // This comes second, since a program that has just been compiled needs no check.
         let findings = self.check_bodies(&sources, context)?;
         directives.extend(findings.iter().map(warning));
@@ -73,14 +69,14 @@ impl Build {
         let bindings = codegen::bindings(&interfaces, &self.types);
 
         let write =
-            |name: &str, bytes: &[u8]| store::write_if_changed(&context.out_dir.join(name), bytes);
+            |name: &str, bytes: &[u8]| sys::write_if_changed(&context.out_dir.join(name), bytes);
         write("programs.clpack", &pack.to_bytes())?;
         write("bindings.rs", bindings.as_bytes())?;
         if self.c_header {
-            let header = plain::c_header(context.name, &pack)?;
+            let header = constants::c_header(context.name, &pack)?;
             write(&format!("{}.h", context.name), header.as_bytes())?;
         }
-        plain::write_constants(&pack, context.out_dir)
+        constants::write(&pack, context.out_dir)
     }
 
     /// What clang finds in function bodies, if it is installed.
@@ -96,13 +92,15 @@ impl Build {
     fn check_settings(&self, name: &str) -> Result<()> {
         let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
         if name.is_empty() || !name.chars().all(|c| is_word(c) || c == '-') {
-            return Err(config(format!("{name:?} cannot be the name of a build"))
-                .help("use letters, digits, `_` and `-`"));
+            return Err(
+                Error::config(format!("{name:?} cannot be the name of a build"))
+                    .help("use letters, digits, `_` and `-`"),
+            );
         }
         for path in self.types.paths() {
             let mut parts = path.strip_prefix("::").unwrap_or(path).split("::");
             if !parts.all(|part| !part.is_empty() && part.chars().all(is_word)) {
-                return Err(config(format!("{path:?} is not a Rust path"))
+                return Err(Error::config(format!("{path:?} is not a Rust path"))
                     .help("name one type or derive macro, such as `crate::Params` or `Hash`"));
             }
         }
@@ -119,11 +117,11 @@ impl Build {
             }
             let mut enums = interfaces().flat_map(|interface| &interface.enums);
             if !enums.any(|other| other.name == name) {
-                return Err(config(format!("no program has a type named `{name}`"))
+                return Err(Error::config(format!("no program has a type named `{name}`"))
                     .help("use its typedef name, or its tag if it has none; `bind_type` adds a type that no signature names"));
             }
             if self.types.mapped.iter().any(|(mapped, _)| mapped == name) {
-                return Err(config(format!("the enum `{name}` cannot be mapped"))
+                return Err(Error::config(format!("the enum `{name}` cannot be mapped"))
                     .help("a device may store any number in it; convert from the generated type"));
             }
         }

@@ -1,11 +1,9 @@
 //! `clforge cache`.
 
-use super::output::Outcome;
-use crate::error::{Error, Result};
-use crate::host::Env;
-use crate::runtime::cache::{Cache, Place};
+use super::output::CommandResult;
+use crate::runtime::cache::{Cache, CacheLocation};
+use crate::{error::Result, sys::Env};
 use serde_json::json;
-use std::{fs, io};
 
 /// Show or clear the run-time cache of device binaries
 #[derive(clap::Args)]
@@ -29,27 +27,20 @@ enum Action {
     Clear,
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<CommandResult> {
     let env = Env::current();
-    let Some(path) = Cache::path(&Place::Usual, &env) else {
-        return Ok(Outcome {
+    let Some(path) = Cache::path(&CacheLocation::Usual, &env) else {
+        return Ok(CommandResult {
             ok: true,
             text: "the cache is turned off".to_owned(),
             json: json!({ "ok": true, "path": null, "entries": 0, "bytes": 0, "removed": 0 }),
         });
     };
-    let Cache { folder, limit } = Cache::at(&Place::Usual, &env)?;
+    let Cache { folder, limit } = Cache::at(&CacheLocation::Usual, &env)?;
     let mut text = String::new();
     let mut removed = 0;
     if args.action == Action::Clear {
-        for file in folder.files()? {
-            match fs::remove_file(&file.path) {
-                Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
-                    return Err(Error::io("remove", &file.path, &cause));
-                }
-                _ => removed += usize::from(file.is_whole),
-            }
-        }
+        removed = folder.clear()?;
         text += &format!("removed  {removed}\n");
     }
     let files = folder.files()?;
@@ -75,5 +66,5 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         "removed": removed,
         "problem": problem,
     });
-    Ok(Outcome { ok, text, json })
+    Ok(CommandResult { ok, text, json })
 }

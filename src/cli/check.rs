@@ -1,11 +1,9 @@
 //! `clforge check`, and the arguments that name sources.
 
-use super::output::{Outcome, tell};
-use crate::build::{Source, Sources};
-use crate::compile::BodyCheck;
-use crate::error::{Error, Result};
-use crate::host::Env;
+use super::output::{CommandResult, tell};
 use crate::interface::{Program, Version};
+use crate::sources::{Settings, Sources};
+use crate::{error::Result, front::source_errors, sys::Env, toolchain::BodyCheck};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -46,39 +44,29 @@ pub(super) struct SourceArgs {
 }
 
 impl SourceArgs {
-    /// The sources at `paths`, which are all or some of those that were given.
-    pub(super) fn sources(&self, paths: &[PathBuf]) -> Sources {
-        let mut sources = Sources::default();
-        for path in paths {
-            match path.is_dir() {
-                true => sources.folders.push(path.clone()),
-                false => sources.programs.push(Source::file(path)),
-            }
-        }
-        let settings = &mut sources.settings;
-        settings.include_dirs.clone_from(&self.include);
-        settings.language = self.std;
-        settings.options.clone_from(&self.option);
+    pub(super) fn settings(&self) -> Settings {
+        let mut settings = Settings {
+            include_dirs: self.include.clone(),
+            defines: Vec::new(),
+            language: self.std,
+            options: self.option.clone(),
+        };
         for (defines, at_run_time) in [(&self.define, false), (&self.runtime_define, true)] {
             for define in defines {
                 let (name, value) = define.split_once('=').unwrap_or((define, "1"));
                 settings.define(name, value.to_owned(), at_run_time);
             }
         }
-        sources
+        settings
     }
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<CommandResult> {
     let env = Env::current();
-    let sources = args.sources.sources(&args.sources.paths);
+    let sources = Sources::at(&args.sources.paths, args.sources.settings());
     // Only clang needs the programs' text.
     let policy = BodyCheck::new(false, &env);
-    let translated = if policy.needs_text(&env)? {
-        sources.pack()
-    } else {
-        sources.interfaces()
-    }?;
+    let translated = sources.translate(policy.needs_text(&env)?, &mut Vec::new())?;
     translated.warnings.iter().for_each(|warning| tell(warning));
     let pack = translated.pack;
     let checked = policy.run(&pack, None, &env)?;
@@ -88,12 +76,12 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         0 => checked.findings.iter().for_each(|text| tell(text)),
         _ => tell(&format!(
             "error: {}",
-            Error::in_source(errors, &checked.findings)
+            source_errors(errors, &checked.findings)
         )),
     }
     let interfaces = || pack.programs.iter().map(|entry| &entry.interface);
     let programs: Vec<_> = interfaces().map(program_json).collect();
-    Ok(Outcome {
+    Ok(CommandResult {
         ok: errors == 0,
         text: interfaces().map(program_text).collect(),
         json: json!({ "ok": errors == 0, "bodies_checked": checked.is_complete, "programs": programs }),

@@ -1,19 +1,12 @@
 //! `clforge compile`.
 
-mod depfile;
-mod hook;
-mod inputs;
-
 use super::check::SourceArgs;
-use super::output::{Outcome, tell};
-use crate::build;
-use crate::build::ship::{order, order::Order, prebuilt::quoted};
-use crate::codegen;
-use crate::compile::{BodyCheck, Cache, Emit, Workshop};
-use crate::error::{Error, ErrorKind, Result};
-use crate::interface::Version;
-use crate::pack::{Entry, Kind, Pack};
-use crate::{host::Env, store};
+use super::output::{CommandResult, tell};
+use crate::artifacts::{self, ArtifactOptions, Emit, Outputs};
+use crate::pack::{Kind, Pack};
+use crate::sys::text::count;
+use crate::toolchain::{BodyCheck, CompileContext, compiler_file};
+use crate::{error::Result, interface::Version, sources::inputs, sys::Env};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -48,9 +41,8 @@ pub(super) struct Args {
     /// A work-group size that PoCL's binaries should be ready for
     #[arg(long, value_name = "X[xY[xZ]]", value_parser = local_size)]
     local_size: Vec<[u64; 3]>,
-    /// Make binaries with ocloc, for a family such as tgllp or a PCI id such as 0x9A49
-    #[arg(long, value_name = "GPU")]
-    intel_gpu: Vec<String>,
+    #[command(flatten)]
+    gpus: super::values::Gpus,
     /// Make binaries with the compiler that this TOML file describes
     #[arg(long, value_name = "FILE")]
     compiler: Vec<PathBuf>,
@@ -95,52 +87,55 @@ fn local_size(text: &str) -> Result<[u64; 3], &'static str> {
     }
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<CommandResult> {
     args.check_usage();
     let without_source = !args.emit.is_empty() && !args.emit.contains(&Kind::Source);
     // Binaries that are about to be dropped need no warning.
     let keeps_binaries = args.emit.contains(&Kind::Binary);
-    let inputs = inputs::read(&args.sources, without_source && keeps_binaries)?;
+    let (paths, settings) = (&args.sources.paths, args.sources.settings());
+    let inputs = inputs::read(paths, settings, without_source && keeps_binaries)?;
+    inputs.warnings.iter().for_each(|text| tell(text));
     let mut pack = inputs.pack;
     let requests = args.requests(&pack)?;
     let env = Env::current();
-    let compilers = requests.iter().flat_map(|request| request.files(&env));
-    let read: Vec<_> = inputs
-        .sources
-        .into_iter()
-        .chain(args.compiler.clone())
-        .chain(compilers)
-        .collect();
-    args.check_outputs(&read, &inputs.packs)?;
+    let mut read = [inputs.sources, args.compiler.clone()].concat();
+    read.extend(requests.iter().flat_map(|request| request.files(&env)));
+    let outputs = Outputs {
+        pack: &args.output,
+        c_header: args.c_header.as_deref(),
+        depfile: args.depfile.as_deref(),
+        force: args.force,
+    };
+    outputs.check(&read, &inputs.packs)?;
     // With no compiler to read the code, a mistake would first show on a user's machine.
     let is_unread = requests.is_empty() && inputs.packs.is_empty();
     let policy = BodyCheck::new(false, &env);
     if is_unread || policy == BodyCheck::Strict {
-        policy
-            .run(&pack, None, &env)?
-            .warnings()
-            .iter()
-            .for_each(|text| tell(text));
+        let warnings = policy.run(&pack, None, &env)?.warnings();
+        warnings.iter().for_each(|text| tell(text));
     }
-    add_artifacts(&mut pack, &requests, without_source, &env)?;
-    args.keep_listed(&mut pack, without_source)?;
-
-    // All is made before anything is written, and the pack goes last, so that a build tool that
-    // finds a new pack can trust the rest.
-    let mut files = Vec::new();
-    if let Some(path) = &args.c_header {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        files.push((path, build::c_header(&name, &pack)?.into_bytes()));
+    let started = Instant::now();
+    let options = ArtifactOptions {
+        context: CompileContext::new(&env, None, std::env::temp_dir()),
+        without_source,
+        renews_binaries: true,
+        progress: &|line| {
+            if started.elapsed() > QUIET_TIME {
+                tell(line);
+            }
+        },
+    };
+    let mut warnings = Vec::new();
+    let made = artifacts::make(&mut pack, &requests, &options, &mut warnings);
+    for text in warnings {
+        tell(&format!("warning: {text}"));
     }
-    if let Some(path) = &args.depfile {
-        let read = [read, inputs.packs].concat();
-        files.push((path, depfile::text(&args.output, &read)?.into_bytes()));
+    made?;
+    if !args.emit.is_empty() {
+        pack.keep_kinds(&args.emit)?;
     }
-    files.push((&args.output, pack.to_bytes()));
-    for (path, bytes) in &files {
-        store::write(path, bytes)?;
-    }
-    Ok(Outcome {
+    outputs.write(&pack, &[read, inputs.packs].concat())?;
+    Ok(CommandResult {
         text: summary(&pack, &args.output),
         ..super::inspect::describe(&pack)
     })
@@ -148,7 +143,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
 
 impl Args {
     fn names_binaries(&self) -> bool {
-        !(self.device.is_empty() && self.intel_gpu.is_empty() && self.compiler.is_empty())
+        !(self.device.is_empty() && self.gpus.0.is_empty() && self.compiler.is_empty())
     }
 
     /// Ends the process, as clap does, if an option would have no effect.
@@ -170,44 +165,6 @@ impl Args {
         .exit()
     }
 
-    /// An output may replace an earlier one of its sort. Only the pack may also be an input.
-    fn check_outputs(&self, sources: &[PathBuf], packs: &[PathBuf]) -> Result<()> {
-        let real = |path: &PathBuf| {
-            path.canonicalize()
-                .or_else(|_| std::path::absolute(path))
-                .unwrap_or_default()
-        };
-        let mut taken: Vec<_> = sources
-            .iter()
-            .map(|path| (real(path), "one of the sources"))
-            .collect();
-        let outputs = [
-            (Some(&self.output), Pack::starts as fn(&[u8]) -> bool),
-            (self.c_header.as_ref(), codegen::is_c_header),
-            (self.depfile.as_ref(), depfile::is_one),
-        ];
-        for (path, is_output) in outputs {
-            let Some(path) = path else {
-                continue;
-            };
-            let clash = taken
-                .iter()
-                .find(|(other, _)| *other == real(path) && !path.is_dir());
-            if let Some((_, role)) = clash {
-                let message = format!("cannot write `{}`: it is {role}", path.display());
-                return Err(Error::new(ErrorKind::Config, message).help("choose another name"));
-            }
-            store::check_replaceable(path, &|old| self.force || is_output(old))?;
-            taken.extend(
-                packs
-                    .iter()
-                    .map(|pack| (real(pack), "one of the input packs")),
-            );
-            taken.push((real(path), "another of the outputs"));
-        }
-        Ok(())
-    }
-
     fn requests(&self, pack: &Pack) -> Result<Vec<Emit>> {
         let mut requests = Vec::new();
         for &bits in &self.address_bits {
@@ -224,103 +181,29 @@ impl Args {
         }
         let needs_default = self.emit.contains(&Kind::Binary)
             && !self.names_binaries()
-            && !pack.programs.iter().all(|entry| has(entry, Kind::Binary));
-        for selector in self
-            .device
-            .iter()
-            .map(String::as_str)
-            .chain(needs_default.then_some(""))
-        {
+            && !pack.programs.iter().all(|entry| entry.has(Kind::Binary));
+        let selectors = self.device.iter().map(String::as_str);
+        for selector in selectors.chain(needs_default.then_some("")) {
             let sizes = self.local_size.iter().copied();
             requests.push(sizes.fold(Emit::binary(selector), Emit::local_size));
         }
-        requests.extend(self.intel_gpu.iter().map(|gpu| Emit::intel_gpu(gpu)));
+        requests.extend(self.gpus.0.clone());
         for file in &self.compiler {
-            requests.push(Emit::compiler(hook::read(file)?));
+            requests.push(Emit::compiler(compiler_file::read(file)?));
         }
         requests.iter().try_for_each(Emit::check)?;
         Ok(requests)
     }
-
-    fn keep_listed(&self, pack: &mut Pack, without_source: bool) -> Result<()> {
-        if self.emit.is_empty() {
-            return Ok(());
-        }
-        for entry in &mut pack.programs {
-            entry
-                .artifacts
-                .retain(|artifact| self.emit.contains(&artifact.kind()));
-        }
-        if without_source {
-            order::leave_out_source(pack);
-            return Ok(());
-        }
-        let lacking = pack
-            .programs
-            .iter()
-            .filter(|entry| !has(entry, Kind::Source));
-        let names: Vec<_> = lacking.map(|entry| &entry.interface.name).collect();
-        if names.is_empty() {
-            return Ok(());
-        }
-        let message = format!("the source of {} was left out of its pack", quoted(&names));
-        Err(Error::new(ErrorKind::Pack, message).help("name the sources too"))
-    }
-}
-
-fn add_artifacts(
-    pack: &mut Pack,
-    requests: &[Emit],
-    without_source: bool,
-    env: &Env,
-) -> Result<()> {
-    let started = Instant::now();
-    let shop = Workshop {
-        env,
-        cache: Cache::new(None, env),
-        folder: std::env::temp_dir(),
-        progress: &|line| {
-            if started.elapsed() > QUIET_TIME {
-                tell(line);
-            }
-        },
-    };
-    let order = Order {
-        shop: &shop,
-        without_source,
-        renews_binaries: true,
-    };
-    for request in requests {
-        let mut warnings = Vec::new();
-        let result = order.fulfil(pack, &request.output, &mut warnings);
-        warnings
-            .iter()
-            .for_each(|text| tell(&format!("warning: {text}")));
-        result?;
-    }
-    Ok(())
-}
-
-fn has(entry: &Entry, kind: Kind) -> bool {
-    entry
-        .artifacts
-        .iter()
-        .any(|artifact| artifact.kind() == kind)
 }
 
 fn summary(pack: &Pack, path: &Path) -> String {
     let all = pack.programs.len();
-    let programs = if all == 1 { "program" } else { "programs" };
-    let mut text = format!("wrote {} with {all} {programs}\n", path.display());
+    let mut text = format!("wrote {} with {}\n", path.display(), count(all, "program"));
     for kind in KINDS {
         let artifacts = pack.programs.iter().flat_map(|entry| &entry.artifacts);
         let artifacts = artifacts.filter(|artifact| artifact.kind() == kind);
         let bytes: usize = artifacts.map(|artifact| artifact.blob.len()).sum();
-        let count = pack
-            .programs
-            .iter()
-            .filter(|entry| has(entry, kind))
-            .count();
+        let count = pack.programs.iter().filter(|entry| entry.has(kind)).count();
         if count > 0 {
             text += &format!("  {kind}: {count} of {all}, {bytes} bytes\n");
         }

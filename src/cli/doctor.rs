@@ -1,12 +1,11 @@
 //! `clforge doctor`.
 
-use super::output::Outcome;
+use super::output::CommandResult;
 use super::values::{seconds, version};
-use crate::compile::{self, Surveyed};
-use crate::error::Result;
 use crate::health::{DeviceType, Problem, Report};
-use crate::host::{Env, Need};
-use crate::{Finder, interface::Version, isolate};
+use crate::sys::{Env, InstallHint};
+use crate::toolchain::{InstalledTool, installed_tools};
+use crate::{Finder, error::Result, interface::Version, isolate};
 use serde_json::{Value, json};
 use std::{fmt, time::Duration};
 
@@ -28,7 +27,7 @@ pub(super) struct Args {
     timeout: Duration,
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<CommandResult> {
     let env = Env::current();
     let mut report = isolate::examine(&env, args.min_version, args.timeout)?;
 
@@ -40,13 +39,13 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
             .push(Problem::warning(error.message(), remedy));
     };
     let linking = Finder::new().search(&env).map_err(&mut warn).ok();
-    let compilers = compile::survey(&env).map_err(&mut warn).unwrap_or_default();
+    let compilers = installed_tools(&env).map_err(&mut warn).unwrap_or_default();
 
     let mut json = json!({ "ok": report.ok() });
     if let (Some(all), Value::Object(more)) = (json.as_object_mut(), json!(report)) {
         all.extend(more);
     }
-    let counts = DeviceType::ALL.map(|(kind, name)| (name.to_lowercase(), report.count(kind)));
+    let counts = DeviceType::ALL.map(|kind| (kind.name().to_lowercase(), report.count(kind)));
     json["device_counts"] = counts.into_iter().collect();
     json["compilers"] = compilers.iter().map(compiler_json).collect();
     json["linking"] = json!(linking.as_ref().map(|found| json!({
@@ -59,7 +58,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     if tools.is_empty() {
         tools.push(format!(
             "none; for SPIR-V or SPIR, {}",
-            Need::CLANG.remedy()
+            InstallHint::CLANG.remedy()
         ));
     }
     let more = [
@@ -67,7 +66,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         ("Offline compilers", tools),
     ];
     let text = format!("{:#}", Text(&report, &more));
-    Ok(Outcome {
+    Ok(CommandResult {
         ok: report.ok(),
         text,
         json,
@@ -82,12 +81,12 @@ impl fmt::Display for Text<'_> {
     }
 }
 
-fn compiler_json(tool: &Surveyed) -> Value {
+fn compiler_json(tool: &InstalledTool) -> Value {
     let path = tool.path.display().to_string();
     json!({ "name": tool.name, "path": path, "version": tool.version, "makes": tool.makes })
 }
 
-fn compiler_text(tool: &Surveyed) -> String {
+fn compiler_text(tool: &InstalledTool) -> String {
     let mut text = format!("{:12}{}", tool.name, tool.path.display());
     if !tool.version.is_empty() {
         text += &format!(" ({})", tool.version);

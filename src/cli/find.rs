@@ -1,12 +1,9 @@
 //! `clforge find`.
 
-mod export;
-
-use super::output::{Outcome, tell};
-use crate::error::{Error, ErrorKind, Result};
-use crate::find::{Finder, Plan, Report};
-use crate::host::Env;
-use crate::interface::Version;
+use super::output::{CommandResult, tell};
+use crate::error::{Error, Result};
+use crate::find::{Finder, Plan, Report, export};
+use crate::{interface::Version, sys::Env};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
@@ -50,9 +47,9 @@ pub(super) struct Args {
     cmake: bool,
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<CommandResult> {
     let env = Env::current();
-    let report = args.finder().survey(&env)?;
+    let report = args.finder().report(&env)?;
     let mut json = describe(&report);
     let text = answer(&args, &report, &env, &mut json);
     json["ok"] = text.is_ok().into();
@@ -60,7 +57,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         tell(&format!("error: {error}"));
         json["error"] = error.to_string().into();
     }
-    Ok(Outcome {
+    Ok(CommandResult {
         ok: text.is_ok(),
         text: text.unwrap_or_default(),
         json,
@@ -89,7 +86,7 @@ fn answer(args: &Args, report: &Report, env: &Env, json: &mut Value) -> Result<S
     report.check()?;
     let folder = match &args.out_dir {
         Some(folder) => {
-            std::path::absolute(folder).map_err(|cause| Error::io("write to", folder, &cause))?
+            std::path::absolute(folder).map_err(|cause| Error::io("write to", folder, cause))?
         }
         None => "$OUT_DIR/clforge-link".into(),
     };
@@ -106,12 +103,10 @@ fn answer(args: &Args, report: &Report, env: &Env, json: &mut Value) -> Result<S
             .files
             .iter()
             .map(|(path, bytes)| (path.clone(), &bytes[..]));
-        crate::store::write_into(&folder, &files.collect::<Vec<_>>(), args.force)?;
+        crate::sys::write_into(&folder, &files.collect::<Vec<_>>(), args.force)?;
     } else if plan.links_own_file() && (args.libs || args.cmake) {
-        return Err(
-            Error::new(ErrorKind::Config, "linking needs a generated stub here")
-                .help("name a folder for it with `--out-dir`"),
-        );
+        return Err(Error::config("linking needs a generated stub here")
+            .help("name a folder for it with `--out-dir`"));
     }
 
     if let (true, Some(compiling)) = (args.cmake, &compiling) {
@@ -139,11 +134,7 @@ fn answer(args: &Args, report: &Report, env: &Env, json: &mut Value) -> Result<S
 
 fn explain(report: &Report, plan: &Plan) -> String {
     let mut lines = vec![report.summary()];
-    lines.extend(
-        report
-            .problem()
-            .map(|problem| format!("note:       {problem}")),
-    );
+    lines.extend(report.problem.iter().map(|it| format!("note:       {it}")));
     lines.push("\nwhat `clforge::link()` tells the linker:".to_owned());
     let directives = plan.link_directives(report);
     lines.extend(directives.iter().map(|line| format!("  {line}")));
@@ -163,8 +154,8 @@ fn describe(report: &Report) -> Value {
         "header": text(report.header()),
         "cpp_header": text(report.cpp_header()),
         "library": text(report.library()),
-        "version": report.version().to_string(),
-        "problem": report.problem(),
+        "version": report.version.to_string(),
+        "problem": report.problem,
         "directives": [],
         "tried": tried.collect::<Value>(),
     })

@@ -1,12 +1,9 @@
 //! `clforge inspect`.
 
-mod extract;
-
 use super::check::{program_json, program_text};
-use super::output::{Outcome, tell};
-use crate::compile::merge::is_same_program;
+use super::output::{CommandResult, tell};
 use crate::error::Result;
-use crate::pack::{Artifact, Assumption, Entry, Fit, Pack, Target};
+use crate::pack::{Artifact, Assumption, Fit, Pack, Target, extract, files};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -31,11 +28,12 @@ pub(super) struct Args {
     against: Option<PathBuf>,
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
-    let pack = Pack::read(&args.pack)?;
+pub(super) fn run(args: Args) -> Result<CommandResult> {
+    let pack = files::read(&args.pack)?;
     let mut outcome = describe(&pack);
     if let Some(current) = &args.against {
-        let differences = differences(&pack, &Pack::read(current)?);
+        let current = files::read(current)?;
+        let differences = pack.differences(&current);
         outcome.ok = differences.is_empty();
         if !outcome.ok {
             tell(&format!("error: `{}` is stale", args.pack.display()));
@@ -54,30 +52,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     Ok(outcome)
 }
 
-/// The programs in which a pack is behind the current one, and how.
-fn differences(pack: &Pack, current: &Pack) -> Vec<(String, &'static str)> {
-    fn namesake<'a>(entry: &Entry, pack: &'a Pack) -> Option<&'a Entry> {
-        let mut programs = pack.programs.iter();
-        programs.find(|other| other.interface.name == entry.interface.name)
-    }
-    let behind = current
-        .programs
-        .iter()
-        .filter_map(|entry| match namesake(entry, pack) {
-            Some(old) if is_same_program(old, entry) => None,
-            Some(_) => Some((entry, "has changed")),
-            None => Some((entry, "is not in it")),
-        });
-    let gone = pack
-        .programs
-        .iter()
-        .filter(|old| namesake(old, current).is_none());
-    let all = behind.chain(gone.map(|old| (old, "no longer exists")));
-    all.map(|(entry, how)| (entry.interface.name.clone(), how))
-        .collect()
-}
-
-pub(super) fn describe(pack: &Pack) -> Outcome {
+pub(super) fn describe(pack: &Pack) -> CommandResult {
     let mut text = String::new();
     let mut programs = Vec::new();
     for entry in &pack.programs {
@@ -90,7 +65,7 @@ pub(super) fn describe(pack: &Pack) -> Outcome {
     }
     let mut json = json!({ "ok": true });
     json["programs"] = programs.into();
-    Outcome {
+    CommandResult {
         ok: true,
         text,
         json,
@@ -106,7 +81,7 @@ fn artifact_json(artifact: &Artifact) -> Value {
         "assumes": assumptions(artifact),
         "parameters": artifact.parameters,
     "variables": Value::from_iter(artifact.settings.iter().map(|it| it.name.as_str())),
-        "reveals_source": !artifact.discreet,
+        "reveals_source": !artifact.hides_source,
     })
 }
 

@@ -1,4 +1,4 @@
-//! The `clforge` command: arguments, child processes and printing.
+//! The `clforge` command: arguments and printing.
 
 mod cache;
 mod check;

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 /// The result of a command, in both of its forms.
-pub(super) struct Outcome {
+pub(super) struct CommandResult {
     /// Whether the exit status is 0.
     pub(super) ok: bool,
     /// For people. It may hold `anstyle` colours, which only a terminal gets.
@@ -33,10 +33,10 @@ pub(super) fn tell(text: &str) {
     }
 }
 
-pub(super) fn finish(result: Result<Outcome>, as_json: bool) -> ExitCode {
+pub(super) fn finish(result: Result<CommandResult>, as_json: bool) -> ExitCode {
     let outcome = result.unwrap_or_else(|error| {
         tell(&format!("error: {error}"));
-        Outcome {
+        CommandResult {
             ok: false,
             text: String::new(),
             json: json!({ "ok": false, "error": error.to_string() }),

@@ -1,13 +1,11 @@
 //! `clforge verify`.
 
+use super::output::{CommandResult, tell};
 #[cfg(unix)]
-mod oclgrind;
-
-use super::output::{Outcome, tell};
-use crate::error::Result;
-use crate::runtime::verify::{DeviceReport, ProgramReport, Report, Status};
-use crate::runtime::{Programs, style};
-use crate::{host::Env, isolate::Verification};
+use crate::isolate::oclgrind::{self, Finding, Verdict};
+use crate::sys::text::{count, line};
+use crate::verify::{DeviceReport, ProgramReport, Report, Status};
+use crate::{error::Result, isolate::Verification, runtime::Programs, sys::Env};
 use serde_json::{Value, json};
 use std::io::{self, IsTerminal};
 use std::{ffi::OsString, path::Path, path::PathBuf, time::Duration};
@@ -51,22 +49,19 @@ fn define(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.to_owned(), value.to_owned()))
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+pub(super) fn run(args: Args) -> Result<CommandResult> {
     let outcome = match &args.pack {
         Some(path) => check(path, &args).map(|report| describe(&report, args.strict)),
         #[cfg(unix)]
-        None => oclgrind::run(&args.command),
+        None => oclgrind::run(&args.command, &Env::current()).map(describe_oclgrind),
         #[cfg(not(unix))]
-        None => Err(crate::Error::new(
-            crate::ErrorKind::Config,
-            "`--oclgrind` needs Linux or macOS",
-        )
-        .help("on Windows, run it under WSL")),
+        None => Err(crate::Error::config("`--oclgrind` needs Linux or macOS")
+            .help("on Windows, run it under WSL")),
     };
     // Scripts can count on the keys of the document, even when there was nothing to check.
     outcome.or_else(|error| {
         tell(&format!("error: {error}"));
-        Ok(Outcome {
+        Ok(CommandResult {
             ok: false,
             text: String::new(),
             json: json!({ "ok": false, "error": error.to_string(), "devices": [] }),
@@ -81,15 +76,15 @@ fn check(path: &Path, args: &Args) -> Result<Report> {
         timeout: args.timeout,
         progress: &|programs, device| {
             if io::stderr().is_terminal() {
-                let programs = style::count(programs, "program");
-                tell(&format!("checking {programs} on {}", style::line(device)));
+                let programs = count(programs, "program");
+                tell(&format!("checking {programs} on {}", line(device)));
             }
         },
     };
     verification.run(&Programs::open(path)?, &Env::current())
 }
 
-fn describe(report: &Report, strict: bool) -> Outcome {
+fn describe(report: &Report, strict: bool) -> CommandResult {
     let unchecked = report.count(Status::Unchecked);
     let ok = report.ok() && !(strict && unchecked > 0);
     let mut text = format!("{report:#}");
@@ -103,7 +98,7 @@ fn describe(report: &Report, strict: bool) -> Outcome {
         "unchecked": unchecked,
         "devices": report.devices.iter().map(device_json).collect::<Value>(),
     });
-    Outcome { ok, text, json }
+    CommandResult { ok, text, json }
 }
 
 fn device_json(device: &DeviceReport) -> Value {
@@ -125,4 +120,36 @@ fn program_json(program: &ProgramReport) -> Value {
         "checks": program.checks,
         "passed_over": program.passed_over,
     })
+}
+
+#[cfg(unix)]
+fn describe_oclgrind(verdict: Verdict) -> CommandResult {
+    let (findings, failure) = (verdict.findings, verdict.failure);
+    let mut text = String::new();
+    for (finding, times) in &findings {
+        let Finding { what, places, .. } = finding;
+        let kernel = (finding.kernel.as_ref()).map(|name| format!(" in kernel `{name}`"));
+        let (kernel, times) = (kernel.unwrap_or_default(), count(*times, "time"));
+        text += &format!("{}, {times}\n", line(&format!("FAILED: {what}{kernel}")));
+        text.extend(
+            places
+                .iter()
+                .map(|place| format!("  --> {}\n", line(place))),
+        );
+    }
+    text += &match &failure {
+        Some(failure) => format!("NOT verified: {failure}"),
+        None => "verified: the command passed, and Oclgrind found nothing".to_owned(),
+    };
+    let findings = findings.iter().map(|(finding, times)| {
+        let mut finding = json!(finding);
+        finding["times"] = json!(times);
+        finding
+    });
+    let ok = failure.is_none();
+    let json = json!({
+        "ok": ok, "error": failure, "status": verdict.status.code(), "devices": [],
+        "findings": findings.collect::<Vec<_>>(),
+    });
+    CommandResult { ok, text, json }
 }

@@ -2,7 +2,7 @@
 
 use super::catalog::{Catalog, Definition, Item};
 use super::{TypeOptions, code::Code, doc, kernel, record::RustRecord, value};
-use crate::interface::Program;
+use crate::{interface::Program, sys::RELEASE};
 use std::collections::BTreeMap;
 
 /// The bindings of a pack that holds these programs in this order.
@@ -11,7 +11,7 @@ pub(crate) fn bindings(programs: &[&Program], options: &TypeOptions) -> String {
     let mut code = Code::default();
     code.lines(include_str!("../../templates/bindings_head.rs.in"));
     code.open("mod clforge_bindings {");
-    code.lines(include_str!("../../templates/bindings_top.rs.in"));
+    code.lines(&include_str!("../../templates/bindings_top.rs.in").replace("@RELEASE@", RELEASE));
     write_load_all(&mut code, &catalog);
     for item in catalog.items.iter().filter(|item| item.is_shared) {
         write_item(&mut code, item, &catalog, options);

@@ -150,9 +150,12 @@ impl<'a> Catalog<'a> {
         // An enum is a tuple struct, and so a value and a pattern as a constant is.
         let is_value = !matches!(definition, Definition::Record(_));
         let known = self.idents.entry((name, repeat, is_value));
-        let ident = known.or_insert_with(|| match is_value {
-            true => self.names.claim_beside(name, &self.own_values),
-            false => self.names.claim(name),
+        let ident = known.or_insert_with(|| {
+            if is_value {
+                self.names.claim_beside(name, &self.own_values)
+            } else {
+                self.names.claim(name)
+            }
         });
         if is_value {
             self.patterns.reserve(ident);

@@ -52,11 +52,7 @@ fn write_load(code: &mut Code, module: &Module<'_>) {
 fn describe(kernel: &Kernel) -> String {
     let mut text = format!("Prepares a launch of {}.\n", doc::span(&kernel.name));
     for arg in &kernel.args {
-        let gap = if arg.spelling.ends_with('*') { "" } else { " " };
-        text += &format!(
-            "\n- {}",
-            doc::span(&[&arg.spelling, gap, &arg.name].concat())
-        );
+        text += &format!("\n- {}", doc::span(&arg.to_string()));
     }
     if let Some(condition) = &kernel.condition {
         let condition = doc::span(condition);

@@ -3,17 +3,16 @@
 mod bindings;
 mod catalog;
 mod code;
+mod constants;
 mod doc;
 mod ident;
 mod kernel;
-mod plain;
 mod record;
 mod value;
 
 pub(crate) use bindings::bindings;
-#[cfg(feature = "cli")]
-pub(crate) use plain::is_c_header;
-pub(crate) use plain::{PlainFile, PlainProgram, c_header, constants};
+pub(crate) use constants::is_c_header;
+pub(crate) use constants::{ConstantFile, ConstantProgram, c_header, constants};
 
 /// What the user asked of the generated types.
 #[derive(Clone, Debug, Default)]

@@ -85,7 +85,7 @@ impl<'a> RustRecord<'a> {
         code.gap();
         code.line("// SAFETY: every field is plain, and the padding is among the fields.");
         code.line(&format!(
-            "::clforge::__plain!(unsafe {ident}, {:?}, {:#x});",
+            "::clforge::__private::plain!(unsafe {ident}, {:?}, {:#x});",
             record.name, record.fingerprint
         ));
         self.write_assertions(code, false);
@@ -237,15 +237,15 @@ impl<'a> RustRecord<'a> {
 
 /// The number that a vector or an array is made of. Halves are often kept as `u16`, and text as `u8`.
 fn lane_of(ty: &Type) -> Option<Scalar> {
-    match ty {
-        Type::Vector(lane, _) => Some(*lane),
-        Type::Array(element, _) => match **element {
-            Type::Scalar(number) => Some(number),
-            _ => lane_of(element),
-        },
+    match (ty, ty.innermost()) {
+        (
+            _,
+            Type::Scalar(Scalar::Half | Scalar::Char)
+            | Type::Vector(Scalar::Half | Scalar::Char, _),
+        ) => None,
+        (Type::Array(..), Type::Scalar(number)) | (_, Type::Vector(number, _)) => Some(*number),
         _ => None,
     }
-    .filter(|number| !matches!(number, Scalar::Half | Scalar::Char))
 }
 
 /// The greatest alignment that any Rust target gives to the type.

@@ -81,7 +81,7 @@ pub(super) fn write_enum(code: &mut Code, ident: &str, definition: &Enum, option
     code.gap();
     code.line("// SAFETY: it is a number.");
     code.line(&format!(
-        "::clforge::__plain!(unsafe {ident}, {:?}, {:#x});",
+        "::clforge::__private::plain!(unsafe {ident}, {:?}, {:#x});",
         definition.name, definition.fingerprint
     ));
 }

@@ -4,8 +4,7 @@
 //! some. Each driver has whole families instead, less the members that are known to be harmless.
 
 use super::table::{DRIVERS, Driver};
-use crate::host::Env;
-use crate::pack::Digest;
+use crate::{pack::Digest, sys::Env};
 use std::ffi::OsString;
 
 /// These choose a loader, a device or a folder, or make a driver talk. None changes its code.
@@ -71,6 +70,6 @@ impl Driver {
         };
         let mut harmless = rows.iter().flat_map(|row| row.harmless).chain(HARMLESS);
         (in_family(self) || rows.iter().any(in_family))
-            && !harmless.any(|pattern| super::matches(pattern, name))
+            && !harmless.any(|pattern| crate::sys::text::matches(pattern, name))
     }
 }

@@ -1,15 +1,17 @@
 //! What differs from one driver to the next.
 
-use crate::interface::Version;
-use crate::pack::Identity;
+use crate::{interface::Version, pack::Identity};
 
-/// One driver's ways.
+/// What is known of one driver.
 #[derive(Debug)]
 pub(crate) struct Driver {
     /// What people call it, which also selects its platform.
     pub(crate) name: &'static str,
     /// A pattern for its platform's name.
     platform: &'static str,
+    vendor: &'static str,
+    /// Its libraries, as its registrations name them. A loader opens one; no program links to it.
+    pub(crate) libraries: &'static [&'static str],
     /// Whether a load saves the binary that it built. Otherwise only an explicit call does.
     pub(crate) fills_cache: bool,
     /// Whether several threads may call it at once, as OpenCL requires.
@@ -27,8 +29,12 @@ pub(crate) struct Driver {
     pub(crate) checks_image_shapes: bool,
     /// Whether it takes NVIDIA machine code, which is matched by architecture and driver version.
     pub(crate) takes_cubins: bool,
-    /// Whether it compiles a kernel again for each work-group size that it is launched with.
-    pub(crate) specialises_at_launch: bool,
+    /// If it compiles a kernel again for each work-group size that it is launched with, the
+    /// variable that lists the sizes which a binary should be ready for.
+    pub(crate) work_group_variable: Option<&'static str>,
+    /// If its binary is an archive of a folder in its own cache, the variables that turn that
+    /// cache on and say where it is.
+    pub(crate) cache_variables: Option<[&'static str; 2]>,
     /// Whether the device of this name is known to start threads as soon as it is listed.
     pub(crate) starts_threads: fn(&str) -> bool,
     /// What it puts before the name of a kernel that is called like a built-in function.
@@ -37,6 +43,8 @@ pub(crate) struct Driver {
     pub(super) families: &'static [&'static str],
     /// Patterns for those of them that are known not to change its code.
     pub(super) harmless: &'static [&'static str],
+    /// Its variables that hide devices or advertise what they lack, each with what it does.
+    pub(crate) misleading: &'static [(&'static str, &'static str)],
     bitcode: Bitcode,
 }
 
@@ -51,9 +59,12 @@ enum Bitcode {
     OwnLlvm,
 }
 
+#[rustfmt::skip]
 const OTHER: Driver = Driver {
     name: "other",
     platform: "*",
+    vendor: "a vendor",
+    libraries: &[],
     fills_cache: true,
     is_thread_safe: true,
     has_fragile_options: false,
@@ -62,32 +73,30 @@ const OTHER: Driver = Driver {
     checks_local_memory: false,
     checks_image_shapes: false,
     takes_cubins: false,
-    specialises_at_launch: false,
+    work_group_variable: None,
+    cache_variables: None,
     starts_threads: |_| false,
     rename_prefix: None,
     families: &[
-        "CL_",
-        "OCL_",
-        "OPENCL_",
-        "MALI_",
-        "ADRENO_",
-        "PVR_",
-        "TI_OCL_",
-        "VIV_",
-        "VC_OPTION",
+        "CL_", "OCL_", "OPENCL_", "MALI_", "ADRENO_", "PVR_", "TI_OCL_", "VIV_", "VC_OPTION",
     ],
     harmless: &[],
+    misleading: &[],
     bitcode: Bitcode::Unknown,
 };
 
 /// The first row whose `platform` matches applies.
-pub(super) static DRIVERS: &[Driver] = &[
+#[rustfmt::skip] // A row reads best with its lists run together.
+pub(crate) static DRIVERS: &[Driver] = &[
     Driver {
         name: "PoCL",
         platform: "Portable Computing Language",
+        vendor: "PoCL",
+        libraries: &["libpocl.so.2"],
         // Asking for a binary compiles every kernel, which takes several times the build.
         fills_cache: false,
-        specialises_at_launch: true,
+        work_group_variable: Some("POCL_BINARY_SPECIALIZE_WG"),
+        cache_variables: Some(["POCL_KERNEL_CACHE", "POCL_CACHE_DIR"]),
         starts_threads: |name| {
             name.starts_with("pthread")
                 || (name.starts_with("cpu-") && !name.starts_with("cpu-minimal"))
@@ -95,27 +104,22 @@ pub(super) static DRIVERS: &[Driver] = &[
         rename_prefix: Some("_cl_"),
         families: &["POCL_"],
         harmless: &[
-            "POCL_AFFINITY",
-            "POCL_BINARY_SPECIALIZE_WG",
-            "POCL_CPU_MAX_CU_COUNT",
-            "POCL_DEBUG*",
-            "POCL_DEVICES",
-            "POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES",
-            "POCL_MAX_COMPUTE_UNITS",
-            "POCL_MAX_PTHREAD_COUNT",
-            "POCL_MEMORY_LIMIT",
-            "POCL_PTHREAD_MIN_THREADS",
-            "POCL_SIG*_HANDLER",
-            "POCL_STARTUP_DELAY",
-            "POCL_TRACING*",
-            "POCL_VECTORIZER_REMARKS",
+            "POCL_AFFINITY", "POCL_BINARY_SPECIALIZE_WG", "POCL_CPU_MAX_CU_COUNT", "POCL_DEBUG*",
+            "POCL_DEVICES", "POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES", "POCL_MAX_COMPUTE_UNITS",
+            "POCL_MAX_PTHREAD_COUNT", "POCL_MEMORY_LIMIT", "POCL_PTHREAD_MIN_THREADS",
+            "POCL_SIG*_HANDLER", "POCL_STARTUP_DELAY", "POCL_TRACING*", "POCL_VECTORIZER_REMARKS",
         ],
         bitcode: Bitcode::OwnLlvm,
+        misleading: &[
+            ("POCL_DEVICES", "hides the PoCL devices that it does not list"),
+        ],
         ..OTHER
     },
     Driver {
         name: "NVIDIA",
         platform: "NVIDIA CUDA",
+        vendor: "NVIDIA",
+        libraries: &["libnvidia-opencl.so.1", "nvopencl64.dll", "nvopencl32.dll"],
         // The driver caches source builds itself. Its binary is PTX, which a second run would
         // have to assemble again, at half the price of the first build.
         fills_cache: false,
@@ -124,17 +128,12 @@ pub(super) static DRIVERS: &[Driver] = &[
         families: &["CUDA_", "__CUDA", "NVVM_", "LIBNVVM_", "PTXAS_"],
         // Toolkits, containers and other projects' builds set many that the driver never reads.
         harmless: &[
-            "CUDA_*PATH*",
-            "CUDA_*VER*",
-            "CUDA_*ARCH*",
-            "CUDA_*LIB*",
-            "CUDA_*INC*",
-            "CUDA_COMPUTE_CAP",
-            "CUDA_DEVICE_MAX_*",
-            "CUDA_DEVICE_ORDER",
-            "CUDA_LAUNCH_BLOCKING",
-            "CUDA_MODULE_*LOADING",
-            "CUDA_MPS_*",
+            "CUDA_*PATH*", "CUDA_*VER*", "CUDA_*ARCH*", "CUDA_*LIB*", "CUDA_*INC*",
+            "CUDA_COMPUTE_CAP", "CUDA_DEVICE_MAX_*", "CUDA_DEVICE_ORDER", "CUDA_LAUNCH_BLOCKING",
+            "CUDA_MODULE_*LOADING", "CUDA_MPS_*",
+        ],
+        misleading: &[
+            ("CUDA_VISIBLE_DEVICES", "hides the NVIDIA GPUs that it does not list"),
         ],
         ..OTHER
     },
@@ -148,18 +147,23 @@ pub(super) static DRIVERS: &[Driver] = &[
     Driver {
         name: "Intel GPU",
         platform: "Intel(R) OpenCL*Graphics",
+        vendor: "Intel",
+        libraries: &["libigdrcl.so", "igdrcl64.dll"],
         families: &["NEO", "IGC_", "Override"],
+        misleading: &[
+            ("OverrideDefaultFP64Settings", "makes Intel's GPU driver advertise fp64, working or not"),
+        ],
         ..OTHER
     },
     Driver {
         name: "Intel",
         platform: "Intel(R) OpenCL",
+        vendor: "Intel",
+        libraries: &["libintelocl.so", "intelocl64.dll"],
         checks_image_shapes: true,
         families: &["CL_CONFIG_", "VOLCANO_"],
         harmless: &[
-            "CL_CONFIG_CPU_FORCE_*_SIZE",
-            "CL_CONFIG_CPU_TBB_NUM_WORKERS",
-            "CL_CONFIG_DUMP_*",
+            "CL_CONFIG_CPU_FORCE_*_SIZE", "CL_CONFIG_CPU_TBB_NUM_WORKERS", "CL_CONFIG_DUMP_*",
             "CL_CONFIG_USER_LOGGER",
         ],
         // 16 is the last release that writes the typed pointers of SPIR.
@@ -169,56 +173,48 @@ pub(super) static DRIVERS: &[Driver] = &[
     Driver {
         name: "AMD",
         platform: "AMD Accelerated Parallel Processing",
-        families: &[
-            "AMD_",
-            "CPU_",
-            "GPU_",
-            "HSA_",
-            "OCL_",
-            "PAL_",
-            "ROC_",
-            "ROCM_",
-            "DEBUG_CLR_",
+        vendor: "AMD",
+        libraries: &[
+            "libamdocl64.so", "libamdocl32.so", "libamdocl-orca64.so", "amdocl64.dll", "amdocl.dll",
         ],
+        families: &["AMD_", "CPU_", "GPU_", "HSA_", "OCL_", "PAL_", "ROC_", "ROCM_", "DEBUG_CLR_"],
         harmless: &[
-            "AMD_LOG_*",
-            "AMD_VULKAN_ICD",
-            "GPU_*_PERCENT",
-            "GPU_DEVICE_ORDINAL",
-            "GPU_DUMP_*",
-            "GPU_MAX_HEAP_SIZE",
-            "GPU_MAX_HW_QUEUES",
-            "GPU_TARGETS",
-            "GPU_USE_SYNC_OBJECTS",
-            "HSA_ENABLE_SDMA",
-            "ROCM_PATH",
-            "ROCM_VERSION",
+            "AMD_LOG_*", "AMD_VULKAN_ICD", "GPU_*_PERCENT", "GPU_DEVICE_ORDINAL", "GPU_DUMP_*",
+            "GPU_MAX_HEAP_SIZE", "GPU_MAX_HW_QUEUES", "GPU_TARGETS", "GPU_USE_SYNC_OBJECTS",
+            "HSA_ENABLE_SDMA", "ROCM_PATH", "ROCM_VERSION",
+        ],
+        misleading: &[
+            ("GPU_IMAGES_SUPPORT", "makes AMD's driver advertise images, working or not"),
+            ("GPU_DOUBLE_PRECISION", "makes AMD's driver advertise fp64, working or not"),
+            ("GPU_BYTE_ADDRESSABLE_STORE", "makes AMD's driver advertise byte stores, working or not"),
+            ("GPU_ATOMICS", "makes AMD's driver advertise atomics, working or not"),
+            ("GPU_MAX_HEAP_SIZE", "changes how much memory AMD's driver advertises"),
+            ("GPU_COMPILER_OPTS", "adds options to every build for an AMD GPU"),
+            ("CPU_COMPILER_OPTIONS", "adds options to every build for AMD's CPU device"),
+            ("GPU_DEVICE_ORDINAL", "hides the AMD GPUs that it does not list"),
+            ("ROCR_VISIBLE_DEVICES", "hides the AMD GPUs that it does not list"),
         ],
         ..OTHER
     },
     Driver {
         name: "rusticl",
         platform: "rusticl",
+        vendor: "Mesa",
+        libraries: &["libRusticlOpenCL.so.1", "libMesaOpenCL.so.1"],
         has_fragile_options: true,
         families: &[
-            "RUSTICL_",
-            "CLC_",
-            "NIR_",
-            "MESA_",
-            "GALLIVM_",
-            "LP_",
-            "AMD_DEBUG",
-            "ACO_",
-            "INTEL_DEBUG",
-            "ZINK_",
+            "RUSTICL_", "CLC_", "NIR_", "MESA_", "GALLIVM_", "LP_", "AMD_DEBUG", "ACO_",
+            "INTEL_DEBUG", "ZINK_",
         ],
-        harmless: &[
-            "RUSTICL_ENABLE",
-            "LP_CL",
-            "LP_NUM_THREADS",
-            "MESA_GL*",
-            "MESA_VK_*",
-        ],
+        harmless: &["RUSTICL_ENABLE", "LP_CL", "LP_NUM_THREADS", "MESA_GL*", "MESA_VK_*"],
+        ..OTHER
+    },
+    Driver {
+        name: "Xilinx",
+        platform: "Xilinx",
+        vendor: "Xilinx",
+        libraries: &["libxilinxopencl.so"],
+        families: &["XCL_", "XRT_"],
         ..OTHER
     },
     Driver {
@@ -254,24 +250,54 @@ pub(super) static DRIVERS: &[Driver] = &[
         last_resort: true,
         families: &["OCLGRIND_"],
         harmless: &[
-            "OCLGRIND_CHECK_API",
-            "OCLGRIND_DATA_RACES",
-            "OCLGRIND_MAX_ERRORS",
-            "OCLGRIND_NUM_THREADS",
-            "OCLGRIND_UNI*",
+            "OCLGRIND_CHECK_API", "OCLGRIND_DATA_RACES", "OCLGRIND_MAX_ERRORS",
+            "OCLGRIND_NUM_THREADS", "OCLGRIND_UNI*",
         ],
         bitcode: Bitcode::UpTo(15),
         ..OTHER
     },
 ];
 
+/// The variables that choose among loaders, drivers and devices, each with what it does.
+#[rustfmt::skip]
+pub(crate) const LOADER_VARIABLES: &[(&str, &str)] = &[
+    ("OCL_ICD_VENDORS", "replaces the registered drivers"),
+    ("OPENCL_VENDOR_PATH", "replaces the registered drivers for the ocl-icd loader"),
+    ("OCL_ICD_FILENAMES", "adds drivers for Khronos's loader"),
+    ("OCL_ICD_PLATFORM_SORT", "changes the order of platforms for the ocl-icd loader"),
+    ("OCL_ICD_DEFAULT_PLATFORM", "changes the default platform of the ocl-icd loader"),
+    ("OCL_ICD_ASSUME_ICD_EXTENSION", "makes the ocl-icd loader take drivers unchecked"),
+    ("OPENCL_LAYERS", "puts libraries between programs and drivers"),
+    ("OPENCL_DYLIB_PATH", "replaces the loader"),
+    ("RUSTICL_ENABLE", "lists the devices that Mesa's rusticl offers"),
+    ("CLFORGE_DEVICE", "chooses the default device"),
+];
+
+/// A library's file name up to its first dot, which is the same for every version of a driver.
+pub(crate) fn library_stem(library: &str) -> String {
+    let name = library.trim().rsplit(['/', '\\']).next();
+    let stem = name.and_then(|name| name.split('.').next());
+    stem.unwrap_or_default().to_lowercase()
+}
+
 impl Driver {
     /// The row for a driver that has none, and for a compiler whose driver is not known.
     pub(crate) const UNKNOWN: &Self = &OTHER;
 
     pub(crate) fn of(platform_name: &str) -> &'static Self {
-        let matches = |driver: &&Self| super::matches(driver.platform, platform_name);
+        let matches = |driver: &&Self| crate::sys::text::matches(driver.platform, platform_name);
         DRIVERS.iter().find(matches).unwrap_or(Self::UNKNOWN)
+    }
+
+    /// The vendor whose driver has this library, in any version.
+    pub(crate) fn vendor_of(library: &str) -> Option<&'static str> {
+        let start = library_stem(library) + ".";
+        let is_same = |file: &&str| {
+            file.get(..start.len())
+                .is_some_and(|it| it.eq_ignore_ascii_case(&start))
+        };
+        let driver = DRIVERS.iter().find(|it| it.libraries.iter().any(is_same))?;
+        Some(driver.vendor)
     }
 
     pub(super) fn is_known(&self) -> bool {

@@ -1,16 +1,11 @@
-//! The way in: [`link`], and its configurable form.
+//! The entry points: [`link`], and its configurable form.
 
-use super::linked::Linked;
-use super::places::Scope;
 use super::plan::Plan;
 use super::report::Report;
-use super::search;
-use super::target::Target;
-use super::tree::Tree;
+use super::{linked::Linked, places::Scope, search, target::BuildTarget, tree::Tree};
 use crate::error::{Error, Result};
-use crate::host::{Directive, Env};
 use crate::interface::Version;
-use crate::store::Hash;
+use crate::sys::{Directive, Env, Hash};
 use std::path::{Path, PathBuf};
 
 /// Finds OpenCL for the target and tells Cargo to link it. Call it from `build.rs`.
@@ -37,10 +32,7 @@ pub fn link() -> Linked {
 pub struct Finder {
     pub(crate) target: Option<String>,
     root: Option<PathBuf>,
-    pub(super) folders: Vec<PathBuf>,
-    pub(super) minimum: Option<Version>,
-    pub(super) stub: bool,
-    pub(super) rpath: Option<bool>,
+    query: search::Query,
 }
 
 impl Finder {
@@ -54,13 +46,13 @@ impl Finder {
     ///
     /// If libraries are installed and all are older, that is an error.
     pub fn min_version(&mut self, major: u32, minor: u32) -> &mut Self {
-        self.minimum = Some(Version::new(major, minor));
+        self.query.minimum = Some(Version::new(major, minor));
         self
     }
 
     /// Searches this folder and all under it, after the user's overrides and before all else.
     pub fn search_in(&mut self, folder: impl AsRef<Path>) -> &mut Self {
-        self.folders.push(folder.as_ref().to_owned());
+        self.query.folders.push(folder.as_ref().to_owned());
         self
     }
 
@@ -74,7 +66,7 @@ impl Finder {
     ///
     /// The program then needs none of that library's symbol versions, and so starts with any loader.
     pub fn stub(&mut self, stub: bool) -> &mut Self {
-        self.stub = stub;
+        self.query.stub = stub;
         self
     }
 
@@ -82,7 +74,7 @@ impl Finder {
     ///
     /// By default they do only if they could not start on this machine otherwise.
     pub fn rpath(&mut self, rpath: bool) -> &mut Self {
-        self.rpath = Some(rpath);
+        self.query.rpath = Some(rpath);
         self
     }
 
@@ -109,25 +101,25 @@ impl Finder {
         let plan = Plan::new(&report, &out_dir.join("clforge-link").join(name))?;
         plan.write()?;
         let mut directives = plan.directives(&report, &env);
-        let warning = report.problem().filter(|_| report.has_lone_driver);
-        directives.extend(warning.map(|text| Directive::Warning(text.to_owned())));
+        let warning = report.problem.clone().filter(|_| report.has_lone_driver);
+        directives.extend(warning.map(Directive::Warning));
         Directive::print(&directives, &out_dir, &env);
         Ok(Linked { report, plan })
     }
 
     /// Searches, and fails if a build could not go on.
     pub(crate) fn search(&self, env: &Env) -> Result<Report> {
-        let report = self.survey(env)?;
+        let report = self.report(env)?;
         report.check().map(|()| report)
     }
 
     /// Searches. The report says whether a build can go on.
-    pub(crate) fn survey(&self, env: &Env) -> Result<Report> {
-        let host = Target::host();
+    pub(crate) fn report(&self, env: &Env) -> Result<Report> {
+        let host = BuildTarget::host();
         let target = self
             .target
             .as_deref()
-            .map_or_else(|| host.clone(), Target::parse)?;
+            .map_or_else(|| host.clone(), BuildTarget::parse)?;
         let scope = Scope {
             env,
             cross: !host.is_ok_and(|host| target.is_served_by(&host)),
@@ -136,12 +128,12 @@ impl Finder {
                 root: self.root.as_deref().map(absolute_folder).transpose()?,
             },
         };
-        Ok(search::run(self, &scope))
+        Ok(search::run(&self.query, &scope))
     }
 }
 
 fn absolute_folder(path: &Path) -> Result<PathBuf> {
     let absolute = path.read_dir().and_then(|_| std::path::absolute(path));
-    let absolute = absolute.map_err(|cause| Error::io("search", path, &cause))?;
+    let absolute = absolute.map_err(|cause| Error::io("search", path, cause))?;
     Ok(absolute.components().collect())
 }

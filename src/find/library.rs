@@ -1,16 +1,14 @@
 //! Judging a library by its content.
 
-use super::target::Target;
-use crate::host::{DRIVERS, System};
-use crate::interface::Version;
+use super::target::BuildTarget;
+use crate::{drivers::Driver, interface::Version, sys::System, sys::paths::file_name};
 use object::read::archive::ArchiveFile;
 use object::read::coff::ImportFile;
 use object::read::elf::{Dyn, ElfFile, FileHeader};
 use object::read::macho::{FatArch, MachOFatFile32};
 use object::{Architecture, BinaryFormat, File, Object, ObjectKind, ObjectSymbol};
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
+use std::{collections::BTreeSet, fmt, fs};
 
 /// Each version of OpenCL, and a function that came with it.
 pub(super) const VERSIONS: [(Version, &str); 8] = [
@@ -74,34 +72,15 @@ impl fmt::Display for Unfit {
     }
 }
 
-/// The vendor whose driver has this file name, in any version.
-pub(super) fn driver_named(name: &str) -> Option<&'static str> {
-    let stem = name.split('.').next()?;
-    let mut drivers = DRIVERS.iter();
-    let same = |file: &str| {
-        file.split('.')
-            .next()
-            .is_some_and(|start| start.eq_ignore_ascii_case(stem))
-    };
-    drivers
-        .find(|(_, file)| same(file))
-        .map(|(vendor, _)| *vendor)
-}
-
-pub(super) fn file_name(path: &Path) -> String {
-    path.file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
-}
-
 impl Library {
-    pub(super) fn judge(path: &Path, target: &Target) -> Result<Self, Unfit> {
+    pub(super) fn judge(path: &Path, target: &BuildTarget) -> Result<Self, Unfit> {
         let name = file_name(path);
         if name.ends_with(".framework") && target.system == System::Apple && path.is_dir() {
             return Ok(Self::framework(path));
         }
-        if let Some(vendor) = driver_named(&file_name(&path.canonicalize().unwrap_or_default())) {
+        if let Some(vendor) =
+            Driver::vendor_of(&file_name(&path.canonicalize().unwrap_or_default()))
+        {
             return Err(Unfit::Driver(vendor));
         }
         check_folder(path, target)?;
@@ -143,7 +122,7 @@ impl Library {
         }
     }
 
-    fn read_shared(&mut self, bytes: &[u8], target: &Target) -> Result<(), Unfit> {
+    fn read_shared(&mut self, bytes: &[u8], target: &BuildTarget) -> Result<(), Unfit> {
         let damaged = |_| Unfit::Other("it is not a library, or is damaged".to_owned());
         let file = File::parse(bytes).map_err(damaged)?;
         check_machine(file.format(), file.architecture(), target)?;
@@ -169,7 +148,7 @@ impl Library {
         &mut self,
         archive: &ArchiveFile<'_>,
         bytes: &[u8],
-        target: &Target,
+        target: &BuildTarget,
     ) -> Result<(), Unfit> {
         self.kind = Kind::Static;
         for member in archive.members() {
@@ -214,9 +193,9 @@ impl Library {
         }
     }
 
-    fn check_role(&self, name: &str, target: &Target) -> Result<(), Unfit> {
+    fn check_role(&self, name: &str, target: &BuildTarget) -> Result<(), Unfit> {
         let own_name = self.soname.as_deref().unwrap_or(name);
-        if let Some(vendor) = driver_named(own_name) {
+        if let Some(vendor) = Driver::vendor_of(own_name) {
             return Err(Unfit::Driver(vendor));
         }
         let lower = own_name.to_lowercase();
@@ -253,7 +232,7 @@ impl Library {
 }
 
 /// The target's part of one of Apple's universal files, or else all of `bytes`.
-fn slice_for<'a>(bytes: &'a [u8], target: &Target) -> &'a [u8] {
+fn slice_for<'a>(bytes: &'a [u8], target: &BuildTarget) -> &'a [u8] {
     let slices = MachOFatFile32::parse(bytes).map_or(&[][..], |fat| fat.arches());
     let own = slices
         .iter()
@@ -264,7 +243,7 @@ fn slice_for<'a>(bytes: &'a [u8], target: &Target) -> &'a [u8] {
 }
 
 /// Content does not tell glibc's libraries from musl's or Android's, but their folders do.
-fn check_folder(library: &Path, target: &Target) -> Result<(), Unfit> {
+fn check_folder(library: &Path, target: &BuildTarget) -> Result<(), Unfit> {
     for folder in library.ancestors().skip(1).take(2).map(file_name) {
         let abi = folder.split_once("-linux-").map_or("", |(_, abi)| abi);
         let names_libc = ["gnu", "musl", "android"]
@@ -277,7 +256,11 @@ fn check_folder(library: &Path, target: &Target) -> Result<(), Unfit> {
     Ok(())
 }
 
-fn check_machine(format: BinaryFormat, arch: Architecture, target: &Target) -> Result<(), Unfit> {
+fn check_machine(
+    format: BinaryFormat,
+    arch: Architecture,
+    target: &BuildTarget,
+) -> Result<(), Unfit> {
     let fits = match target.system {
         System::Windows => matches!(format, BinaryFormat::Coff | BinaryFormat::Pe),
         System::Apple => format == BinaryFormat::MachO,

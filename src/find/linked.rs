@@ -1,9 +1,7 @@
 //! What a build script gets back.
 
-use super::plan::Plan;
-use super::report::Report;
-use crate::error::Result;
-use crate::interface::Version;
+use super::{plan::Plan, report::Report};
+use crate::{error::Result, interface::Version};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -33,7 +31,7 @@ impl Linked {
     ///
     /// The crate's code can test it, as in `#[cfg(opencl_at_least = "2.0")]`.
     pub fn version(&self) -> Version {
-        self.report.version()
+        self.report.version
     }
 
     /// The folders in which a C compiler finds `<clforge/opencl.h>` and the installed headers.

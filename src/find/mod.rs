@@ -23,8 +23,7 @@ mod tree;
 
 pub use finder::{Finder, link};
 pub use linked::Linked;
-#[cfg(feature = "cli")]
 pub(crate) use {
-    plan::{Compiling, Linkage, Plan},
+    plan::{Plan, export},
     report::Report,
 };

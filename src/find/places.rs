@@ -1,17 +1,16 @@
 //! From rows of the table to folders of this machine.
 
-use super::report::Outcome;
 use super::table::{Row, SYSROOT_PREFIXES};
-use super::target::Target;
 use super::tree::{self, Tree};
-use crate::host::{Env, System};
+use super::{report::Outcome, target::BuildTarget};
+use crate::sys::{Env, System};
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 /// What a search is for, and what it may look at.
 pub(super) struct Scope<'a> {
     pub(super) env: &'a Env,
-    pub(super) target: &'a Target,
+    pub(super) target: &'a BuildTarget,
     pub(super) tree: Tree,
     /// Whether the target is another kind of machine than the one that runs the search.
     pub(super) cross: bool,
@@ -190,7 +189,7 @@ impl Place {
     }
 
     /// Those of the `patterns` that exist under each of its prefixes.
-    pub(super) fn folders(&self, patterns: &[&str], target: &Target) -> Vec<PathBuf> {
+    pub(super) fn folders(&self, patterns: &[&str], target: &BuildTarget) -> Vec<PathBuf> {
         let mut folders = vec![self.root.clone()];
         for level in [self.prefixes, patterns] {
             let level: Vec<_> = level
@@ -209,7 +208,7 @@ impl Place {
     }
 }
 
-/// Adds to a lead the variable that gave it.
+/// Adds to a lead the name of the variable that gave it.
 fn credit(lead: Lead, variable: &str) -> Lead {
     match lead {
         Ok(mut place) => {

@@ -3,8 +3,8 @@
 use super::places::{Lead, Scope};
 use super::report::Outcome;
 use super::table::{Probe, Row};
-use std::path::PathBuf;
-use std::{fs, process::Command};
+use crate::sys::paths;
+use std::{path::PathBuf, process::Command};
 
 /// The pkg-config crate reads these by itself, each also in forms for the target.
 const PKG_CONFIG_VARIABLES: [&str; 5] = [
@@ -51,18 +51,9 @@ impl Scope<'_> {
 
     /// The folders that glibc's dynamic linker is told to search.
     pub(super) fn ld_so_conf(&self) -> Vec<PathBuf> {
-        let mut folders = Vec::new();
-        for pattern in ["/etc/ld.so.conf", "/etc/ld.so.conf.d/*.conf"] {
-            for file in self.tree.glob(pattern) {
-                let text = fs::read_to_string(file).unwrap_or_default();
-                let lines = text
-                    .lines()
-                    .map(str::trim)
-                    .filter(|line| line.starts_with('/'));
-                folders.extend(lines.map(|line| self.tree.inside(line.as_ref())));
-            }
-        }
-        folders
+        let folders = paths::ld_so_conf(&|pattern| self.tree.glob(pattern));
+        let inside = |folder: &PathBuf| self.tree.inside(folder.as_os_str());
+        folders.iter().map(inside).collect()
     }
 
     fn linker_sysroot(&self) -> Result<Vec<PathBuf>, String> {

@@ -1,15 +1,13 @@
-//! What a search found, and how that is told.
+//! The result of a search, and its text.
 
-use super::header::Header;
-use super::library::Library;
-use super::target::Target;
+use super::{header::Header, library::Library, target::BuildTarget};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::Version;
 use std::path::{Path, PathBuf};
 
 /// The result of a search.
 pub(crate) struct Report {
-    pub(super) target: Target,
+    pub(super) target: BuildTarget,
     /// Whether the target is another kind of machine than this one.
     pub(super) cross: bool,
     pub(super) header: Option<Header>,
@@ -17,9 +15,9 @@ pub(crate) struct Report {
     /// An Android device's own library, which is named but never linked to.
     pub(super) on_device: Option<PathBuf>,
     /// The newest version that the program may use.
-    pub(super) version: Version,
+    pub(crate) version: Version,
     /// Why a program will not run here as it is, and what to do.
-    pub(super) problem: Option<String>,
+    pub(crate) problem: Option<String>,
     /// Whether the problem is a driver that has no loader.
     pub(super) has_lone_driver: bool,
     /// How to install headers for the target.
@@ -92,22 +90,8 @@ impl Report {
         linked.or(self.on_device.as_deref())
     }
 
-    pub(crate) fn version(&self) -> Version {
-        self.version
-    }
-
-    pub(crate) fn problem(&self) -> Option<&str> {
-        self.problem.as_deref()
-    }
-
-    #[cfg(feature = "cli")]
     pub(crate) fn triple(&self) -> &str {
         &self.target.triple
-    }
-
-    #[cfg(feature = "cli")]
-    pub(crate) fn is_for_msvc(&self) -> bool {
-        self.target.is_msvc()
     }
 
     /// Fails if the build cannot go on.
@@ -119,7 +103,7 @@ impl Report {
         }
     }
 
-    /// The header, for those who cannot do without.
+    /// The header, or an error that says how to install one.
     pub(super) fn required_header(&self) -> Result<&Header> {
         self.header.as_ref().ok_or_else(|| {
             let message = format!(

@@ -3,7 +3,7 @@
 //! In paths and in the names of variables, `*` matches within a name, newest version first, and
 //! `{…}` is filled in for the target.
 
-use crate::host::System::{self, Android, Apple, Bsd, Linux, Windows};
+use crate::sys::System::{Android, Apple, Bsd, Linux, Windows, self};
 
 /// One way in which OpenCL gets onto a machine.
 pub(super) struct Row {

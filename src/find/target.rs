@@ -1,7 +1,7 @@
 //! The machine that a build is for.
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::host::System;
+use crate::error::{Error, Result};
+use crate::sys::System;
 use object::{Architecture, Endianness, elf};
 
 /// A processor family.
@@ -73,7 +73,7 @@ const SYSTEMS: [(&str, System); 7] = [
 ];
 
 #[derive(Clone)]
-pub(super) struct Target {
+pub(super) struct BuildTarget {
     pub(super) triple: String,
     pub(super) system: System,
     pub(super) arch: &'static Arch,
@@ -81,7 +81,7 @@ pub(super) struct Target {
     pub(super) abi: String,
 }
 
-impl Target {
+impl BuildTarget {
     pub(super) fn parse(triple: &str) -> Result<Self> {
         let arch = ARCHES
             .iter()
@@ -92,7 +92,7 @@ impl Target {
             .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
         let (Some(arch), Some(&(_, system)), true) = (arch, system, plain) else {
             let message = format!("clforge knows of no OpenCL for the target {triple:?}");
-            return Err(Error::new(ErrorKind::Config, message).help(
+            return Err(Error::config(message).help(
                 "name a Rust target for Linux, Windows, macOS, Android or a BSD, \
                  such as `x86_64-pc-windows-msvc`",
             ));

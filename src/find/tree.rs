@@ -1,13 +1,10 @@
 //! A file system whose root may be a folder of the real one.
 
-use std::cmp::Reverse;
-use std::collections::VecDeque;
-use std::ffi::OsStr;
-use std::fs;
+use crate::sys::paths::{MAX_LINKS, list};
+use crate::sys::text::matches;
 use std::path::{Component, Path, PathBuf};
+use std::{cmp::Reverse, collections::VecDeque, ffi::OsStr, fs};
 
-/// How many links one path may lead through, as on Linux.
-const MAX_LINKS: u32 = 40;
 /// How many folders one walk may open. A variable can name any folder, however large.
 const MAX_FOLDERS: usize = 4000;
 /// Large folders that hold no SDK, or only debug and example copies of one.
@@ -65,7 +62,7 @@ impl Tree {
         Some(if same { path.to_owned() } else { target })
     }
 
-    fn follow(&self, mut at: PathBuf, path: &Path, links_left: &mut u32) -> Option<PathBuf> {
+    fn follow(&self, mut at: PathBuf, path: &Path, links_left: &mut usize) -> Option<PathBuf> {
         let root = self.root.as_ref()?;
         for component in path.components() {
             match component {
@@ -128,14 +125,6 @@ pub(super) fn has_drive(path: &str) -> bool {
     )
 }
 
-/// The names in a folder. One that cannot be read has none.
-pub(super) fn list(folder: &Path) -> Vec<String> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries
-        .filter_map(|entry| entry.file_name().into_string().ok())
-        .collect()
-}
-
 /// The folders down to `depth` levels under `top`, the nearest and newest first, through no link.
 pub(super) fn walk(top: &Path, depth: usize) -> Vec<PathBuf> {
     let mut folders = Vec::new();
@@ -154,20 +143,6 @@ pub(super) fn walk(top: &Path, depth: usize) -> Vec<PathBuf> {
         folders.push(folder);
     }
     folders
-}
-
-/// Whether `name` fits `pattern`, in either letter case.
-pub(super) fn matches(pattern: &str, name: &str) -> bool {
-    let (pattern, name) = (pattern.to_ascii_lowercase(), name.to_ascii_lowercase());
-    let mut parts = pattern.split('*');
-    let Some(rest) = name.strip_prefix(parts.next().unwrap_or_default()) else {
-        return false;
-    };
-    let Some(last) = parts.next_back() else {
-        return rest.is_empty();
-    };
-    let rest = parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1));
-    rest.is_some_and(|rest| rest.ends_with(last))
 }
 
 pub(super) fn sort_newest_first(names: &mut [String]) {

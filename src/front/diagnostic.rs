@@ -1,6 +1,8 @@
 //! Errors and warnings, printed as rustc prints its own.
 
 use super::limits;
+use crate::error::{Error, ErrorKind};
+use crate::sys::text::count;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
@@ -9,7 +11,7 @@ use std::hash::{Hash, Hasher};
 pub(crate) struct Diagnostic {
     pub(super) is_error: bool,
     pub(super) message: String,
-    pub(super) place: Option<Place>,
+    pub(super) place: Option<Location>,
     /// What to print beside the carets.
     pub(super) label: String,
     pub(super) notes: Vec<String>,
@@ -34,7 +36,7 @@ impl Hash for Chain {
 
 /// A stretch of one line.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Place {
+pub(super) struct Location {
     pub(super) file: String,
     /// Both count from 1, the column in characters.
     pub(super) line: u32,
@@ -120,4 +122,14 @@ impl fmt::Display for Diagnostic {
             None => Ok(()),
         }
     }
+}
+
+/// One error that shows all `texts`, of which `errors` are errors in kernel source.
+pub(crate) fn source_errors(errors: usize, texts: &[String]) -> Error {
+    let texts: Vec<_> = texts.iter().map(|text| text.trim_end()).collect();
+    let (errors, texts) = (count(errors, "error"), texts.join("\n\n"));
+    Error::new(
+        ErrorKind::Source,
+        format!("the kernels have {errors}\n\n{texts}"),
+    )
 }

@@ -1,10 +1,11 @@
-//! Programs that look for an extension which the profile lacks, such as `cl_khr_fp16`.
+//! Reading programs that test for an extension which the profile lacks, such as `cl_khr_fp16`.
 //!
 //! The profile cannot simply have them all: `real` would then be `half` wherever a program allows
 //! that. So such a program is read again with them, and that reading counts if it only adds.
 
 use super::{Diagnostic, Unit, profile_value};
-use crate::interface::{ArgKind, Program, Type};
+use crate::interface::{Program, Type};
+use crate::sys::text::words;
 use std::collections::BTreeSet;
 
 /// Gives the reading of a program that bindings are made from. `read` reads it under the profile
@@ -19,11 +20,8 @@ pub(super) fn best_reading(read: &dyn Fn(&[String]) -> (Unit, String)) -> Unit {
     let mut lacking = program.device_macros.clone();
     lacking.retain(|name| is_standard(name) && profile_value(name, program.language).is_none());
 
-    let words: Vec<_> = refusals
-        .split(|c: char| !c.is_alphanumeric() && c != '_')
-        .collect();
     let mut demanded = lacking.clone();
-    demanded.retain(|name| words.contains(&name.as_str()));
+    demanded.retain(|name| words(&refusals).any(|word| word == name));
     if !demanded.is_empty() {
         unit = read(&demanded).0;
     }
@@ -67,7 +65,7 @@ fn facts(program: &Program) -> BTreeSet<String> {
         let mut fact = kernel.name.clone();
         for arg in &kernel.args {
             fact += &format!(", {}", arg.spelling);
-            if let ArgKind::Value(ty) | ArgKind::Pointer { pointee: ty, .. } = &arg.kind {
+            if let Some(ty) = arg.ty() {
                 fact += &describe(ty, program);
             }
         }

@@ -2,7 +2,7 @@
 //!
 //! Every conditional and macro stays for the driver to decide. Only what needs files is replaced.
 
-use super::preprocess::{Edit, Inclusion, Origin, Output, quoted};
+use super::preprocess::{Edit, Inclusion, Origin, Preprocessed, quoted};
 use super::source::{Directive, Keyword, Token};
 use super::spacing::Observed;
 use std::fmt::Write;
@@ -15,7 +15,7 @@ pub(super) struct Flat {
     observed: Observed,
 }
 
-pub(super) fn flatten(output: &Output<'_>) -> Flat {
+pub(super) fn flatten(output: &Preprocessed<'_>) -> Flat {
     let mut flat = Flat {
         prelude: String::new(),
         text: String::new(),
@@ -43,7 +43,7 @@ pub(super) fn flatten(output: &Output<'_>) -> Flat {
 
 /// Writes one inclusion.
 struct Writer<'w, 'a> {
-    output: &'w Output<'a>,
+    output: &'w Preprocessed<'a>,
     inclusion: &'w Inclusion<'a>,
     flat: &'w mut Flat,
     /// The offset up to which the file has been written.
@@ -53,7 +53,7 @@ struct Writer<'w, 'a> {
 }
 
 impl<'w, 'a> Writer<'w, 'a> {
-    fn new(output: &'w Output<'a>, inclusion: &'w Inclusion<'a>, flat: &'w mut Flat) -> Self {
+    fn new(output: &'w Preprocessed<'a>, inclusion: &'w Inclusion<'a>, flat: &'w mut Flat) -> Self {
         let quoted_name = quoted(&inclusion.name);
         Self {
             output,

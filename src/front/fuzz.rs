@@ -34,7 +34,7 @@ pub fn parse(text: &str) {
 }
 
 fn translate(mut request: Request) {
-    request.parameters.push(Parameter {
+    request.runtime_defines.push(Parameter {
         name: "N".into(),
         sample: "4".into(),
     });

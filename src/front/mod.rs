@@ -12,34 +12,33 @@ mod expr;
 mod extensions;
 mod flatten;
 #[cfg(fuzzing)]
-pub(crate) mod fuzz;
+pub mod fuzz;
 mod limits;
 mod parse;
+mod preamble;
 mod preprocess;
 mod profile;
 mod reflect;
 mod request;
-mod settings;
 mod source;
 mod spacing;
+mod table;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use diagnostic::Diagnostic;
+pub(crate) use diagnostic::{Diagnostic, source_errors};
 pub(crate) use profile::profile_value;
 pub(crate) use request::{Input, Request, Text, Unit};
 
 use crate::interface::Program;
-use preprocess::{Origin, Output, Preprocessor};
-use settings::Settings;
-use source::{File, Library, Shelf};
-use std::collections::HashSet;
-use std::path::PathBuf;
+use preprocess::{Origin, Preprocessed, Preprocessor, Search};
+use source::{File, FileCache};
+use std::{collections::HashSet, path::PathBuf};
 
 /// Reads programs, lexing each header once for all of them.
 #[derive(Default)]
 pub(crate) struct Session {
-    library: Library,
+    file_cache: FileCache,
 }
 
 impl Session {
@@ -55,13 +54,14 @@ impl Session {
 
     /// The paths whose change, or appearance, can alter a result given so far.
     pub(crate) fn watched(&self) -> Vec<PathBuf> {
-        self.library.watched()
+        self.file_cache.watched()
     }
 
     fn read(&self, request: &Request, extensions: &[String], wants_text: bool) -> (Unit, String) {
-        let (settings, files) = (Settings::new(request, extensions), Shelf::default());
-        let mut output = self.preprocess(request, &settings, &files);
-        let is_sound = |output: &Output<'_>| !output.diagnostics.iter().any(Diagnostic::is_error);
+        let (search, files) = (Search::new(request), boxcar::Vec::new());
+        let mut output = self.preprocess(request, extensions, &search, &files);
+        let is_sound =
+            |output: &Preprocessed<'_>| !output.diagnostics.iter().any(Diagnostic::is_error);
         let flat = (wants_text && is_sound(&output)).then(|| flatten::flatten(&output));
         let first_input = output
             .inclusions
@@ -72,9 +72,9 @@ impl Session {
             file: first_input
                 .map(|file| file.name.clone())
                 .unwrap_or_default(),
-            language: settings.language,
-            options: settings.options.clone(),
-            parameters: request.parameters.clone(),
+            language: request.language,
+            options: request.options.clone(),
+            parameters: request.runtime_defines.clone(),
             device_macros: output
                 .device_macros
                 .iter()
@@ -112,33 +112,35 @@ impl Session {
     fn preprocess<'a>(
         &'a self,
         request: &Request,
-        settings: &'a Settings,
-        files: &'a Shelf<File>,
-    ) -> Output<'a> {
-        let (library, search) = (&self.library, &settings.search);
-        let mut preprocessor = Preprocessor::new(library, settings);
-        let mut errors = settings.diagnostics.clone();
+        extensions: &[String],
+        search: &'a Search,
+        files: &'a boxcar::Vec<File>,
+    ) -> Preprocessed<'a> {
+        let file_cache = &self.file_cache;
+        let mut preprocessor = Preprocessor::new(file_cache, search);
+        let keep = |file| &files[files.push(file)];
+        let mut errors = Vec::new();
         let unreadable = |name: &dyn std::fmt::Display, cause| {
             Diagnostic::error(format!("cannot read `{name}`: {cause}"))
         };
-        for (origin, name, text) in &settings.preamble {
-            match File::from_text(text, &library.symbols) {
+        for (origin, name, text) in &preamble::directives(request, extensions) {
+            match File::from_text(text, &file_cache.symbols) {
                 Ok(file) if *origin != Origin::Profile && !file.is_one_line() => {
                     errors.push(Diagnostic::error(format!(
                         "{name} must be one line, with no `\\` at its end"
                     )));
                 }
-                Ok(file) => preprocessor.read(search.text(files.keep(file), *origin, name)),
+                Ok(file) => preprocessor.read(search.text(keep(file), *origin, name)),
                 Err(cause) => errors.push(unreadable(name, cause)),
             }
         }
         for input in &request.inputs {
             let inclusion = match input {
-                Input::File(path) => (library.read_input(path))
-                    .map(|file| search.input(files.keep(file), path))
+                Input::File(path) => (file_cache.read_input(path))
+                    .map(|file| search.input(keep(file), path))
                     .map_err(|cause| unreadable(&path.display(), cause)),
-                Input::Text { name, text } => File::from_text(text, &library.symbols)
-                    .map(|file| search.text(files.keep(file), Origin::Input, name))
+                Input::Text { name, text } => File::from_text(text, &file_cache.symbols)
+                    .map(|file| search.text(keep(file), Origin::Input, name))
                     .map_err(|cause| unreadable(name, cause)),
             };
             match inclusion {

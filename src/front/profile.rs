@@ -1,9 +1,8 @@
 //! The device that bindings are made for, as the macros that its compiler would define.
 
-use super::source::Level;
+use super::source::DependsOn;
 use crate::interface::Version;
-use std::f64::consts;
-use std::fmt::Write;
+use std::{f64::consts, fmt::Write};
 
 /// The features of every profile: those that are core in OpenCL 1.2, with fp64 and images.
 const FEATURES: &str = "__ENDIAN_LITTLE__ __IMAGE_SUPPORT__ cl_khr_fp64 \
@@ -85,10 +84,7 @@ const NOT_OF_DEVICES: [&str; 10] = [
 
 /// Each macro of the profile that has no parameters, with its value.
 fn macros(language: Version) -> Vec<(String, String)> {
-    let number = language
-        .major
-        .saturating_mul(100)
-        .saturating_add(language.minor.saturating_mul(10));
+    let number = language.number();
     let mut macros = vec![
         ("__OPENCL_VERSION__".to_owned(), number.to_string()),
         ("__OPENCL_C_VERSION__".to_owned(), number.to_string()),
@@ -168,17 +164,19 @@ pub(super) fn is_device_macro(name: &str) -> bool {
         && !starts(&NOT_OF_DEVICES)
 }
 
-/// How far one can rely on a macro of the profile being defined, and on its value.
-pub(super) fn reliability(name: &str) -> (Level, Level) {
+/// What it depends on that a macro of the profile is defined, and what its value depends on.
+pub(super) fn reliability(name: &str) -> (DependsOn, DependsOn) {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     match name {
         // Shared headers test for this to tell a kernel from the host.
-        "__OPENCL_VERSION__" => (Level::Fixed, Level::Varying),
+        "__OPENCL_VERSION__" => (DependsOn::Nothing, DependsOn::Device),
         // Drivers are told the version for code that looks at it, but an option can overrule that.
-        "__OPENCL_C_VERSION__" => (Level::Fixed, Level::Open),
-        _ if is_device_macro(name) => (Level::Varying, Level::Varying),
-        _ if starts(&["CLK_", "FP_ILOGB"]) => (Level::Fixed, Level::Varying),
-        _ if starts(&["CL_VERSION_2", "CL_VERSION_3"]) => (Level::Open, Level::Fixed),
-        _ => (Level::Fixed, Level::Fixed),
+        "__OPENCL_C_VERSION__" => (DependsOn::Nothing, DependsOn::LoadOption),
+        _ if is_device_macro(name) => (DependsOn::Device, DependsOn::Device),
+        _ if starts(&["CLK_", "FP_ILOGB"]) => (DependsOn::Nothing, DependsOn::Device),
+        _ if starts(&["CL_VERSION_2", "CL_VERSION_3"]) => {
+            (DependsOn::LoadOption, DependsOn::Nothing)
+        }
+        _ => (DependsOn::Nothing, DependsOn::Nothing),
     }
 }

@@ -13,10 +13,11 @@ pub(crate) struct Request {
     /// Text for drivers names files relative to this.
     pub(crate) root: PathBuf,
     pub(crate) include_dirs: Vec<PathBuf>,
-    /// A name may have a parameter list, as in `SQUARE(x)`.
+    /// No name stands twice. One may have a parameter list, as in `SQUARE(x)`.
     pub(crate) defines: Vec<(String, String)>,
-    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) runtime_defines: Vec<Parameter>,
     pub(crate) language: Version,
+    /// Only OpenCL's own, and none that defines a macro or names a folder.
     pub(crate) options: Vec<String>,
     /// Types to reflect although no kernel uses them, where this program has them.
     pub(crate) types: Vec<String>,

@@ -4,7 +4,7 @@
 //! branch, has them counted for every token: which tokens a macro call ends up reading is not known
 //! for the branches that the profile does not take.
 
-use super::preprocess::Output;
+use super::preprocess::Preprocessed;
 use super::source::{Keyword, Kind, Symbol, SymbolMap, Token};
 use std::collections::HashMap;
 
@@ -37,7 +37,7 @@ const BUILT_INS: [(&str, Observed); 7] = [
 ];
 
 impl Observed {
-    pub(super) fn by(output: &Output<'_>) -> Self {
+    pub(super) fn by(output: &Preprocessed<'_>) -> Self {
         let (names, observers) = observers(output);
         let mut observed = NOTHING;
         let mut scan = |tokens: &[Token]| {
@@ -79,11 +79,11 @@ impl Observed {
 }
 
 /// The names that observe something, by themselves or through any definition in any branch.
-fn observers(output: &Output<'_>) -> (Vec<Symbol>, SymbolMap<Observed>) {
+fn observers(output: &Preprocessed<'_>) -> (Vec<Symbol>, SymbolMap<Observed>) {
     let built_ins = BUILT_INS.map(|(name, observed)| (output.symbols.intern(name), observed));
     let mut pending = Vec::from(built_ins);
     let mut users = HashMap::<Symbol, Vec<Symbol>>::new();
-    for definition in &output.macros.definitions {
+    for definition in output.macros.definitions.iter() {
         let name = definition.text.name.symbol;
         for token in &definition.text.body {
             match token.kind {
@@ -121,7 +121,7 @@ fn observers(output: &Output<'_>) -> (Vec<Symbol>, SymbolMap<Observed>) {
 }
 
 /// Those of `names` that `##` might spell, since one token starts them and another ends them.
-fn pasteable(output: &Output<'_>, names: &[Symbol]) -> Vec<Symbol> {
+fn pasteable(output: &Preprocessed<'_>, names: &[Symbol]) -> Vec<Symbol> {
     /// A longer name is taken to be pasteable, so that the work stays linear.
     const LONGEST: usize = 256;
     let mut definitions = output.macros.definitions.iter();

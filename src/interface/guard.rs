@@ -5,7 +5,6 @@ pub(crate) const GUARD_FILE: &str = "clforge-guard";
 
 /// The assumptions of the bindings that `log` shows to be wrong, in words. There are none if the
 /// build failed before it came to `guard`.
-#[cfg(feature = "runtime")]
 pub(crate) fn broken_assumptions(guard: &str, log: &str) -> Vec<String> {
     // The guard's first line is the marker, so an index here is a line number there.
     let assumptions: Vec<_> = guard

@@ -10,12 +10,12 @@ pub struct Kernel {
     /// Its name in the source.
     pub name: String,
     /// The comment above it, without comment markers. Packs do not store this.
-    pub doc: String,
+    pub(crate) doc: String,
     /// Its arguments, in order.
     pub args: Vec<Arg>,
-    /// Its `reqd_work_group_size`, under the sample values of the program's parameters.
+    /// Its `reqd_work_group_size`, under the sample values of the program's run-time defines.
     pub work_group_size: Option<[u64; 3]>,
-    /// Whether its work-group size may differ by device or by parameter, so the driver must be asked.
+    /// Whether its work-group size may differ by device or by run-time define, so the driver must be asked.
     pub work_group_size_varies: bool,
     /// The bytes of `local` memory that its body is known to declare.
     pub local_memory: u64,
@@ -35,6 +35,16 @@ pub struct Arg {
     pub spelling: String,
     /// What the host passes for it.
     pub kind: ArgKind,
+}
+
+impl Arg {
+    /// The type of its value or of its pointee.
+    pub(crate) fn ty(&self) -> Option<&Type> {
+        match &self.kind {
+            ArgKind::Value(ty) | ArgKind::Pointer { pointee: ty, .. } => Some(ty),
+            _ => None,
+        }
+    }
 }
 
 /// Its declaration, such as `global float *y` or `uint n`.
@@ -80,6 +90,7 @@ pub enum ArgKind {
 
 /// The address space of a pointer argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Space {
     /// `global`
     Global,
@@ -103,6 +114,7 @@ pub enum Access {
 /// The image types of OpenCL C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each is the OpenCL C type of the same name")]
+#[non_exhaustive]
 pub enum ImageShape {
     Image1d,
     Image1dArray,
@@ -119,7 +131,7 @@ pub enum ImageShape {
 }
 
 impl ImageShape {
-    /// Every shape with its name in OpenCL C, in the order of declaration.
+    /// Every shape with its name in OpenCL C.
     pub(crate) const ALL: [(Self, &str); 12] = [
         (Self::Image1d, "image1d_t"),
         (Self::Image1dArray, "image1d_array_t"),
@@ -135,8 +147,13 @@ impl ImageShape {
         (Self::Image3d, "image3d_t"),
     ];
 
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Some(Self::ALL.iter().find(|row| row.1 == name)?.0)
+    }
+
     /// Its name in OpenCL C.
     pub fn name(self) -> &'static str {
-        Self::ALL[self as usize].1
+        let row = Self::ALL.iter().find(|row| row.0 == self);
+        row.expect("every shape has a row").1
     }
 }

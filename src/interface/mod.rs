@@ -8,12 +8,12 @@ mod macro_value;
 mod types;
 
 pub(crate) use guard::GUARD_FILE;
-#[cfg(feature = "runtime")]
 pub(crate) use guard::broken_assumptions;
 pub use kernel::{Access, Arg, ArgKind, ImageShape, Kernel, Space};
 pub use macro_value::MacroValue;
 pub(crate) use macro_value::{is_typed_number, paste_hint};
-pub use types::{Constant, Enum, Field, Number, Record, Scalar, Type};
+pub(crate) use types::{Constant, Number};
+pub use types::{Enum, Field, Record, Scalar, Type};
 
 use std::fmt;
 
@@ -45,25 +45,37 @@ pub struct Program {
     /// The enums of the user's own files.
     pub enums: Vec<Enum>,
     /// The numeric macros of the user's own files. Packs do not store these.
-    pub constants: Vec<Constant>,
+    pub(crate) constants: Vec<Constant>,
     /// The macros and enumerators that it has without a constant for them. Packs do not store these.
     pub(crate) unexported: Vec<String>,
 }
 
 impl Program {
+    /// The type of each argument and of each member, without array dimensions.
+    pub(crate) fn used_types(&self) -> impl Iterator<Item = &Type> {
+        let args = self.kernels.iter().flat_map(|kernel| &kernel.args);
+        let fields = self.records.iter().flat_map(|record| &record.fields);
+        let types = args.filter_map(Arg::ty).chain(fields.map(|it| &it.ty));
+        types.map(Type::innermost)
+    }
+
     /// The option that tells a compiler its language version.
     pub(crate) fn language_option(&self) -> String {
         format!("-cl-std=CL{}", self.language)
     }
 
+    /// That option and the program's own.
+    pub(crate) fn compiler_options(&self) -> Vec<String> {
+        [&[self.language_option()], &self.options[..]].concat()
+    }
+
     /// Whether it asks for a literal such as `0.1` to be a `float`.
-    #[cfg(feature = "build")]
     pub(crate) fn has_single_constants(&self) -> bool {
         self.options.iter().any(|option| option == SINGLE_CONSTANTS)
     }
 }
 
-/// A macro whose value is given when the program is loaded.
+/// A run-time define: a macro whose value is given when the program is loaded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Parameter {
@@ -100,6 +112,11 @@ impl Version {
     /// The version `major.minor`.
     pub const fn new(major: u32, minor: u32) -> Self {
         Self { major, minor }
+    }
+
+    /// The form that macros have it in, such as 120 for 1.2.
+    pub(crate) fn number(self) -> u64 {
+        u64::from(self.major) * 100 + u64::from(self.minor) * 10
     }
 
     /// Reads the first `major.minor` in a text such as `1.2`, `CL2.0` or `OpenCL 3.0 CUDA`.

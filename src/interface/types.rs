@@ -21,6 +21,26 @@ pub enum Type {
 }
 
 impl Type {
+    /// The number or vector type that OpenCL C calls `name`.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let scalar = Scalar::named(stem)?;
+        match &name[stem.len()..] {
+            "" => Some(Self::Scalar(scalar)),
+            lanes @ ("2" | "3" | "4" | "8" | "16") => {
+                Some(Self::Vector(scalar, lanes.parse().ok()?))
+            }
+            _ => None,
+        }
+    }
+    /// What is left when all array dimensions are taken off.
+    pub(crate) fn innermost(&self) -> &Self {
+        match self {
+            Self::Array(element, _) => element.innermost(),
+            _ => self,
+        }
+    }
+
     /// Its size in bytes, or 0 for [`Type::Void`].
     ///
     /// # Panics
@@ -40,6 +60,7 @@ impl Type {
 /// The number types of OpenCL C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "each is the OpenCL C type of the same name")]
+#[non_exhaustive]
 pub enum Scalar {
     Char,
     UChar,
@@ -55,29 +76,39 @@ pub enum Scalar {
 }
 
 impl Scalar {
-    /// Every scalar with its name in OpenCL C and its size, in the order of declaration.
-    pub(crate) const ALL: [(Self, &str, u64); 11] = [
-        (Self::Char, "char", 1),
-        (Self::UChar, "uchar", 1),
-        (Self::Short, "short", 2),
-        (Self::UShort, "ushort", 2),
-        (Self::Int, "int", 4),
-        (Self::UInt, "uint", 4),
-        (Self::Long, "long", 8),
-        (Self::ULong, "ulong", 8),
-        (Self::Half, "half", 2),
-        (Self::Float, "float", 4),
-        (Self::Double, "double", 8),
+    /// Every scalar with its name in OpenCL C.
+    const ALL: [(Self, &str); 11] = [
+        (Self::Char, "char"),
+        (Self::UChar, "uchar"),
+        (Self::Short, "short"),
+        (Self::UShort, "ushort"),
+        (Self::Int, "int"),
+        (Self::UInt, "uint"),
+        (Self::Long, "long"),
+        (Self::ULong, "ulong"),
+        (Self::Half, "half"),
+        (Self::Float, "float"),
+        (Self::Double, "double"),
     ];
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Some(Self::ALL.iter().find(|row| row.1 == name)?.0)
+    }
 
     /// Its name in OpenCL C.
     pub fn name(self) -> &'static str {
-        Self::ALL[self as usize].1
+        let row = Self::ALL.iter().find(|row| row.0 == self);
+        row.expect("every scalar has a row").1
     }
 
     /// Its size in bytes, which is also its alignment.
     pub fn size(self) -> u64 {
-        Self::ALL[self as usize].2
+        match self {
+            Self::Char | Self::UChar => 1,
+            Self::Short | Self::UShort | Self::Half => 2,
+            Self::Int | Self::UInt | Self::Float => 4,
+            Self::Long | Self::ULong | Self::Double => 8,
+        }
     }
 
     pub(crate) fn is_float(self) -> bool {
@@ -89,7 +120,6 @@ impl Scalar {
     }
 
     /// The type that C converts two operands to: a float wins, then the larger, then the unsigned.
-    #[cfg(feature = "build")]
     pub(crate) fn common(self, other: Self) -> Self {
         let rank = |ty: Self| (ty.is_float(), ty.size(), !ty.is_signed_integer());
         if self == other || rank(self) > rank(other) {
@@ -109,7 +139,7 @@ pub struct Record {
     /// How OpenCL C names it at file scope, such as `struct light`, if it can.
     pub spelling: Option<String>,
     /// The comment above it, without comment markers. Packs do not store this.
-    pub doc: String,
+    pub(crate) doc: String,
     /// Whether it is a union.
     pub is_union: bool,
     /// Its size in bytes.
@@ -129,7 +159,7 @@ pub struct Field {
     /// Its name, or nothing for an anonymous struct or union.
     pub name: String,
     /// The comment above or after it, without comment markers. Packs do not store this.
-    pub doc: String,
+    pub(crate) doc: String,
     /// Its type. A `bool` is a `uchar`, and a pointer or `size_t` a 64-bit integer.
     pub ty: Type,
     /// Its distance in bytes from the start of the record.
@@ -143,34 +173,33 @@ pub struct Enum {
     /// Its typedef name, or else its tag. An enum with neither gives constants instead.
     pub name: String,
     /// The comment above it, without comment markers. Packs do not store this.
-    pub doc: String,
+    pub(crate) doc: String,
     /// The integer type that holds it.
     pub repr: Scalar,
     /// Its enumerators. Packs do not store these.
-    pub values: Vec<Constant>,
+    pub(crate) values: Vec<Constant>,
     /// Equal for two enums only if they mean the same, or 0 if that is not known.
     pub(crate) fingerprint: u64,
 }
 
 /// A named number that is the same on every device.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Constant {
+pub(crate) struct Constant {
     /// Its name in the source.
-    pub name: String,
+    pub(crate) name: String,
     /// The comment above or after it, without comment markers.
-    pub doc: String,
+    pub(crate) doc: String,
     /// Its type in OpenCL C.
-    pub ty: Scalar,
+    pub(crate) ty: Scalar,
     /// Its value.
-    pub value: Number,
+    pub(crate) value: Number,
     /// Whether it is a macro, and not an enumerator.
     pub(crate) is_macro: bool,
 }
 
 /// The value of a [`Constant`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Number {
+pub(crate) enum Number {
     /// A value of an integer type.
     Integer(i128),
     /// A value of a floating-point type.

@@ -1,15 +1,11 @@
 //! Asks a driver for a binary, in a process for each program, so that several compile at once and
 //! a crash or a hang is blamed on the right one.
-//!
-//! PoCL's binary is an archive of the program's folder in PoCL's cache, and variables decide what
-//! is compiled into that folder. Other drivers ignore those variables.
 
 use super::job::{Job, ListedDevice};
 use super::worker::Worker;
-use crate::compile::Scratch;
-use crate::drivers::Driver;
-use crate::error::Result;
+use crate::drivers::{DRIVERS, Driver};
 use crate::pack::{Artifact, Entry};
+use crate::{error::Result, sys::Scratch};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -44,9 +40,12 @@ impl BinaryRequest<'_> {
         let cache = Scratch::new(&neutral_folder())?;
         let worker = with_cache(timeout, &cache);
         let driver = Driver::of(&self.device.identity.platform_name);
-        if !driver.specialises_at_launch || self.local_sizes.is_empty() {
+        let Some(variable) = driver
+            .work_group_variable
+            .filter(|_| !self.local_sizes.is_empty())
+        else {
             return Ok(worker.ask(&job)??);
-        }
+        };
         // For each size, PoCL has code with and without an offset, for small and for large grids.
         // One process compiles for one sort of grid, and the second finds the work of the first.
         let for_grid = |grid: &str| -> Result<Artifact> {
@@ -54,20 +53,19 @@ impl BinaryRequest<'_> {
                 ["", "-goffs0"].map(|offset| format!("{x}-{y}-{z}{offset}{grid}"))
             });
             let versions = versions.collect::<Vec<_>>().join(",");
-            Ok(worker
-                .clone()
-                .env("POCL_BINARY_SPECIALIZE_WG", versions)
-                .ask(&job)??)
+            Ok(worker.clone().env(variable, versions).ask(&job)??)
         };
         for_grid("-smallgrid")?;
         for_grid("")
     }
 }
 
+/// A worker in which the drivers that archive their cache start with an empty one.
 fn with_cache(timeout: Duration, cache: &Scratch) -> Worker {
-    Worker::new(timeout)
-        .env("POCL_KERNEL_CACHE", "1")
-        .env("POCL_CACHE_DIR", cache.path())
+    let variables = DRIVERS.iter().filter_map(|driver| driver.cache_variables);
+    variables.fold(Worker::new(timeout), |worker, [switch, folder]| {
+        worker.env(switch, "1").env(folder, cache.path())
+    })
 }
 
 /// A place for PoCL's cache whose path, which it writes into binaries, says nothing of the user.

@@ -1,4 +1,4 @@
-//! The worker's side.
+//! The worker process.
 //!
 //! A build script's `main` is the user's, and must not run twice. So a worker does its job from a
 //! constructor, which the system calls before `main`, and never returns from it.

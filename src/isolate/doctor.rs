@@ -3,11 +3,9 @@
 use super::each_driver::{self, Alone, Answers};
 use super::job::{Job, ListedDevice};
 use super::worker::Worker;
-use crate::compile::Scratch;
-use crate::error::Result;
-use crate::host::Env;
-use crate::interface::Version;
-use crate::runtime::health::{Examination, Feature, Report};
+use crate::health::{Examination, Feature, Report};
+use crate::sys::{Env, Scratch};
+use crate::{error::Result, interface::Version};
 use std::time::Duration;
 
 /// As `Doctor::run`, but a driver that crashes, or takes longer than `timeout`, is a finding.

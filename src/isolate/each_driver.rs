@@ -2,8 +2,7 @@
 
 use super::job::Job;
 use super::worker::{Fault, Worker};
-use crate::error::Result;
-use crate::pack::wire::Wire;
+use crate::{error::Result, pack::wire::Wire};
 
 /// One driver's own answer.
 pub(super) struct Alone<M> {

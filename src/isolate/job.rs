@@ -1,14 +1,12 @@
 //! The work that is done in a child process.
 
-use crate::compile;
-use crate::error::Result;
-use crate::host::Env;
+use super::prebuild;
+use crate::health::{self, Feature};
 use crate::pack::wire::{self, wire_enum, wire_struct};
-use crate::pack::{Artifact, Blob, Entry, Identity, Kind};
-use crate::runtime::health::{self, Feature};
-use crate::runtime::verify::{Session, Step};
-use crate::runtime::{LoadOptions, Programs, device, load::device_binary, setup};
-use opencl3::device::Device;
+use crate::pack::{Blob, Entry, Identity};
+use crate::runtime::{LoadOptions, Programs, device, setup};
+use crate::verify::{DeviceChecker, Step};
+use crate::{error::Result, sys::Env};
 use std::mem::ManuallyDrop;
 
 /// Everything that runs a driver's code. Each variant says what it sends back.
@@ -62,10 +60,10 @@ impl Job {
                 let loaded = setup::count_platforms(&library);
                 send(wire::to_bytes(&(loaded.clone().unwrap_or(0), loaded.err())));
             }
-            Self::Platforms => send(wire::to_bytes(&health::platforms())),
+            Self::Platforms => send(wire::to_bytes(&health::platforms(&env))),
             Self::Devices { selectors } => send(listing(&device::matching_any(&env, &selectors)?)),
             Self::DefaultDevice => send(listing(&[device::choose(&env, || Ok(Vec::new()))?])),
-            Self::Trial { selector, feature } => health::try_feature(&selector, feature)?,
+            Self::Trial { selector, feature } => health::try_feature(&env, &selector, feature)?,
             Self::Verify {
                 pack,
                 selector,
@@ -74,12 +72,16 @@ impl Job {
             } => {
                 let programs = Programs::from_bytes(pack.get()?.to_vec())?;
                 let options = with_defines(&defines);
-                let facts = device::selected(&selector)?;
+                let info = device::selected(&env, &selector)?;
                 // A crash in closing the context would be blamed on the last program.
-                let mut session =
-                    ManuallyDrop::new(Session::open(programs.index()?, facts, &options)?);
+                let mut checker = ManuallyDrop::new(DeviceChecker::open(
+                    programs.index()?,
+                    info,
+                    &options,
+                    &env,
+                )?);
                 for (position, step) in steps.into_iter().enumerate() {
-                    session.take(step, &mut |event| send(wire::to_bytes(&(position, event))));
+                    checker.take(step, &mut |event| send(wire::to_bytes(&(position, event))));
                 }
             }
             Self::Binary {
@@ -87,12 +89,9 @@ impl Job {
                 entry,
                 without_source,
             } => {
-                let device = device::selected(&selector)?.device;
-                send(wire::to_bytes(&from_best_origin(
-                    device,
-                    &entry,
-                    without_source,
-                )?));
+                let info = device::selected(&env, &selector)?;
+                let binary = prebuild::binary(&info, &entry, without_source, &env)?;
+                send(wire::to_bytes(&binary));
             }
         }
         Ok(())
@@ -109,40 +108,9 @@ pub(super) fn with_defines(defines: &[(String, String)]) -> LoadOptions {
 fn listing(devices: &[device::Listed]) -> Vec<u8> {
     let listed = devices.iter().map(|device| ListedDevice {
         selector: device.selector(),
-        identity: device.facts.identity.clone(),
-        extensions: [&device.facts.extensions[..], &device.facts.features].concat(),
-        takes_spirv: device.facts.spirv.is_some(),
+        identity: device.info.identity.clone(),
+        extensions: [&device.info.extensions[..], &device.info.features].concat(),
+        takes_spirv: device.info.spirv.is_some(),
     });
     wire::to_bytes(&listed.collect::<Vec<_>>())
-}
-
-/// A binary holds the IR that it came from. So one that must not give the source away is made from
-/// SPIR-V or SPIR, which have no local names, if the driver takes either.
-fn from_best_origin(device: Device, entry: &Entry, without_source: bool) -> Result<Artifact> {
-    let has_source = entry.source().is_some();
-    let mut failure = None;
-    for kind in [Kind::Spirv, Kind::Spir] {
-        let has_kind = entry.artifacts.iter().any(|it| it.kind() == kind);
-        if has_kind && (without_source || !has_source) {
-            match device_binary(device, entry, kind) {
-                Ok(made) => {
-                    return Ok(Artifact {
-                        discreet: true,
-                        ..made
-                    });
-                }
-                Err(error) => failure = failure.or(Some(error)),
-            }
-        }
-    }
-    let made = match failure {
-        Some(error) if !has_source => return Err(error),
-        _ => device_binary(device, entry, Kind::Source)?,
-    };
-    let discreet = compile::reveals_nothing(made.blob.get()?, None);
-    match failure {
-        // That says more than the refusal of this binary would.
-        Some(error) if !discreet => Err(error),
-        _ => Ok(Artifact { discreet, ..made }),
-    }
 }

@@ -1,10 +1,10 @@
 //! What passes between a parent and its worker, and how it is written.
 
 use crate::error::{Error, ErrorKind};
+use crate::health::{Device, DeviceType, Feature, Platform, Trial};
 use crate::pack::Kind;
-use crate::pack::wire::{Input, Output, Wire, wire_enum, wire_struct};
-use crate::runtime::health::{Device, DeviceType, Feature, Platform, Trial};
-use crate::runtime::verify::{Check, Event, Status, Step, Subject};
+use crate::pack::wire::{Decoder, Encoder, Wire, wire_enum, wire_struct};
+use crate::verify::{Check, Event, Status, Step, Subject};
 use std::time::Duration;
 
 /// Names the folder of the two files below, and makes a process a worker.
@@ -13,7 +13,7 @@ pub(super) const JOB_FILE: &str = "job";
 /// Holds frames, each after its length in eight bytes.
 pub(super) const FRAMES_FILE: &str = "frames";
 
-/// One thing that a worker says.
+/// One message from a worker.
 pub(super) enum Frame {
     /// A value of the type that the job answers with.
     Message(crate::pack::Blob),
@@ -42,17 +42,17 @@ wire_enum!(Subject: 0 Requirements, 1 Artifacts, 2 Kernels, 3 Arguments, 4 Layou
 wire_enum!(Status: 0 Passed, 1 Unchecked, 2 Failed);
 
 impl Wire for Duration {
-    fn put(&self, out: &mut Output<'_>) {
+    fn put(&self, out: &mut Encoder<'_>) {
         (self.as_nanos() as u64).put(out);
     }
 
-    fn take(input: &mut Input<'_>) -> Option<Self> {
+    fn take(input: &mut Decoder<'_>) -> Option<Self> {
         u64::take(input).map(Self::from_nanos)
     }
 }
 
 impl Wire for Error {
-    fn put(&self, out: &mut Output<'_>) {
+    fn put(&self, out: &mut Encoder<'_>) {
         self.kind().put(out);
         self.message().to_owned().put(out);
         self.notes().to_vec().put(out);
@@ -60,7 +60,7 @@ impl Wire for Error {
         self.code().map(i32::cast_unsigned).put(out);
     }
 
-    fn take(input: &mut Input<'_>) -> Option<Self> {
+    fn take(input: &mut Decoder<'_>) -> Option<Self> {
         let error = Self::new(Wire::take(input)?, String::take(input)?);
         let error = Vec::<String>::take(input)?
             .into_iter()

@@ -6,19 +6,17 @@
 
 mod binary;
 mod child;
-#[cfg(feature = "cli")]
 mod doctor;
-#[cfg(feature = "cli")]
 mod each_driver;
 mod job;
 mod message;
-#[cfg(feature = "cli")]
+#[cfg(all(unix, feature = "cli"))]
+pub(crate) mod oclgrind;
+mod prebuild;
 mod verify;
 mod worker;
 
 pub(crate) use binary::{BinaryRequest, devices_for_binaries};
-#[cfg(feature = "cli")]
 pub(crate) use doctor::examine;
 pub(crate) use job::ListedDevice;
-#[cfg(feature = "cli")]
 pub(crate) use verify::Verification;

@@ -4,10 +4,10 @@ use super::each_driver::{self, Alone, Answers};
 use super::job::{Job, ListedDevice, with_defines};
 use super::worker::{Fault, Worker};
 use crate::error::{Error, Result};
-use crate::host::Env;
 use crate::pack::{Blob, Index};
-use crate::runtime::verify::{self, DeviceReport, Event, Report, Status, Step};
 use crate::runtime::{Programs, device, setup};
+use crate::sys::Env;
+use crate::verify::{self, DeviceReport, Event, Report, Status, Step};
 use std::time::Duration;
 
 /// A driver that hangs this often would cost a timeout for each program that is left.

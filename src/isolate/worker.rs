@@ -1,10 +1,11 @@
-//! The parent's side.
+//! Starts a worker process, and reads its messages.
 
 use super::job::Job;
 use super::message::{FOLDER_VARIABLE, FRAMES_FILE, Frame, JOB_FILE};
-use crate::compile::{self, End, Scratch};
 use crate::error::{Error, ErrorKind, Result};
 use crate::pack::wire::{self, Wire};
+use crate::sys::Scratch;
+use crate::sys::child::{End, run_watching};
 use std::ffi::{OsStr, OsString};
 use std::{env, fmt, fs, path::Path, process::Command, time::Duration};
 
@@ -19,7 +20,7 @@ pub(super) struct Worker {
 }
 
 /// What a job said, and why it stopped if it did not finish.
-pub(super) struct Ended<M> {
+pub(super) struct JobResult<M> {
     pub(super) messages: Vec<M>,
     pub(super) fault: Option<Fault>,
 }
@@ -78,15 +79,12 @@ impl Worker {
     }
 
     /// Runs a job in a new process. Only a failure to start that is an error.
-    pub(super) fn run<M: Wire>(&self, job: &Job) -> Result<Ended<M>> {
+    pub(super) fn run<M: Wire>(&self, job: &Job) -> Result<JobResult<M>> {
         // A linker keeps the constructor of a library only if something refers to it.
         std::hint::black_box(&super::child::CONSTRUCTOR);
         // A child that got as far as `main` would otherwise start children without end.
         if env::var_os(FOLDER_VARIABLE).is_some() {
-            return Err(Error::new(
-                ErrorKind::Config,
-                "this program cannot serve as its own worker process",
-            )
+            return Err(Error::config("this program cannot serve as its own worker process")
             .help(
                 "make the binaries with `clforge compile`, and ship them with `Build::prebuilt`",
             ));
@@ -95,16 +93,16 @@ impl Worker {
         folder.write(JOB_FILE, &wire::to_bytes(job))?;
         folder.write(FRAMES_FILE, &[])?;
         let this = env::current_exe()
-            .map_err(|cause| Error::io("find", Path::new("this program"), &cause))?;
+            .map_err(|cause| Error::io("find", Path::new("this program"), cause))?;
         let mut command = Command::new(this);
         command
             .env(FOLDER_VARIABLE, folder.path())
             .envs(self.variables.clone());
         let path = folder.path().join(FRAMES_FILE);
         let written = || fs::metadata(&path).map_or(0, |file| file.len());
-        let child = compile::run_watching(&mut command, &[], self.timeout, &written)?;
+        let child = run_watching(&mut command, &[], self.timeout, &written)?;
 
-        let frames = fs::read(&path).map_err(|cause| Error::io("read", &path, &cause))?;
+        let frames = fs::read(&path).map_err(|cause| Error::io("read", &path, cause))?;
         let mut messages = Vec::new();
         let mut fault = Some(match child.end {
             End::TimedOut(limit) => Fault::Hung(limit),
@@ -121,7 +119,7 @@ impl Worker {
                 Frame::Done => fault = None,
             }
         }
-        Ok(Ended { messages, fault })
+        Ok(JobResult { messages, fault })
     }
 
     /// Runs a job that sends one message, and gives that or why it did not come.

@@ -2,12 +2,13 @@
 
 use super::Blob;
 use super::wire::{wire_enum, wire_struct};
-use crate::interface::Version;
-use crate::store::checksum;
+use crate::{interface::Version, sys::checksum};
 use std::fmt;
 
 /// A form that a program is stored in or loaded from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum Kind {
     /// OpenCL C text.
@@ -50,10 +51,10 @@ pub(crate) struct Artifact {
     /// The state of each device macro that was frozen into it. Those with one name are
     /// alternatives.
     pub(crate) assumptions: Vec<Assumption>,
-    /// The values of the program's parameters that it was made with, in their order.
+    /// The values of the program's run-time defines that it was made with, in their order.
     pub(crate) parameters: Vec<String>,
     /// Whether it is known to hold no source text, no local names and no path of its builder.
-    pub(crate) discreet: bool,
+    pub(crate) hides_source: bool,
     pub(crate) blob: Blob,
     /// For a binary, the drivers' variables that were set when it was made.
     pub(crate) settings: Vec<Digest>,
@@ -147,7 +148,7 @@ impl Artifact {
             producer,
             assumptions: Vec::new(),
             parameters: Vec::new(),
-            discreet: false,
+            hides_source: false,
             blob: Blob::new(bytes),
             settings: Vec::new(),
             command: Vec::new(),
@@ -157,6 +158,22 @@ impl Artifact {
     /// The artifact for a self-contained source text.
     pub(crate) fn source(text: String) -> Self {
         Self::new(Target::Source, String::new(), text.into_bytes())
+    }
+
+    /// The devices that it is for, if it is a binary.
+    pub(crate) fn fit(&self) -> Option<&Fit> {
+        match &self.target {
+            Target::Binary { fit, .. } => Some(fit),
+            _ => None,
+        }
+    }
+
+    /// The one device that it is for, if it is a binary from that device's driver.
+    pub(crate) fn identity(&self) -> Option<&Identity> {
+        match self.fit()? {
+            Fit::Exact { identity } => Some(identity),
+            _ => None,
+        }
     }
 
     pub(crate) fn kind(&self) -> Kind {
@@ -169,7 +186,7 @@ impl Artifact {
     }
 }
 
-wire_struct!(Artifact: target, producer, assumptions, parameters, discreet, blob; since 2: settings, command);
+wire_struct!(Artifact: target, producer, assumptions, parameters, hides_source, blob; since 2: settings, command);
 wire_struct!(Digest: name, hash);
 wire_struct!(Assumption: name, value);
 wire_struct!(Identity: platform_name, platform_version, vendor, device_name, device_version,

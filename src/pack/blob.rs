@@ -1,8 +1,6 @@
-//! Bytes that can be had only by checking them.
-
-use super::wire::{Input, Output, Wire};
+//! Bytes whose checksum is verified on every access.
 use crate::error::{Error, ErrorKind, Result};
-use crate::store::checksum;
+use crate::sys::checksum;
 use std::{fmt, ops::Deref, ops::Range, sync::Arc};
 
 /// Bytes that are cheap to share: part of the executable, or read from a file.
@@ -38,9 +36,9 @@ impl Deref for Bytes {
 /// A run of bytes with its checksum.
 #[derive(Clone)]
 pub(crate) struct Blob {
-    bytes: Bytes,
-    range: Range<usize>,
-    checksum: u64,
+    pub(super) bytes: Bytes,
+    pub(super) range: Range<usize>,
+    pub(super) checksum: u64,
 }
 
 impl Blob {
@@ -56,7 +54,6 @@ impl Blob {
         self.range.len()
     }
 
-    #[cfg(feature = "runtime")]
     pub(crate) fn checksum(&self) -> u64 {
         self.checksum
     }
@@ -86,27 +83,6 @@ impl Default for Blob {
 impl fmt::Debug for Blob {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} bytes with checksum {:x}", self.len(), self.checksum)
-    }
-}
-
-/// A record holds a blob's place and checksum; the bytes go to the pack's body.
-impl Wire for Blob {
-    fn put(&self, out: &mut Output<'_>) {
-        out.body.len().put(out);
-        self.len().put(out);
-        out.record.extend(self.checksum.to_le_bytes());
-        out.body.extend_from_slice(&self.bytes[self.range.clone()]);
-    }
-
-    fn take(input: &mut Input<'_>) -> Option<Self> {
-        let start = input.body_start.checked_add(usize::take(input)?)?;
-        let end = start.checked_add(usize::take(input)?)?;
-        let checksum = u64::from_le_bytes(input.array()?);
-        (end <= input.pack.len()).then(|| Self {
-            bytes: input.pack.clone(),
-            range: start..end,
-            checksum,
-        })
     }
 }
 

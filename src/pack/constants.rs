@@ -2,11 +2,9 @@
 //!
 //! Each is a line: its name, its type or `enum`, and its value in OpenCL C.
 
-#[cfg(feature = "runtime")]
-use crate::interface::Scalar;
+use crate::interface::{MacroValue, Number, Program, Scalar};
 
 /// One line.
-#[cfg(feature = "runtime")]
 pub(crate) struct Stored<'a> {
     pub(crate) name: &'a str,
     /// Nothing for an enumerator.
@@ -14,10 +12,7 @@ pub(crate) struct Stored<'a> {
     pub(crate) value: &'a str,
 }
 
-#[cfg(feature = "build")]
-pub(crate) fn write(program: &crate::interface::Program) -> String {
-    use crate::interface::{MacroValue, Number, Scalar};
-
+pub(crate) fn write(program: &Program) -> String {
     let enumerators = program.enums.iter().flat_map(|it| &it.values);
     let mut text = String::new();
     for constant in program.constants.iter().chain(enumerators) {
@@ -40,15 +35,11 @@ pub(crate) fn write(program: &crate::interface::Program) -> String {
     text
 }
 
-#[cfg(feature = "runtime")]
 pub(crate) fn read(text: &str) -> impl Iterator<Item = Stored<'_>> {
     text.lines().filter_map(|line| {
         let (name, rest) = line.split_once(' ')?;
         let (ty, value) = rest.split_once(' ')?;
-        let ty = Scalar::ALL
-            .iter()
-            .find(|known| known.1 == ty)
-            .map(|known| known.0);
+        let ty = Scalar::named(ty);
         Some(Stored { name, ty, value })
     })
 }

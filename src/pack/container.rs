@@ -1,14 +1,12 @@
 //! The frame of a pack: a header, a directory, and a body that is read only where it is needed.
 
-use super::blob::damaged;
-use super::wire::{self, wire_struct};
-use super::{Blob, Bytes, Entry, fingerprint_types, schema};
+use super::wire::{self, VERSION, wire_struct};
+use super::{Blob, Bytes, Entry, blob::damaged, fingerprint_types, schema};
 use crate::error::{Error, ErrorKind, Result};
-use crate::store::checksum;
+use crate::sys::checksum;
 
 /// The NUL makes version control treat a pack as binary.
 pub(super) const MAGIC: &[u8; 8] = b"CLFORGE\0";
-pub(super) const VERSION: u32 = 2;
 const HEADER_LEN: usize = 36;
 
 #[derive(Clone, Debug)]
@@ -66,7 +64,6 @@ impl Index {
     }
 
     /// The whole pack.
-    #[cfg(feature = "cli")]
     pub(crate) fn bytes(&self) -> &[u8] {
         &self.bytes
     }
@@ -76,7 +73,6 @@ impl Index {
     }
 
     /// The programs' names, in order.
-    #[cfg(feature = "runtime")]
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.listings.iter().map(|listing| listing.name.as_str())
     }

@@ -1,6 +1,6 @@
 //! The lines that give a macro its value ahead of a program's source.
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 
 /// The `#define` line for a macro, unless the name or value would reach beyond that line.
 ///
@@ -20,5 +20,5 @@ pub(crate) fn define_line(name: &str, value: &str) -> Result<String> {
     } else {
         return Ok(format!("#define {name} {value}\n"));
     };
-    Err(Error::new(ErrorKind::Config, message))
+    Err(Error::config(message))
 }

@@ -1,7 +1,7 @@
 //! Numbers that tell apart two types of one name, for launches by name.
 
 use crate::interface::{Number, Program, Type};
-use crate::store::checksum;
+use crate::sys::checksum;
 
 /// Gives each enum and record its fingerprint. An enum whose enumerators are not known gets none,
 /// and nor does a record that holds it.

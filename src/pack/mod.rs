@@ -1,13 +1,18 @@
-//! The one stored format: programs' interfaces with their artifacts. `docs/pack-format.md` has
-//! the layout.
+//! The one stored format, which holds programs' interfaces with their artifacts, and the operations
+//! on it. `docs/pack-format.md` has the layout.
 
 mod artifact;
 mod blob;
+mod compare;
 pub(crate) mod constants;
 mod container;
 mod define;
+pub(crate) mod extract;
+pub(crate) mod files;
 mod fingerprint;
+pub(crate) mod merge;
 mod schema;
+mod strip;
 pub(crate) mod wire;
 
 pub use artifact::Kind;
@@ -17,12 +22,8 @@ pub(crate) use container::Index;
 pub(crate) use define::define_line;
 pub(crate) use fingerprint::fingerprint_types;
 
-use crate::{interface, store::Hash};
-#[cfg(feature = "build")]
-use {
-    crate::error::{Error, Result},
-    std::path::Path,
-};
+use crate::error::{Error, Result};
+use crate::{interface, sys::Hash};
 
 /// A whole pack in memory.
 #[derive(Clone, Debug, Default)]
@@ -49,7 +50,6 @@ pub(crate) struct Entry {
 
 impl Pack {
     /// Reads a pack and checks every byte of it.
-    #[cfg(feature = "build")]
     pub(crate) fn parse(bytes: impl Into<Bytes>) -> Result<Self> {
         let index = Index::open(bytes.into())?;
         let programs = (0..index.len()).map(|position| {
@@ -65,25 +65,11 @@ impl Pack {
         Ok(Self { programs })
     }
 
-    /// As [`Pack::parse`], from a file.
-    #[cfg(feature = "build")]
-    pub(crate) fn read(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
-        Self::parse(bytes).map_err(|error| error.note(format!("the file is `{}`", path.display())))
-    }
-
-    /// Whether a file is meant as a pack, by its name or by its first bytes.
-    #[cfg(feature = "cli")]
-    pub(crate) fn is_pack(path: &Path) -> bool {
-        let mut start = [0; 8];
-        let read = |mut file| std::io::Read::read_exact(&mut file, &mut start);
-        path.extension()
-            .is_some_and(|extension| extension == "clpack")
-            || (std::fs::File::open(path).and_then(read).is_ok() && Self::starts(&start))
+    fn named(&self, name: &str) -> Option<&Entry> {
+        self.programs.iter().find(|it| it.interface.name == name)
     }
 
     /// Whether these bytes start as a pack does.
-    #[cfg(feature = "build")]
     pub(crate) fn starts(bytes: &[u8]) -> bool {
         bytes.starts_with(container::MAGIC)
     }
@@ -94,6 +80,9 @@ impl Pack {
 }
 
 impl Entry {
+    pub(crate) fn has(&self, kind: Kind) -> bool {
+        self.artifacts.iter().any(|it| it.kind() == kind)
+    }
     /// Names the program: all that an artifact of it depends on, apart from its compiler.
     pub(crate) fn fingerprint(&self) -> Hash {
         wire::hash(&(self.content, self.interface.parameters.clone()))

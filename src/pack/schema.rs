@@ -1,12 +1,12 @@
 //! The stored form of a program. A change here is a new format version.
 
 use super::Entry;
-use super::wire::{Input, Output, Wire, wire_enum, wire_struct};
+use super::wire::{Decoder, Encoder, Wire, wire_enum, wire_struct};
 use crate::interface::{
     Access, Arg, ArgKind, Enum, Field, ImageShape, Kernel, Parameter, Program, Record,
     Requirements, Scalar, Space, Type, Version,
 };
-use crate::store::Hash;
+use crate::sys::Hash;
 
 wire_struct!(Entry: interface, content, prelude, guard, artifacts; since 2: constants);
 wire_struct!(Program: name, file, language, options, parameters, device_macros, requirements,
@@ -34,11 +34,11 @@ wire_enum!(ImageShape: 0 Image1d, 1 Image1dArray, 2 Image1dBuffer, 3 Image2d, 4 
     10 Image2dArrayMsaaDepth, 11 Image3d);
 
 impl Wire for Hash {
-    fn put(&self, out: &mut Output<'_>) {
+    fn put(&self, out: &mut Encoder<'_>) {
         out.record.extend(self.0.to_le_bytes());
     }
 
-    fn take(input: &mut Input<'_>) -> Option<Self> {
+    fn take(input: &mut Decoder<'_>) -> Option<Self> {
         Some(Self(u128::from_le_bytes(input.array()?)))
     }
 }
@@ -46,22 +46,13 @@ impl Wire for Hash {
 /// Whether every type refers to a record or enum that exists, and no record to itself or a later
 /// one. The rest of the crate indexes and recurses on that promise.
 pub(super) fn is_closed(program: &Program) -> bool {
-    let known = |mut ty: &Type, records: usize| loop {
-        match ty {
-            Type::Array(element, _) => ty = element,
-            Type::Record(index) => break *index < records,
-            Type::Enum(index) => break *index < program.enums.len(),
-            Type::Vector(_, lanes) => break matches!(lanes, 2 | 3 | 4 | 8 | 16),
-            Type::Scalar(_) | Type::Void => break true,
-        }
+    let is_known = |ty: &Type, records: usize| match ty.innermost() {
+        Type::Record(index) => *index < records,
+        Type::Enum(index) => *index < program.enums.len(),
+        Type::Vector(_, lanes) => matches!(lanes, 2 | 3 | 4 | 8 | 16),
+        _ => true,
     };
     let mut records = program.records.iter().enumerate();
-    let mut args = program.kernels.iter().flat_map(|kernel| &kernel.args);
-    records.all(|(index, record)| record.fields.iter().all(|field| known(&field.ty, index)))
-        && args.all(|arg| match &arg.kind {
-            ArgKind::Value(ty) | ArgKind::Pointer { pointee: ty, .. } => {
-                known(ty, program.records.len())
-            }
-            _ => true,
-        })
+    records.all(|(index, record)| record.fields.iter().all(|it| is_known(&it.ty, index)))
+        && (program.used_types()).all(|ty| is_known(ty, program.records.len()))
 }

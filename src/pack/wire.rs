@@ -1,16 +1,16 @@
 //! How values are written: in a pack's records, in messages between processes, and in keys.
 
-use super::Bytes;
-use crate::store::Hash;
+use super::{Blob, Bytes};
+use crate::sys::Hash;
 
-/// Where a value is written.
-pub(crate) struct Output<'a> {
+/// The record that values are written to, and the body that takes their blobs.
+pub(crate) struct Encoder<'a> {
     pub(crate) record: Vec<u8>,
     pub(super) body: &'a mut Vec<u8>,
 }
 
 /// Where a value is read from.
-pub(crate) struct Input<'a> {
+pub(crate) struct Decoder<'a> {
     record: &'a [u8],
     depth: u32,
     /// The format version that it was written in.
@@ -21,9 +21,12 @@ pub(crate) struct Input<'a> {
 
 /// A value that a record can hold. Reading gives `None` for bytes that no writer makes.
 pub(crate) trait Wire: Sized {
-    fn put(&self, out: &mut Output<'_>);
-    fn take(input: &mut Input<'_>) -> Option<Self>;
+    fn put(&self, out: &mut Encoder<'_>);
+    fn take(input: &mut Decoder<'_>) -> Option<Self>;
 }
+
+/// The format version that is written.
+pub(super) const VERSION: u32 = 2;
 
 /// The deepest nesting of array types, which bounds the reader's recursion.
 const MAX_DEPTH: u32 = 256;
@@ -31,7 +34,7 @@ const MAX_DEPTH: u32 = 256;
 /// Writes one record, and appends its blobs to `body`.
 pub(super) fn encode(value: &impl Wire, body: &mut Vec<u8>) -> Vec<u8> {
     let record = Vec::new();
-    let mut out = Output { record, body };
+    let mut out = Encoder { record, body };
     value.put(&mut out);
     out.record
 }
@@ -43,7 +46,7 @@ pub(super) fn decode<T: Wire>(
     body_start: usize,
     version: u32,
 ) -> Option<T> {
-    let mut input = Input {
+    let mut input = Decoder {
         version,
         record,
         depth: 0,
@@ -61,17 +64,11 @@ pub(crate) fn to_bytes(value: &impl Wire) -> Vec<u8> {
 }
 
 /// Reads what [`to_bytes`] wrote.
-#[cfg(all(feature = "build", feature = "runtime"))]
 pub(crate) fn from_bytes<T: Wire>(bytes: Vec<u8>) -> Option<T> {
     let bytes = Bytes::from(bytes);
     let (length, rest) = bytes.split_first_chunk::<8>()?;
     let record = rest.get(..u64::from_le_bytes(*length).try_into().ok()?)?;
-    decode(
-        record,
-        &bytes,
-        length.len() + record.len(),
-        super::container::VERSION,
-    )
+    decode(record, &bytes, length.len() + record.len(), VERSION)
 }
 
 /// Names a value by its written form, which no release of Rust can change.
@@ -79,7 +76,7 @@ pub(crate) fn hash(value: &impl Wire) -> Hash {
     Hash::of([to_bytes(value)])
 }
 
-impl Input<'_> {
+impl Decoder<'_> {
     pub(super) fn array<const N: usize>(&mut self) -> Option<[u8; N]> {
         let (bytes, rest) = self.record.split_first_chunk()?;
         self.record = rest;
@@ -88,11 +85,11 @@ impl Input<'_> {
 }
 
 impl Wire for u8 {
-    fn put(&self, out: &mut Output<'_>) {
+    fn put(&self, out: &mut Encoder<'_>) {
         out.record.push(*self);
     }
 
-    fn take(input: &mut Input<'_>) -> Option<Self> {
+    fn take(input: &mut Decoder<'_>) -> Option<Self> {
         let [byte, rest @ ..] = input.record else {
             return None;
         };
@@ -103,7 +100,7 @@ impl Wire for u8 {
 
 /// Unsigned LEB128.
 impl Wire for u64 {
-    fn put(&self, out: &mut Output<'_>) {
+    fn put(&self, out: &mut Encoder<'_>) {
         let mut rest = *self;
         while rest >= 0x80 {
             out.record.push(rest as u8 | 0x80);
@@ -112,7 +109,7 @@ impl Wire for u64 {
         out.record.push(rest as u8);
     }
 
-    fn take(input: &mut Input<'_>) -> Option<Self> {
+    fn take(input: &mut Decoder<'_>) -> Option<Self> {
         let (mut value, mut shift) = (0, 0);
         while shift < 64 {
             let byte = u8::take(input)?;
@@ -129,11 +126,11 @@ impl Wire for u64 {
 macro_rules! wire_as_u64 {
     ($($ty:ty),*) => {$(
         impl Wire for $ty {
-            fn put(&self, out: &mut Output<'_>) {
+            fn put(&self, out: &mut Encoder<'_>) {
                 (*self as u64).put(out);
             }
 
-            fn take(input: &mut Input<'_>) -> Option<Self> {
+            fn take(input: &mut Decoder<'_>) -> Option<Self> {
                 u64::take(input)?.try_into().ok()
             }
         }
@@ -142,22 +139,22 @@ macro_rules! wire_as_u64 {
 wire_as_u64!(u32, usize);
 
 impl Wire for bool {
-    fn put(&self, out: &mut Output<'_>) {
+    fn put(&self, out: &mut Encoder<'_>) {
         u8::from(*self).put(out);
     }
 
-    fn take(input: &mut Input<'_>) -> Option<Self> {
+    fn take(input: &mut Decoder<'_>) -> Option<Self> {
         Some(u8::take(input)? != 0)
     }
 }
 
 impl Wire for String {
-    fn put(&self, out: &mut Output<'_>) {
+    fn put(&self, out: &mut Encoder<'_>) {
         self.len().put(out);
         out.record.extend_from_slice(self.as_bytes());
     }
 
-    fn take(input: &mut Input<'_>) -> Option<Self> {
+    fn take(input: &mut Decoder<'_>) -> Option<Self> {
         let length = usize::take(input)?;
         let (text, rest) = input.record.split_at_checked(length)?;
         input.record = rest;
@@ -165,13 +162,34 @@ impl Wire for String {
     }
 }
 
+/// A record holds a blob's place and checksum; the bytes go to the pack's body.
+impl Wire for Blob {
+    fn put(&self, out: &mut Encoder<'_>) {
+        out.body.len().put(out);
+        self.len().put(out);
+        out.record.extend(self.checksum.to_le_bytes());
+        out.body.extend_from_slice(&self.bytes[self.range.clone()]);
+    }
+
+    fn take(input: &mut Decoder<'_>) -> Option<Self> {
+        let start = input.body_start.checked_add(usize::take(input)?)?;
+        let end = start.checked_add(usize::take(input)?)?;
+        let checksum = u64::from_le_bytes(input.array()?);
+        (end <= input.pack.len()).then(|| Self {
+            bytes: input.pack.clone(),
+            range: start..end,
+            checksum,
+        })
+    }
+}
+
 impl<T: Wire> Wire for Vec<T> {
-    fn put(&self, out: &mut Output<'_>) {
+    fn put(&self, out: &mut Encoder<'_>) {
         self.len().put(out);
         self.iter().for_each(|item| item.put(out));
     }
 
-    fn take(input: &mut Input<'_>) -> Option<Self> {
+    fn take(input: &mut Decoder<'_>) -> Option<Self> {
         // The count may lie, so memory grows only with the items that are really there.
         let count = usize::take(input)?;
         let mut items = Vec::with_capacity(count.min(32));
@@ -183,25 +201,26 @@ impl<T: Wire> Wire for Vec<T> {
 }
 
 impl<T: Wire> Wire for Option<T> {
-    fn put(&self, out: &mut Output<'_>) {
+    fn put(&self, out: &mut Encoder<'_>) {
         self.is_some().put(out);
         self.iter().for_each(|value| value.put(out));
     }
 
-    fn take(input: &mut Input<'_>) -> Option<Self> {
-        Some(match bool::take(input)? {
-            true => Some(T::take(input)?),
-            false => None,
+    fn take(input: &mut Decoder<'_>) -> Option<Self> {
+        Some(if bool::take(input)? {
+            Some(T::take(input)?)
+        } else {
+            None
         })
     }
 }
 
 impl<T: Wire> Wire for Box<T> {
-    fn put(&self, out: &mut Output<'_>) {
+    fn put(&self, out: &mut Encoder<'_>) {
         T::put(self, out);
     }
 
-    fn take(input: &mut Input<'_>) -> Option<Self> {
+    fn take(input: &mut Decoder<'_>) -> Option<Self> {
         input.depth = Some(input.depth + 1).filter(|&depth| depth <= MAX_DEPTH)?;
         let value = T::take(input)?;
         input.depth -= 1;
@@ -210,22 +229,22 @@ impl<T: Wire> Wire for Box<T> {
 }
 
 impl<T: Wire> Wire for [T; 3] {
-    fn put(&self, out: &mut Output<'_>) {
+    fn put(&self, out: &mut Encoder<'_>) {
         self.iter().for_each(|item| item.put(out));
     }
 
-    fn take(input: &mut Input<'_>) -> Option<Self> {
+    fn take(input: &mut Decoder<'_>) -> Option<Self> {
         Some([T::take(input)?, T::take(input)?, T::take(input)?])
     }
 }
 
 impl<A: Wire, B: Wire> Wire for (A, B) {
-    fn put(&self, out: &mut Output<'_>) {
+    fn put(&self, out: &mut Encoder<'_>) {
         self.0.put(out);
         self.1.put(out);
     }
 
-    fn take(input: &mut Input<'_>) -> Option<Self> {
+    fn take(input: &mut Decoder<'_>) -> Option<Self> {
         Some((A::take(input)?, B::take(input)?))
     }
 }
@@ -235,12 +254,12 @@ impl<A: Wire, B: Wire> Wire for (A, B) {
 macro_rules! wire_struct {
     ($ty:ty: $($field:ident),* $(; since $version:literal: $($newer:ident),*)? $(; skip: $($skipped:ident),*)?) => {
         impl $crate::pack::wire::Wire for $ty {
-            fn put(&self, out: &mut $crate::pack::wire::Output<'_>) {
+            fn put(&self, out: &mut $crate::pack::wire::Encoder<'_>) {
                 $(self.$field.put(out);)*
                 $($(self.$newer.put(out);)*)?
             }
 
-            fn take(input: &mut $crate::pack::wire::Input<'_>) -> Option<Self> {
+            fn take(input: &mut $crate::pack::wire::Decoder<'_>) -> Option<Self> {
                 Some(Self {
                     $($field: $crate::pack::wire::Wire::take(input)?,)*
                     $($($newer: if input.version >= $version {
@@ -259,7 +278,7 @@ macro_rules! wire_struct {
 macro_rules! wire_enum {
     ($ty:ty: $($tag:literal $variant:ident $({ $($field:ident),* })? $(( $($item:ident),* ))?),*) => {
         impl $crate::pack::wire::Wire for $ty {
-            fn put(&self, out: &mut $crate::pack::wire::Output<'_>) {
+            fn put(&self, out: &mut $crate::pack::wire::Encoder<'_>) {
                 match self {$(
                     Self::$variant $({ $($field),* })? $(( $($item),* ))? => {
                         out.record.push($tag);
@@ -269,7 +288,7 @@ macro_rules! wire_enum {
                 )*}
             }
 
-            fn take(input: &mut $crate::pack::wire::Input<'_>) -> Option<Self> {
+            fn take(input: &mut $crate::pack::wire::Decoder<'_>) -> Option<Self> {
                 match <u8 as $crate::pack::wire::Wire>::take(input)? {
                     $($tag => {
                         $($(let $field = $crate::pack::wire::Wire::take(input)?;)*)?

@@ -1,9 +1,8 @@
 //! The run-time cache: device binaries that earlier runs built.
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::host::Env;
-use crate::pack::{Artifact, Entry, Fit, Identity, Index, Pack, Target};
-use crate::store::{Folder, Hash};
+use crate::pack::{Artifact, Entry, Identity, Index, Pack};
+use crate::sys::{Env, Folder, Hash};
 use std::path::PathBuf;
 
 const FOLDER: &str = "CLFORGE_CACHE_DIR";
@@ -12,7 +11,7 @@ const DEFAULT_MEGABYTES: u64 = 512;
 
 /// Where a caller wants the cache.
 #[derive(Clone, Debug, Default)]
-pub(crate) enum Place {
+pub(crate) enum CacheLocation {
     /// Where the environment says.
     #[default]
     Usual,
@@ -30,8 +29,8 @@ pub(crate) struct Cache {
 
 impl Cache {
     /// The cache at `place`, or why there is none.
-    pub(crate) fn at(place: &Place, env: &Env) -> Result<Self> {
-        let none = |why: String| Error::new(ErrorKind::Config, why);
+    pub(crate) fn at(place: &CacheLocation, env: &Env) -> Result<Self> {
+        let none = |why: String| Error::config(why);
         let path = Self::path(place, env).ok_or_else(|| none("the cache is turned off".into()))?;
         let megabytes = match env.text(LIMIT) {
             None => DEFAULT_MEGABYTES,
@@ -45,12 +44,12 @@ impl Cache {
     }
 
     /// The folder at `place`, unless the cache is off or the user has no folder for caches.
-    pub(crate) fn path(place: &Place, env: &Env) -> Option<PathBuf> {
+    pub(crate) fn path(place: &CacheLocation, env: &Env) -> Option<PathBuf> {
         match (place, env.get(FOLDER)) {
-            (Place::Nowhere, _) => None,
-            (Place::At(path), _) => Some(path.clone()),
-            (Place::Usual, Some(path)) => (path != "none").then(|| path.into()),
-            (Place::Usual, None) => Some(dirs::cache_dir()?.join("clforge")),
+            (CacheLocation::Nowhere, _) => None,
+            (CacheLocation::At(path), _) => Some(path.clone()),
+            (CacheLocation::Usual, Some(path)) => (path != "none").then(|| path.into()),
+            (CacheLocation::Usual, None) => Some(dirs::cache_dir()?.join("clforge")),
         }
     }
 
@@ -72,13 +71,7 @@ impl Slot {
         let miss = |why: &str| Error::new(ErrorKind::Load, why);
         let bytes = self.cache.folder.get_private(self.key)?;
         let bytes = bytes.ok_or_else(|| miss("it has no entry for this program and device"))?;
-        let fits = |artifact: &Artifact| match &artifact.target {
-            Target::Binary {
-                fit: Fit::Exact { identity: made },
-                ..
-            } => made == identity,
-            _ => false,
-        };
+        let fits = |artifact: &Artifact| artifact.identity() == Some(identity);
         let entry = Index::open(bytes.into()).and_then(|index| index.entry(0));
         let entry = entry.ok().filter(|entry| entry.content == self.key);
         let artifact = entry.and_then(|entry| entry.artifacts.into_iter().find(fits));
@@ -101,7 +94,7 @@ impl Slot {
         let bytes = Pack { programs }.to_bytes();
         let Some(room) = limit.checked_sub(bytes.len() as u64) else {
             let message = "the binary is larger than the whole cache";
-            return Err(Error::new(ErrorKind::Config, message).help(format!("raise {LIMIT}")));
+            return Err(Error::config(message).help(format!("raise {LIMIT}")));
         };
         folder.trim(room);
         folder.put_private(self.key, &bytes)

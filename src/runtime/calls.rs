@@ -11,13 +11,13 @@ pub(super) struct Calls(&'static cl3::OpenCl);
 
 /// The events that a command waits for, and where its own goes.
 #[derive(Clone, Copy)]
-pub(super) struct Order<'a> {
+pub(super) struct WaitList<'a> {
     pub(super) after: &'a [cl_event],
     /// Null for no event.
     pub(super) event: *mut cl_event,
 }
 
-impl Order<'_> {
+impl WaitList<'_> {
     /// OpenCL wants a null pointer for an empty list.
     #[inline]
     fn list(self) -> *const cl_event {
@@ -74,9 +74,9 @@ impl Calls {
         offset: *const usize,
         global: &[usize],
         local: *const usize,
-        order: Order<'_>,
+        wait_list: WaitList<'_>,
     ) -> i32 {
-        let (dimensions, waits) = (global.len() as u32, order.after.len() as u32);
+        let (dimensions, waits) = (global.len() as u32, wait_list.after.len() as u32);
         (self.0)
             .clEnqueueNDRangeKernel(
                 queue,
@@ -86,17 +86,22 @@ impl Calls {
                 global.as_ptr(),
                 local,
                 waits,
-                order.list(),
-                order.event,
+                wait_list.list(),
+                wait_list.event,
             )
             .unwrap_or(MISSING)
     }
 
     /// # Safety
     /// The handles are valid. `order.event` is null or can be written.
-    pub(super) unsafe fn marker(self, queue: cl_command_queue, order: Order<'_>) -> i32 {
+    pub(super) unsafe fn marker(self, queue: cl_command_queue, wait_list: WaitList<'_>) -> i32 {
         (self.0)
-            .clEnqueueMarkerWithWaitList(queue, order.after.len() as u32, order.list(), order.event)
+            .clEnqueueMarkerWithWaitList(
+                queue,
+                wait_list.after.len() as u32,
+                wait_list.list(),
+                wait_list.event,
+            )
             .unwrap_or(MISSING)
     }
 

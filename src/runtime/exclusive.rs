@@ -1,11 +1,10 @@
 //! Keeping threads and forked processes from calls that a driver would not survive.
 
 use crate::error::{Error, ErrorKind, Result};
-use std::cell::Cell;
-use std::mem::ManuallyDrop;
-use std::ops::Deref;
+use crate::sys::threads::locked;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
+use std::{cell::Cell, mem::ManuallyDrop, ops::Deref};
 
 static LOCK: Mutex<()> = Mutex::new(());
 static IS_FORKED: AtomicBool = AtomicBool::new(false);
@@ -23,7 +22,7 @@ pub(crate) fn lock() -> Guard {
     if IS_FORKED.load(Ordering::Relaxed) || IS_HELD.replace(true) {
         return Guard(None);
     }
-    Guard(Some(LOCK.lock().unwrap_or_else(PoisonError::into_inner)))
+    Guard(Some(locked(&LOCK)))
 }
 
 impl Drop for Guard {
@@ -92,16 +91,13 @@ pub(crate) fn note_if_threads_were_lost() {
     const FORKED_WITHOUT_EXEC: u32 = 0x40;
     let status = std::fs::read_to_string("/proc/self/stat").unwrap_or_default();
     // The fields after the program's name start with the third.
-    let fields: Vec<_> = status
-        .rsplit(')')
-        .next()
-        .unwrap_or_default()
-        .split_whitespace()
-        .collect();
+    let (_, fields) = status.rsplit_once(')').unwrap_or_default();
     let field = |number: usize| {
         fields
-            .get(number - 3)
-            .and_then(|text| text.parse::<u32>().ok())
+            .split_whitespace()
+            .nth(number - 3)?
+            .parse::<u32>()
+            .ok()
     };
     if field(9).is_some_and(|flags| flags & FORKED_WITHOUT_EXEC != 0) && field(20) == Some(1) {
         IS_FORKED.store(true, Ordering::Relaxed);

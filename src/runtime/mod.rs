@@ -1,4 +1,4 @@
-//! Chooses devices, and loads, launches and verifies programs.
+//! Chooses devices, and loads and launches programs.
 
 #[cfg(all(windows, target_arch = "x86"))]
 compile_error!(
@@ -7,25 +7,23 @@ compile_error!(
 );
 
 pub mod arg;
-pub mod health;
-pub mod verify;
 
 pub(crate) mod api;
 pub(crate) mod cache;
 pub(crate) mod device;
+pub(crate) mod exclusive;
 pub(crate) mod load;
 pub(crate) mod setup;
-pub(crate) mod style;
-pub(crate) mod typed;
 
 mod calls;
-mod exclusive;
 mod handles;
+mod kernel;
 mod launch;
 #[cfg(feature = "ocl")]
 mod ocl;
 mod program;
 mod programs;
+mod typed;
 
 pub use arg::memory::cast;
 pub use device::select_device;
@@ -34,3 +32,5 @@ pub use launch::{Launch, WorkSize};
 pub use load::{LoadOptions, LoadReport, PassedOver};
 pub use program::Program;
 pub use programs::Programs;
+pub(crate) use programs::check_defines;
+pub use typed::{Typed, is_release};

@@ -1,14 +1,11 @@
 //! A loaded program, and its kernel objects.
 
-use super::arg::{self, Any, Arguments, Setter};
-use super::launch::{Launch, Ready, refused};
-use super::load::{self, Loaded, Target};
-use super::{AsContext, LoadOptions, LoadReport};
-use super::{calls::Calls, exclusive};
+use super::kernel::{PreparedKernel, refused};
+use super::load::{self, BorrowedContext, Loaded};
+use super::{AsContext, LoadOptions, LoadReport, calls::Calls, exclusive};
 use crate::error::{Error, ErrorKind, Result};
-use crate::interface;
-use crate::pack::Entry;
-use crate::store::Hash;
+use crate::sys::{Env, Hash};
+use crate::{interface, pack::Entry};
 use opencl3::types::{cl_command_queue, cl_device_id};
 use opencl3::{device::Device, kernel::Kernel};
 use std::{fmt, sync::Arc};
@@ -23,7 +20,7 @@ pub struct Program {
     /// Names the entry that it was loaded from, before any edit.
     pub(super) origin: Hash,
     /// One for each device, and never empty.
-    sites: Vec<Site>,
+    devices: Vec<PerDevice>,
     /// Whether the context has several devices, so that a launch must ask its queue for the device.
     asks_queue: bool,
 }
@@ -32,10 +29,10 @@ pub struct Program {
 // `&mut self`.
 unsafe impl Sync for Program {}
 
-struct Site {
+struct PerDevice {
     loaded: Arc<Loaded>,
     /// In the order of the interface's kernels.
-    kernels: Vec<Option<Ready>>,
+    kernels: Vec<Option<PreparedKernel>>,
 }
 
 impl Program {
@@ -52,17 +49,26 @@ impl Program {
         options: &LoadOptions,
     ) -> Result<Self> {
         let options = options.clone().text(text);
-        Self::load(&Target::of(context)?, load::entry_of("source"), &options)
+        let entry = load::entry_of("source");
+        Self::load(
+            &BorrowedContext::of(context, &Env::current())?,
+            entry,
+            &options,
+        )
     }
 
-    pub(super) fn load(target: &Target, mut entry: Entry, options: &LoadOptions) -> Result<Self> {
+    pub(super) fn load(
+        target: &BorrowedContext,
+        mut entry: Entry,
+        options: &LoadOptions,
+    ) -> Result<Self> {
         let origin = entry.fingerprint();
         if let Some(text) = &options.text {
             entry = load::with_text(entry, text, options)?;
         }
-        let _alone = target.devices.iter().find_map(|facts| facts.lock());
+        let _alone = target.devices.iter().find_map(|info| info.lock());
         let devices = target.devices.iter();
-        let built = devices.map(|facts| load::load(target, facts, &entry, options));
+        let built = devices.map(|info| load::load(target, info, &entry, options));
         let built = built.collect::<Result<Vec<_>>>()?;
 
         let mut interface = entry.interface;
@@ -73,22 +79,22 @@ impl Program {
                 }
             }
         }
-        let mut sites = Vec::new();
+        let mut devices = Vec::new();
         for (loaded, mut created) in built {
             let kernels = interface.kernels.iter().map(|declared| {
                 let kernel = created.remove(&declared.name);
-                let ready = kernel.map(|kernel| Ready::new(kernel, declared, &loaded));
-                ready.transpose()
+                let prepared = kernel.map(|kernel| PreparedKernel::new(kernel, declared, &loaded));
+                prepared.transpose()
             });
             let kernels = kernels.collect::<Result<_>>()?;
             let loaded = Arc::new(loaded);
-            sites.push(Site { loaded, kernels });
+            devices.push(PerDevice { loaded, kernels });
         }
         Ok(Self {
             interface: Arc::new(interface),
             origin,
-            asks_queue: sites.len() > 1,
-            sites,
+            asks_queue: devices.len() > 1,
+            devices,
         })
     }
 
@@ -99,32 +105,37 @@ impl Program {
 
     /// How the load went on the context's first device.
     pub fn report(&self) -> &LoadReport {
-        &self.sites[0].loaded.report
+        &self.devices[0].loaded.report
     }
 
     /// How the load went on each device.
     pub fn reports(&self) -> impl Iterator<Item = &LoadReport> {
-        self.sites.iter().map(|site| &site.loaded.report)
+        self.devices
+            .iter()
+            .map(|on_device| &on_device.loaded.report)
     }
 
     /// A clone for one device of the context, if that is one of them.
     pub fn on_device(&self, device: &Device) -> Option<Self> {
-        let site = self.sites.iter().find(|site| site.is_on(device.id()))?;
+        let on_device = self
+            .devices
+            .iter()
+            .find(|on_device| on_device.is_on(device.id()))?;
         Some(Self {
             interface: Arc::clone(&self.interface),
             origin: self.origin,
-            sites: vec![site.clone()],
+            devices: vec![on_device.clone()],
             asks_queue: self.asks_queue,
         })
     }
 
     /// Whether every device has this kernel. One that stands under an `#if` may be absent.
     pub fn has_kernel(&self, name: &str) -> bool {
-        let has = |Site { loaded, .. }: &Site| {
-            let _alone = loaded.facts.lock();
-            load::create_kernel(&loaded.program, &loaded.facts, name).is_ok()
+        let has = |PerDevice { loaded, .. }: &PerDevice| {
+            let _alone = loaded.info.lock();
+            load::create_kernel(&loaded.program, &loaded.info, name).is_ok()
         };
-        self.sites.iter().all(has)
+        self.devices.iter().all(has)
     }
 
     /// Saves the device binaries to the cache, on drivers where a load does not do so itself.
@@ -136,12 +147,13 @@ impl Program {
     /// If the cache is off, unsafe or full, or the driver gives no binary.
     pub fn save_to_cache(&self) -> Result<()> {
         exclusive::refuse_fork()?;
-        (self.sites.iter()).try_for_each(|site| site.loaded.save_to_cache())
+        let env = Env::current();
+        (self.devices.iter()).try_for_each(|it| it.loaded.save_to_cache(&env))
     }
 
     /// The opencl3 program on the first device. [`on_device`](Self::on_device) reaches the others.
     pub fn raw_program(&self) -> &opencl3::program::Program {
-        &self.sites[0].loaded.program
+        &self.devices[0].loaded.program
     }
 
     /// The opencl3 kernel on the first device. Each launch overwrites its arguments.
@@ -150,37 +162,8 @@ impl Program {
     /// If the program, or that device, has no such kernel.
     pub fn raw_kernel(&mut self, name: &str) -> Result<&Kernel> {
         let index = self.position(name)?;
-        let ready = self.sites[0].ready(index, &self.interface.kernels[index])?;
-        Ok(&ready.kernel)
-    }
-
-    /// Starts a launch of the kernel with this name.
-    ///
-    /// ```no_run
-    /// # use clforge::opencl3::{command_queue::CommandQueue, memory::Buffer};
-    /// # fn run(program: &mut clforge::Program, y: Buffer<f32>, queue: CommandQueue) -> clforge::Result<()> {
-    /// use clforge::arg::Any;
-    ///
-    /// let launch = program.call("scale", [Any::buffer(&y), Any::value(&2.0_f32)])?;
-    /// // SAFETY: `y` has 1024 elements.
-    /// unsafe { launch.global(1024).enqueue(&queue) }
-    /// # }
-    /// ```
-    ///
-    /// # Errors
-    /// If there is no such kernel, or the arguments do not match its interface.
-    pub fn call<'a, L: AsRef<[Any<'a>]>>(
-        &'a mut self,
-        name: &str,
-        args: L,
-    ) -> Result<Launch<'a, impl Arguments + use<'a, L>>> {
-        let index = self.position(name)?;
-        let declared = &self.interface.kernels[index];
-        arg::check_call(&self.interface, declared, args.as_ref())?;
-        let set = for_setter(move |setter| {
-            (args.as_ref().iter()).fold(setter, |setter, &any| setter.raw(any))
-        });
-        Ok(Launch::new(self, Some(index), set))
+        let prepared = self.devices[0].prepared(index, &self.interface.kernels[index])?;
+        Ok(&prepared.kernel)
     }
 
     /// The kernel at `index`, on the device of `queue`.
@@ -188,25 +171,26 @@ impl Program {
     /// # Safety
     /// `queue` is valid.
     #[inline]
-    pub(super) unsafe fn ready_for(
+    pub(super) unsafe fn prepared_for(
         &mut self,
         queue: cl_command_queue,
         index: usize,
-    ) -> Result<(&interface::Kernel, &Ready)> {
+    ) -> Result<(&interface::Kernel, &PreparedKernel)> {
         let declared = &self.interface.kernels[index];
-        let site = if self.asks_queue {
+        let on_device = if self.asks_queue {
             // SAFETY: the caller answers for the queue.
             let device = Calls::get().and_then(|api| unsafe { api.device_of(queue) });
             // PoCL ends the process if a kernel was not built for the queue's device.
-            let site = device.and_then(|device| site_of(&mut self.sites, device));
-            site.ok_or_else(|| refused(declared, "the program is not for the queue's device"))?
+            let on_device = device.and_then(|device| find_device(&mut self.devices, device));
+            on_device
+                .ok_or_else(|| refused(declared, "the program is not for the queue's device"))?
         } else {
-            &mut self.sites[0]
+            &mut self.devices[0]
         };
-        Ok((declared, site.ready(index, declared)?))
+        Ok((declared, on_device.prepared(index, declared)?))
     }
 
-    fn position(&self, name: &str) -> Result<usize> {
+    pub(super) fn position(&self, name: &str) -> Result<usize> {
         let names = self.interface.kernels.iter().map(|k| k.name.as_str());
         names
             .clone()
@@ -219,37 +203,32 @@ impl Program {
     }
 }
 
-/// Gives a closure the lifetimes that [`Arguments`] needs.
-fn for_setter<F: for<'s, 'k> FnOnce(&'s mut Setter<'k>) -> &'s mut Setter<'k>>(set: F) -> F {
-    set
-}
-
-fn site_of(sites: &mut [Site], mut device: cl_device_id) -> Option<&mut Site> {
+fn find_device(devices: &mut [PerDevice], mut device: cl_device_id) -> Option<&mut PerDevice> {
     // A program that is built for a device also runs on its sub-devices.
     while !device.is_null() {
-        if let Some(position) = sites.iter().position(|site| site.is_on(device)) {
-            return Some(&mut sites[position]);
+        if let Some(position) = devices.iter().position(|on_device| on_device.is_on(device)) {
+            return Some(&mut devices[position]);
         }
         device = Device::new(device).parent_device().ok()?;
     }
     None
 }
 
-impl Site {
+impl PerDevice {
     fn is_on(&self, device: cl_device_id) -> bool {
-        self.loaded.facts.device.id() == device
+        self.loaded.info.device.id() == device
     }
 
     #[inline]
-    fn ready(&mut self, index: usize, declared: &interface::Kernel) -> Result<&Ready> {
+    fn prepared(&mut self, index: usize, declared: &interface::Kernel) -> Result<&PreparedKernel> {
         match &mut self.kernels[index] {
-            Some(ready) => Ok(ready),
-            empty => Ok(empty.insert(Ready::create(&self.loaded, declared)?)),
+            Some(prepared) => Ok(prepared),
+            empty => Ok(empty.insert(PreparedKernel::create(&self.loaded, declared)?)),
         }
     }
 }
 
-impl Clone for Site {
+impl Clone for PerDevice {
     fn clone(&self) -> Self {
         Self {
             loaded: Arc::clone(&self.loaded),

@@ -1,13 +1,11 @@
 //! A pack, from which programs are loaded on request.
 
-use super::device::Facts;
-use super::load::Target;
-use super::{AsContext, LoadOptions, Program, device};
+use super::device::{self, DeviceInfo};
+use super::{AsContext, LoadOptions, Program, load::BorrowedContext};
 use crate::error::{Error, ErrorKind, Result};
-use crate::host::Env;
-use crate::interface;
-use crate::pack::{self, Artifact, Entry, Fit, Index};
-use crate::threads::{self, Drain};
+use crate::pack::{Artifact, Entry, Fit, Index};
+use crate::sys::threads::{self, Drain};
+use crate::{interface, sys::Env};
 use opencl3::device::Device;
 use std::sync::{Arc, OnceLock};
 use std::{fmt, fs, path::Path, thread};
@@ -37,7 +35,7 @@ impl Programs {
     /// If the file cannot be read, or is not a whole pack of a known version.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = fs::read(path).map_err(|cause| Error::io("read", path, &cause))?;
+        let bytes = fs::read(path).map_err(|cause| Error::io("read", path, cause))?;
         Self::from_bytes(bytes).map_err(|e| e.note(format!("the file is `{}`", path.display())))
     }
 
@@ -89,7 +87,7 @@ impl Programs {
     /// As for [`select_device`](crate::select_device).
     pub fn select_device(&self) -> Result<Device> {
         let interfaces = || Ok(self.entries()?.into_iter().map(|e| e.interface).collect());
-        Ok(device::choose(&Env::current(), interfaces)?.facts.device)
+        Ok(device::choose(&Env::current(), interfaces)?.info.device)
     }
 
     /// Loads a program on every device of `context`.
@@ -114,7 +112,11 @@ impl Programs {
         if options.text.is_none() {
             check_defines(std::slice::from_ref(&entry), options)?;
         }
-        Program::load(&Target::of(context)?, entry, options)
+        Program::load(
+            &BorrowedContext::of(context, &Env::current())?,
+            entry,
+            options,
+        )
     }
 
     /// Loads every program, in parallel, and gives them in the pack's order. Each takes the defines
@@ -129,16 +131,19 @@ impl Programs {
     ) -> Result<Vec<Program>> {
         if options.text.is_some() {
             let message = "edited text belongs to one program, so `load_all` cannot take it";
-            return Err(Error::new(ErrorKind::Config, message));
+            return Err(Error::config(message));
         }
         if !options.defines.is_empty() {
             check_defines(&self.entries()?, options)?;
         }
-        let (index, target) = (self.index()?, Target::of(context)?);
-        let gains = |facts: &Arc<Facts>| facts.driver.is_thread_safe && !has_cubins(index, facts);
-        let width = match target.devices.iter().all(gains) {
-            true => threads::width().min(index.len()),
-            false => 1,
+        let env = Env::current();
+        let (index, target) = (self.index()?, BorrowedContext::of(context, &env)?);
+        let gains = |info: &Arc<DeviceInfo>| info.driver.is_thread_safe && !has_cubins(index, info);
+        let is_parallel = target.devices.iter().all(gains);
+        let width = if is_parallel {
+            threads::width().min(index.len())
+        } else {
+            1
         };
         let spread = |drain: Drain<'_>| {
             thread::scope(|scope| {
@@ -157,7 +162,7 @@ impl Programs {
         index.as_ref().map_err(Error::clone)
     }
 
-    pub(super) fn entries(&self) -> Result<Vec<Entry>> {
+    pub(crate) fn entries(&self) -> Result<Vec<Entry>> {
         let index = self.index()?;
         (0..index.len()).map(|n| index.entry(n)).collect()
     }
@@ -167,7 +172,7 @@ impl Programs {
         let Some(position) = index.names().position(|known| known == name) else {
             let message = format!("the pack has no program `{name}`");
             let names = format!("it has: {}", self.names()?.join(", "));
-            return Err(Error::new(ErrorKind::Config, message).note(names));
+            return Err(Error::config(message).note(names));
         };
         index.entry(position)
     }
@@ -181,21 +186,18 @@ impl fmt::Debug for Programs {
 
 /// Whether the pack starts with machine code for this NVIDIA device. Its driver loads that one
 /// program at a time, and threads that wait for it make the whole slower.
-fn has_cubins(index: &Index, facts: &Facts) -> bool {
-    let fits = |artifact: &Artifact| match artifact.target {
-        pack::Target::Binary {
-            fit: Fit::Nvidia { architecture, .. },
-            ..
-        } => facts.nvidia_architecture == Some(architecture),
+fn has_cubins(index: &Index, info: &DeviceInfo) -> bool {
+    let fits = |artifact: &Artifact| match artifact.fit() {
+        Some(&Fit::Nvidia { architecture, .. }) => info.nvidia_architecture == Some(architecture),
         _ => false,
     };
-    facts.nvidia_architecture.is_some()
+    info.nvidia_architecture.is_some()
         && (index.entry(0)).is_ok_and(|entry| entry.artifacts.iter().any(fits))
 }
 
 /// Refuses a define that no program declares. It would have no effect, since the conditionals that
 /// test it were settled by the build.
-pub(super) fn check_defines(entries: &[Entry], options: &LoadOptions) -> Result<()> {
+pub(crate) fn check_defines(entries: &[Entry], options: &LoadOptions) -> Result<()> {
     let declared = entries.iter().flat_map(|entry| &entry.interface.parameters);
     let is_unknown = |name: &&String| declared.clone().all(|known| known.name != **name);
     options
@@ -204,7 +206,6 @@ pub(super) fn check_defines(entries: &[Entry], options: &LoadOptions) -> Result<
         .find(is_unknown)
         .map_or(Ok(()), |name| {
             let message = format!("`{name}` is not a run-time define of what is being loaded");
-            Err(Error::new(ErrorKind::Config, message)
-                .help("declare it in `build.rs`, with a sample value"))
+            Err(Error::config(message).help("declare it in `build.rs`, with a sample value"))
         })
 }

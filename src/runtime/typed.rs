@@ -1,8 +1,7 @@
-//! The program behind generated methods.
+//! The loaded program that generated bindings wrap.
 
-use super::arg::Setter;
-use super::{Launch, Program};
-use crate::store::Hash;
+use super::{Launch, Program, arg::setter::Setter};
+use crate::sys::Hash;
 use std::fmt;
 
 /// A loaded program, and the one that the methods around it were generated for.
@@ -45,4 +44,10 @@ impl fmt::Debug for Typed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.program.fmt(f)
     }
+}
+
+/// Whether this is the release of clforge whose build half wrote `release` into the bindings.
+pub const fn is_release(release: &str) -> bool {
+    const OWN: &[u8] = crate::sys::RELEASE.as_bytes();
+    matches!(release.as_bytes(), OWN)
 }

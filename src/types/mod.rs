@@ -6,18 +6,18 @@
 //! | `half`, `float`, `double` | [`Half`], `f32`, `f64` |
 //! | `float4`, `uchar16`, … | [`Float4`], [`UChar16`], … |
 
-mod layout;
+pub(crate) mod layout;
 pub(crate) mod mapped;
 mod vector;
 
 pub use layout::{Padding, Unaligned};
-#[doc(hidden)]
-pub use layout::{read_member, write_member};
-pub use vector::*;
-
-#[cfg(feature = "bytemuck")]
-#[doc(hidden)]
-pub use bytemuck;
+pub use vector::{
+    Char2, Char3, Char4, Char8, Char16, Double2, Double3, Double4, Double8, Double16, Float2,
+    Float3, Float4, Float8, Float16, Half2, Half3, Half4, Half8, Half16, Int2, Int3, Int4, Int8,
+    Int16, Long2, Long3, Long4, Long8, Long16, Short2, Short3, Short4, Short8, Short16, UChar2,
+    UChar3, UChar4, UChar8, UChar16, UInt2, UInt3, UInt4, UInt8, UInt16, ULong2, ULong3, ULong4,
+    ULong8, ULong16, UShort2, UShort3, UShort4, UShort8, UShort16,
+};
 
 /// A type whose bytes can be copied to and from a device.
 ///
@@ -122,9 +122,9 @@ macro_rules! __plain {
 macro_rules! __pod {
     ($ty:ty) => {
         // SAFETY: `Plain` promises as much as `Zeroable`.
-        unsafe impl $crate::types::bytemuck::Zeroable for $ty {}
+        unsafe impl $crate::__private::bytemuck::Zeroable for $ty {}
         // SAFETY: `Plain` promises as much as `Pod`.
-        unsafe impl $crate::types::bytemuck::Pod for $ty {}
+        unsafe impl $crate::__private::bytemuck::Pod for $ty {}
     };
 }
 

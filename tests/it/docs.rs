@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::{fs, process::Command};
 
 /// The files under `folders` whose names match `pattern`, with their texts.
-fn files(folders: &[&str], pattern: &str) -> Vec<(PathBuf, String)> {
+pub fn files(folders: &[&str], pattern: &str) -> Vec<(PathBuf, String)> {
     let mut find = Command::new("find");
     find.current_dir(repo()).args(folders);
     let found = find
@@ -75,26 +75,5 @@ fn every_listed_variable_is_read() {
     let page = fs::read_to_string(repo().join("docs/variables.md")).unwrap();
     for name in between(&page, "`CLFORGE_", "`") {
         assert_has(&sources, &[&format!("\"CLFORGE_{name}\"")]);
-    }
-}
-
-#[test]
-fn modules_depend_only_on_earlier_ones() {
-    let page = fs::read_to_string(repo().join("docs/architecture.md")).unwrap();
-    let rows = between(&page, "\n| `", "` |").filter(|name| repo().join("src").join(name).is_dir());
-    let order: Vec<_> = rows.collect();
-    assert_eq!(order.len(), 14);
-    for (position, module) in order.iter().enumerate() {
-        let sources = files(&[&format!("src/{module}")], "*.rs").into_iter();
-        // A module's own tests may use the job pool.
-        for (path, text) in sources.filter(|(path, _)| !path.parent().unwrap().ends_with("tests")) {
-            for later in &order[position + 1..] {
-                assert!(
-                    !text.contains(&format!("crate::{later}")),
-                    "{} uses {later}",
-                    path.display()
-                );
-            }
-        }
     }
 }

@@ -10,6 +10,7 @@ mod docs;
 mod example;
 mod find;
 mod front;
+mod layers;
 mod pack;
 mod release;
 mod runtime;

@@ -1,7 +1,9 @@
 //! clforge outside its checkout: packaged, from git, and in the dependency graphs that people have.
 
+use crate::runtime::rig::{Rig, pack};
 use crate::support::{
-    Driver, Project, Run, assert_has, cargo, clforge, copy_tree, repo, tool, tree, write,
+    Driver, Project, Run, assert_has, cargo, clforge, copy_tree, on_drivers, repo, tool, tree,
+    write,
 };
 use std::path::{Path, PathBuf};
 use std::{fs, process::Command};
@@ -107,8 +109,9 @@ fn init_overwrites_nothing() {
             "kept   build.rs: its `main` needs",
         ],
     );
-    let extended =
-        format!("{manifest}\n[build-dependencies]\nclforge = {{ version = \"0.1.7\" }}\n");
+    let extended = format!(
+        "{manifest}\n[build-dependencies]\nclforge = {{ version = \"0.1.7\", default-features = false, features = [\"bindings\"] }}\n"
+    );
     assert_eq!(read("Cargo.toml"), extended);
     assert_eq!([read("build.rs"), read("kernels/blas.cl")], ["mine"; 2]);
 
@@ -255,4 +258,64 @@ fn it_works_on_the_oldest_supported_rust() {
         .on(Driver::Pocl)
         .ok();
     assert_eq!(ran.stdout, "1 2\n");
+}
+
+#[test]
+fn each_build_feature_leaves_out_the_dependencies_of_the_other() {
+    let has = |feature: &str, name: &str| {
+        let mut tree = cargo(repo());
+        tree.args(["tree", "--locked", "--edges=normal", "--prefix=none"]);
+        let ran = tree.args(["--no-default-features", "-F", feature]).ok();
+        ran.stdout.contains(&format!("\n{name} v"))
+    };
+    for (name, feature, other) in [
+        ("object", "link", "bindings"),
+        ("pkg-config", "link", "bindings"),
+        ("jobserver", "bindings", "link"),
+        ("serde", "serde", "runtime"),
+    ] {
+        assert!(has(feature, name) && !has(other, name), "{name}");
+    }
+}
+
+#[test]
+fn bindings_do_not_compile_against_another_release() {
+    let project = Project::new("mixed-releases");
+    let script = r#"
+        let folder = clforge::Build::new().dir("kernels").compile("kernels");
+        let text = std::fs::read_to_string(folder.join("bindings.rs")).unwrap();
+        let older = text.replace("is_release(\"", "is_release(\"0.0.9 before ");
+        std::fs::write(folder.join("bindings.rs"), older).unwrap();"#;
+    let main = "mod kernels { clforge::include_kernels!(\"kernels\"); }\nfn main() {}";
+    project
+        .file("kernels/a.cl", "kernel void k() {}")
+        .file("src/main.rs", main)
+        .build_rs(script);
+    let ran = project.cargo(&["check"]).fails();
+    assert_has(&ran.stderr, &["must name the same clforge"]);
+}
+
+#[test]
+fn an_error_gives_the_systems_error_as_its_source() {
+    let error = clforge::Programs::open("no such pack").unwrap_err();
+    let source = std::error::Error::source(&error).unwrap();
+    let kind = source.downcast_ref().map(std::io::Error::kind);
+    assert_eq!(kind, Some(std::io::ErrorKind::NotFound));
+    // Callers can still hold one across a panic.
+    assert!(std::panic::catch_unwind(|| error.notes().is_empty()).unwrap());
+}
+
+#[test]
+fn reports_can_be_serialised() {
+    on_drivers(&[Driver::Pocl], |_| {
+        let programs = pack(&[("a.cl", "kernel void k() {}")], &[]);
+        let report = clforge::verify::Verifier::new(&programs).run().unwrap();
+        let program = &serde_json::json!(report)["devices"][0]["programs"][0];
+        assert_eq!(program["checks"][0]["status"], "passed");
+        let options = clforge::LoadOptions::new().no_cache();
+        let loaded = programs.load_with("a", &Rig::new().context, &options);
+        let load = serde_json::json!(loaded.unwrap().report());
+        assert_eq!(load["loaded_from"], "source");
+        assert_eq!(load["passed_over"][0]["reason"], "the cache is turned off");
+    });
 }

@@ -1,10 +1,8 @@
 //! A plan as Cargo's directives.
 
 use super::{Linkage, Plan};
-use crate::find::library::VERSIONS;
-use crate::find::report::Report;
-use crate::host::{Directive, Env, System};
-use crate::interface::Version;
+use crate::sys::{Directive, Env, System};
+use crate::{find::library::VERSIONS, find::report::Report, interface::Version};
 
 impl Plan {
     /// All that Cargo is told.
@@ -13,7 +11,7 @@ impl Plan {
         directives.extend(cfg_directives(report.version));
         let found = [report.library(), report.header()].into_iter().flatten();
         directives.extend(found.map(|path| Directive::WatchPath(path.to_owned())));
-        directives.extend(env.watched());
+        directives.extend(Directive::watch_variables(env));
         directives
     }
 

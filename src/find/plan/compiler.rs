@@ -1,16 +1,12 @@
 //! The part of a plan that serves C and C++ compilers.
 
 use super::Plan;
-use crate::error::Result;
-use crate::find::header::Header;
-use crate::find::report::Report;
-use crate::find::tree;
+use crate::{error::Result, find::header::Header, find::report::Report, sys::paths};
 use std::path::{Path, PathBuf};
 
 /// What a compiler is given.
 pub(crate) struct Compiling {
     pub(crate) include_paths: Vec<PathBuf>,
-    #[cfg(any(feature = "cc", feature = "cli"))]
     pub(crate) flags: Vec<String>,
 }
 
@@ -23,7 +19,7 @@ impl Plan {
         self.files
             .push((include.join("clforge/opencl.h"), text.into()));
         if must_be_copied(header, report) {
-            for name in tree::list(header.path.parent().unwrap_or(&header.folder)) {
+            for name in paths::list(header.path.parent().unwrap_or(&header.folder)) {
                 let path = header.path.with_file_name(&name);
                 if path.is_file() {
                     self.add_copy(
@@ -44,7 +40,6 @@ impl Plan {
         let installed = (!is_reached).then(|| header.folder.clone());
         Ok(Compiling {
             include_paths: own.into_iter().chain(installed).collect(),
-            #[cfg(any(feature = "cc", feature = "cli"))]
             flags: flags(header, report),
         })
     }
@@ -55,11 +50,10 @@ fn must_be_copied(header: &Header, report: &Report) -> bool {
     (report.cross || report.target.is_msvc()) && header.folder.join("stdlib.h").exists()
 }
 
-#[cfg(any(feature = "cc", feature = "cli"))]
 fn flags(header: &Header, report: &Report) -> Vec<String> {
     let version = target_version(header, report);
     let mut flags = vec![format!("-DCL_TARGET_OPENCL_VERSION={version}")];
-    if report.target.system == crate::host::System::Apple {
+    if report.target.system == crate::sys::System::Apple {
         flags.push("-DCL_SILENCE_DEPRECATION".to_owned());
     }
     if header.is_framework && !super::is_the_sdks(&header.folder.join("OpenCL.framework")) {
@@ -69,7 +63,7 @@ fn flags(header: &Header, report: &Report) -> Vec<String> {
 }
 
 /// `CL_TARGET_OPENCL_VERSION`: no newer than either the header or the library.
-fn target_version(header: &Header, report: &Report) -> u32 {
+fn target_version(header: &Header, report: &Report) -> u64 {
     let version = report.version.min(header.version.unwrap_or(report.version));
-    version.major * 100 + version.minor * 10
+    version.number()
 }

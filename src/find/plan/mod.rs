@@ -8,21 +8,19 @@
 
 mod cargo;
 mod compiler;
+pub(crate) mod export;
 
-#[cfg(feature = "cli")]
 pub(crate) use compiler::Compiling;
 
-use super::library::{Kind, Library, file_name};
+use super::library::{Kind, Library};
 use super::report::{Found, Report};
-use super::stub;
 use super::table::{FPGA, STEM};
-use super::target::Target;
-use crate::error::{Error, ErrorKind, Result};
-use crate::host::{OnDevice, System};
-use crate::store;
-use std::collections::BTreeSet;
-use std::fs;
+use super::{stub, target::BuildTarget};
+use crate::error::{Error, Result};
+use crate::sys::{self, System};
+use crate::{drivers::OnDevice, sys::paths::file_name};
 use std::path::{Path, PathBuf};
+use std::{collections::BTreeSet, fs};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Linkage {
@@ -76,7 +74,7 @@ impl Plan {
         if let Some(file) = plan.link_files().find(|file| as_line(file).is_none()) {
             let message = format!("a linker cannot be sent to {file:?}");
             let help = "use a UTF-8 path with no line break, and no name that ends in a space";
-            return Err(Error::new(ErrorKind::Config, message).help(help));
+            return Err(Error::config(message).help(help));
         }
         if let Some(header) = &report.header {
             plan.add_headers(header, report)?;
@@ -155,7 +153,7 @@ impl Plan {
     }
 
     fn add_copy(&mut self, from: &Path, to: PathBuf) -> Result<()> {
-        let bytes = fs::read(from).map_err(|cause| Error::io("read", from, &cause))?;
+        let bytes = fs::read(from).map_err(|cause| Error::io("read", from, cause))?;
         self.files.push((to, bytes));
         Ok(())
     }
@@ -195,7 +193,6 @@ impl Plan {
     }
 
     /// Whether the linker is given a file that [`Plan::write`] makes.
-    #[cfg(feature = "cli")]
     pub(crate) fn links_own_file(&self) -> bool {
         let is_linked = |own: &PathBuf| {
             self.links
@@ -208,7 +205,7 @@ impl Plan {
     pub(crate) fn write(&self) -> Result<()> {
         self.files
             .iter()
-            .try_for_each(|(path, bytes)| store::write_if_changed(path, bytes))
+            .try_for_each(|(path, bytes)| sys::write_if_changed(path, bytes))
     }
 
     pub(crate) fn rpath_arguments(&self) -> Vec<String> {
@@ -222,7 +219,7 @@ impl Plan {
 }
 
 /// What a library calls into, but does not ask for by itself.
-fn system_libraries(found: &Found, target: &Target) -> &'static [&'static str] {
+fn system_libraries(found: &Found, target: &BuildTarget) -> &'static [&'static str] {
     match (found.library.kind, target.system) {
         (Kind::Static, System::Windows) => &["cfgmgr32", "runtimeobject", "advapi32", "ole32"],
         (Kind::Static, System::Linux) => &["dl", "pthread"],
@@ -232,7 +229,7 @@ fn system_libraries(found: &Found, target: &Target) -> &'static [&'static str] {
 }
 
 /// Whether the linker can be sent to the folder of `library`, and will then take that file.
-fn is_taken_as_it_is(library: &Library, stem: &str, target: &Target) -> bool {
+fn is_taken_as_it_is(library: &Library, stem: &str, target: &BuildTarget) -> bool {
     let [shared, archive] = target.linker_names(stem);
     let name = file_name(&library.path);
     let is_named_right = match library.kind {

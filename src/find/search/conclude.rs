@@ -2,13 +2,12 @@
 
 use super::Search;
 use crate::error::{Error, ErrorKind};
-use crate::find::header::Header;
 use crate::find::library::{FRAMEWORK_VERSION, Kind, Library, VERSIONS};
 use crate::find::places::Place;
 use crate::find::report::{Found, Report};
 use crate::find::table::FPGA;
-use crate::host::{Need, OnDevice, System};
-use crate::interface::Version;
+use crate::sys::{InstallHint, System};
+use crate::{drivers::OnDevice, find::header::Header, interface::Version};
 use std::path::{Path, PathBuf};
 
 /// The folders that a dynamic linker searches unasked.
@@ -29,7 +28,7 @@ impl Search<'_> {
         let is_missing = self.library.is_none() && self.wants_library;
         let on_device = (is_missing && system == System::Android && !scope.is_on_another_machine())
             .then(|| OnDevice::find(root, scope.target.bits()));
-        let loader_remedy = Need::LOADER.remedy_on(system, root);
+        let loader_remedy = InstallHint::LOADER.remedy_on(system, root);
         let problem = match (&on_device, &self.driver) {
             (Some(device), _) => Some(device.advice.clone()),
             (None, Some((path, vendor))) if is_missing => Some(format!(
@@ -41,7 +40,7 @@ impl Search<'_> {
             )),
             _ => None,
         };
-        let asked = self.finder.minimum.unwrap_or_default();
+        let asked = self.query.minimum.unwrap_or_default();
         Report {
             failure: failure
                 .or_else(|| self.version_conflict(header.as_ref()))
@@ -60,7 +59,7 @@ impl Search<'_> {
             }),
             on_device: on_device.and_then(|device| device.library),
             has_lone_driver: is_missing && self.driver.is_some(),
-            header_remedy: Need::HEADERS.remedy_on(system, root),
+            header_remedy: InstallHint::HEADERS.remedy_on(system, root),
             target: scope.target.clone(),
             cross: scope.cross,
             tried: self.tried,
@@ -71,7 +70,7 @@ impl Search<'_> {
 
     /// A stub would hide that the installed library is too old, until the program fails to start.
     fn version_conflict(&self, header: Option<&Header>) -> Option<Error> {
-        let minimum = self.finder.minimum.filter(|_| self.library.is_none())?;
+        let minimum = self.query.minimum.filter(|_| self.library.is_none())?;
         let (newest, _) = VERSIONS[VERSIONS.len() - 1];
         let is_apple = self.scope.target.system == System::Apple;
         let (holder, version) = match &self.too_old {
@@ -100,11 +99,8 @@ impl Search<'_> {
 
     fn static_conflict(&self) -> Option<Error> {
         (self.library.is_none() && self.scope.is_static()).then(|| {
-            Error::new(
-                ErrorKind::Config,
-                "a fully static program cannot link to the shared OpenCL loader",
-            )
-            .help("build with `-C target-feature=-crt-static`")
+            Error::config("a fully static program cannot link to the shared OpenCL loader")
+                .help("build with `-C target-feature=-crt-static`")
         })
     }
 
@@ -129,7 +125,7 @@ impl Search<'_> {
     /// Unless the user chose: whether a program would find no loader like `library` at its start.
     fn needs_rpath(&self, library: &Library) -> bool {
         let (scope, target) = (self.scope, self.scope.target);
-        if let Some(chosen) = self.finder.rpath {
+        if let Some(chosen) = self.query.rpath {
             return chosen;
         }
         if !scope.is_native() || library.kind != Kind::Shared || target.system == System::Windows {

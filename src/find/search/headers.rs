@@ -1,11 +1,10 @@
 //! The headers of a place, and the choice among all that were found.
 
-use super::{Holds, Search};
-use crate::find::header::Header;
-use crate::find::library::{Library, file_name};
+use super::{PlaceContents, Search};
+use crate::find::library::Library;
 use crate::find::places::Place;
-use crate::find::report::Outcome;
 use crate::find::table::HEADER_FOLDERS;
+use crate::{find::header::Header, find::report::Outcome, sys::paths::file_name};
 use std::path::PathBuf;
 
 impl Search<'_> {
@@ -13,10 +12,10 @@ impl Search<'_> {
         &mut self,
         place: &Place,
         folders: &[PathBuf],
-        holds: &mut Holds,
+        contents: &mut PlaceContents,
     ) {
         let is_cross = self.scope.cross && self.scope.target.is_elf();
-        let is_the_hosts = is_cross && holds.foreign_library && !holds.library;
+        let is_the_hosts = is_cross && contents.foreign_library && !contents.library;
         for header in folders
             .iter()
             .filter_map(|folder| Header::in_folder(&place.tree, folder))
@@ -26,7 +25,7 @@ impl Search<'_> {
             } else {
                 self.header_shortfall(&header)
             };
-            holds.header |= objection.is_none();
+            contents.header |= objection.is_none();
             if self.wants_header && self.outcome_of(&header).is_none() {
                 let why = objection
                     .as_deref()

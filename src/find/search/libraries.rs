@@ -1,10 +1,9 @@
 //! The libraries of a place. The first that is usable wins.
 
-use super::{Holds, Search};
-use crate::find::library::{Kind, Library, Unfit, driver_named};
-use crate::find::places::Place;
-use crate::find::report::Outcome;
-use crate::find::tree;
+use super::{PlaceContents, Search};
+use crate::find::library::{Kind, Library, Unfit};
+use crate::sys::{paths, text};
+use crate::{drivers::Driver, find::places::Place, find::report::Outcome, find::tree};
 use std::path::{Path, PathBuf};
 
 impl Search<'_> {
@@ -12,19 +11,19 @@ impl Search<'_> {
         &mut self,
         place: &Place,
         folders: &[PathBuf],
-        holds: &mut Holds,
+        contents: &mut PlaceContents,
     ) {
         let patterns = self.scope.target.library_patterns(place.row.stem);
         let rank = |name: &String| {
             patterns
                 .iter()
-                .position(|pattern| tree::matches(pattern, name))
+                .position(|pattern| text::matches(pattern, name))
         };
         for folder in folders {
             if !self.wants_library || !self.is_first_sight(folder, place.row.stem) {
                 continue;
             }
-            let mut names = tree::list(folder);
+            let mut names = paths::list(folder);
             // A system folder has thousands of names, and build scripts are not optimised.
             names.retain(|name| name.contains("cl") || name.contains('C'));
             tree::sort_newest_first(&mut names);
@@ -32,18 +31,23 @@ impl Search<'_> {
                 names.into_iter().partition(|name| rank(name).is_some());
             libraries.sort_by_key(rank);
             for name in libraries {
-                self.consider_library(place, &folder.join(name), holds);
+                self.consider_library(place, &folder.join(name), contents);
             }
             // A driver matters only as the reason that there is no loader.
             for name in others {
-                if self.library.is_none() && driver_named(&name).is_some() {
-                    self.consider_library(place, &folder.join(name), holds);
+                if self.library.is_none() && Driver::vendor_of(&name).is_some() {
+                    self.consider_library(place, &folder.join(name), contents);
                 }
             }
         }
     }
 
-    pub(super) fn consider_library(&mut self, place: &Place, path: &Path, holds: &mut Holds) {
+    pub(super) fn consider_library(
+        &mut self,
+        place: &Place,
+        path: &Path,
+        contents: &mut PlaceContents,
+    ) {
         let opened = place.tree.open(path);
         let judged = match &opened {
             Some(path) if !self.is_first_sight(path, place.row.stem) => return,
@@ -56,9 +60,9 @@ impl Search<'_> {
                 )))
             }
         };
-        holds.library |= judged.is_ok();
-        holds.unfit_library |= judged.is_err();
-        holds.foreign_library |= matches!(judged, Err(Unfit::Foreign(_)));
+        contents.library |= judged.is_ok();
+        contents.unfit_library |= judged.is_err();
+        contents.foreign_library |= matches!(judged, Err(Unfit::Foreign(_)));
         if let Err(Unfit::Driver(vendor)) = judged {
             self.driver.get_or_insert((path.to_owned(), vendor));
         }

@@ -5,22 +5,28 @@ mod headers;
 mod libraries;
 mod overrides;
 
-use super::finder::Finder;
-use super::header::Header;
-use super::library::Library;
 use super::places::{Lead, Place, Scope};
 use super::report::{Outcome, Report, Tried};
 use super::table::{self, HEADER_FOLDERS, LIBRARY_FOLDERS, Row};
-use super::tree;
+use super::{header::Header, library::Library, tree};
 use crate::interface::Version;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-pub(super) fn run(finder: &Finder, scope: &Scope<'_>) -> Report {
+/// What the user asks of a search.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Query {
+    pub(super) folders: Vec<PathBuf>,
+    pub(super) minimum: Option<Version>,
+    pub(super) stub: bool,
+    pub(super) rpath: Option<bool>,
+}
+
+pub(super) fn run(query: &Query, scope: &Scope<'_>) -> Report {
     let mut search = Search {
-        finder,
+        query,
         scope,
-        wants_library: !finder.stub,
+        wants_library: !query.stub,
         wants_header: true,
         library: None,
         headers: Vec::new(),
@@ -36,9 +42,9 @@ pub(super) fn run(finder: &Finder, scope: &Scope<'_>) -> Report {
     search.conclude(failure)
 }
 
-/// A search under way.
+/// The state of a search.
 struct Search<'a> {
-    finder: &'a Finder,
+    query: &'a Query,
     scope: &'a Scope<'a>,
     /// False once the user has settled the matter.
     wants_library: bool,
@@ -58,12 +64,12 @@ struct Search<'a> {
 
 /// What one place holds.
 #[derive(Default)]
-struct Holds {
+struct PlaceContents {
     library: bool,
     header: bool,
     /// A file that is named like a library, but cannot be used.
     unfit_library: bool,
-    /// One that is built for another machine.
+    /// A library that is built for another machine.
     foreign_library: bool,
 }
 
@@ -71,7 +77,7 @@ impl Search<'_> {
     /// Goes through the whole table, so that the report also names the copies that lost.
     fn walk_table(&mut self) {
         let scope = self.scope;
-        for folder in &self.finder.folders {
+        for folder in &self.query.folders {
             self.follow(
                 &table::USER,
                 scope.single(&table::USER, folder.as_os_str(), ""),
@@ -122,21 +128,21 @@ impl Search<'_> {
         }
     }
 
-    fn visit(&mut self, place: &Place) -> Holds {
+    fn visit(&mut self, place: &Place) -> PlaceContents {
         let (notes_before, lacked_library) = (self.tried.len(), self.lacks_library());
-        let mut holds = Holds::default();
+        let mut contents = PlaceContents::default();
         let libraries = place.folders(LIBRARY_FOLDERS, self.scope.target);
-        self.look_for_libraries(place, &libraries, &mut holds);
+        self.look_for_libraries(place, &libraries, &mut contents);
         let headers = place.folders(HEADER_FOLDERS, self.scope.target);
-        self.look_for_headers(place, &headers, &mut holds);
+        self.look_for_headers(place, &headers, &mut contents);
 
         let lacks_own_header =
-            self.wants_header && lacked_library && holds.library && !holds.header;
+            self.wants_header && lacked_library && contents.library && !contents.header;
         let may_have_header = place.row.is_sdk() && (self.lacks_header() || lacks_own_header);
         if place.row.depth > 0 && self.lacks_library() || may_have_header {
             let deeper = tree::walk(&place.root, place.row.depth);
-            self.look_for_libraries(place, &deeper, &mut holds);
-            self.look_for_headers(place, &deeper, &mut holds);
+            self.look_for_libraries(place, &deeper, &mut contents);
+            self.look_for_headers(place, &deeper, &mut contents);
         }
         if self.tried.len() == notes_before {
             let is_under = |tried: &Tried| {
@@ -153,7 +159,7 @@ impl Search<'_> {
             let why = format!("{what} in {}", place.root.display());
             self.note(&place.source, None, Outcome::Nothing(why));
         }
-        holds
+        contents
     }
 
     fn lacks_library(&self) -> bool {
@@ -171,7 +177,7 @@ impl Search<'_> {
 
     /// Why a file of this version does not do, if it does not.
     fn shortfall(&self, version: Version) -> Option<String> {
-        let minimum = self.finder.minimum.filter(|&minimum| version < minimum)?;
+        let minimum = self.query.minimum.filter(|&minimum| version < minimum)?;
         Some(format!(
             "it has OpenCL {version}, and {minimum} is required"
         ))

@@ -1,10 +1,9 @@
 //! The variables by which a user decides. When one leads nowhere, nothing else is tried.
 
-use super::{Holds, Search};
+use super::{PlaceContents, Search};
 use crate::error::{Error, ErrorKind, Result};
-use crate::find::places::Place;
-use crate::find::report::Outcome;
 use crate::find::table::{HEADER_FOLDERS, USER};
+use crate::{find::places::Place, find::report::Outcome};
 use std::ffi::{OsStr, OsString};
 
 const ROOT: &[&str] = &["OPENCL_ROOT", "OpenCL_ROOT"];
@@ -21,12 +20,14 @@ impl Search<'_> {
         }
         let root = self.setting(ROOT);
         if let Some((name, value)) = root.filter(|_| self.wants_library || self.wants_header) {
-            let holds = self.visit(&self.place_named(&name, &value)?);
+            let contents = self.visit(&self.place_named(&name, &value)?);
             // A folder of headers alone is a fair root, but one whose library is unfit is a mistake.
-            if !holds.library && (holds.unfit_library || !holds.header && self.wants_library) {
+            if !contents.library
+                && (contents.unfit_library || !contents.header && self.wants_library)
+            {
                 return Err(self.refusal(&name, &value, "holds no usable OpenCL library"));
             }
-            self.wants_header &= holds.library || !holds.header;
+            self.wants_header &= contents.library || !contents.header;
         }
         Ok(())
     }
@@ -42,10 +43,10 @@ impl Search<'_> {
     fn override_header(&mut self, name: &str, value: &OsStr) -> Result<()> {
         if value != "none" {
             let place = self.place_named(name, value)?;
-            let mut holds = Holds::default();
+            let mut contents = PlaceContents::default();
             let folders = place.folders(HEADER_FOLDERS, self.scope.target);
-            self.look_for_headers(&place, &folders, &mut holds);
-            if !holds.header {
+            self.look_for_headers(&place, &folders, &mut contents);
+            if !contents.header {
                 return Err(self.refusal(name, value, "holds no usable `CL/cl.h`"));
             }
         }
@@ -59,13 +60,13 @@ impl Search<'_> {
             self.note(name, None, outcome);
         } else {
             let place = self.place_named(name, value)?;
-            let mut holds = Holds::default();
+            let mut contents = PlaceContents::default();
             if place.root.is_file() || place.root.extension() == Some("framework".as_ref()) {
-                self.consider_library(&place, &place.root, &mut holds);
+                self.consider_library(&place, &place.root, &mut contents);
             } else {
-                holds = self.visit(&place);
+                contents = self.visit(&place);
             }
-            if !holds.library {
+            if !contents.library {
                 return Err(self.refusal(name, value, "is no usable OpenCL library"));
             }
         }

@@ -3,7 +3,7 @@
 //! It has sections, which linkers read, and no segments, so nothing can load it by mistake.
 
 use super::add_string;
-use crate::find::target::Target;
+use crate::find::target::BuildTarget;
 use object::elf::{self, Ident};
 use object::{Endianness, U16, U32, U64, bytes_of, bytes_of_slice};
 
@@ -14,7 +14,7 @@ const DYNSTR: u32 = 3;
 /// Every section starts at a multiple of this, and every function has this many bytes.
 const ALIGN: usize = 8;
 
-pub(super) fn shared_object(target: &Target, soname: &str, functions: &[&str]) -> Vec<u8> {
+pub(super) fn shared_object(target: &BuildTarget, soname: &str, functions: &[&str]) -> Vec<u8> {
     match target.bits() {
         64 => write_64(target, soname, functions),
         _ => write_32(target, soname, functions),
@@ -24,7 +24,7 @@ pub(super) fn shared_object(target: &Target, soname: &str, functions: &[&str]) -
 /// The structs of the two classes have the same fields, but no trait through which to set them.
 macro_rules! writer {
     ($name:ident, $class:ident, $Word:ident, $Header:ident, $Section:ident, $Sym:ident, $Dyn:ident) => {
-        fn $name(target: &Target, soname: &str, functions: &[&str]) -> Vec<u8> {
+        fn $name(target: &BuildTarget, soname: &str, functions: &[&str]) -> Vec<u8> {
             let endian = target.arch.endian;
             let half = |value: usize| U16::new(endian, value as u16);
             let int = |value: u32| U32::new(endian, value);
@@ -123,24 +123,8 @@ macro_rules! writer {
     };
 }
 
-writer!(
-    write_32,
-    ELFCLASS32,
-    U32,
-    FileHeader32,
-    SectionHeader32,
-    Sym32,
-    Dyn32
-);
-writer!(
-    write_64,
-    ELFCLASS64,
-    U64,
-    FileHeader64,
-    SectionHeader64,
-    Sym64,
-    Dyn64
-);
+writer! { write_32, ELFCLASS32, U32, FileHeader32, SectionHeader32, Sym32, Dyn32 }
+writer! { write_64, ELFCLASS64, U64, FileHeader64, SectionHeader64, Sym64, Dyn64 }
 
 fn ident(class: u8, endian: Endianness) -> Ident {
     Ident {

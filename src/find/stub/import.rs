@@ -4,8 +4,8 @@
 //! entry in the import directory and the ends of its tables.
 
 use super::{Export, add_string};
-use crate::error::{Error, ErrorKind, Result};
-use crate::find::target::Target;
+use crate::error::{Error, Result};
+use crate::find::target::BuildTarget;
 use object::{Architecture, LittleEndian as LE, U16, U16Bytes, U32, U32Bytes, bytes_of, pe};
 use std::io;
 
@@ -33,7 +33,7 @@ struct Machine {
     pointer_size: usize,
 }
 
-pub(super) fn library(target: &Target, dll: &str, exports: &[Export]) -> Result<Vec<u8>> {
+pub(super) fn library(target: &BuildTarget, dll: &str, exports: &[Export]) -> Result<Vec<u8>> {
     let (id, relocation) = match target.arch.kind {
         Architecture::X86_64 => (pe::IMAGE_FILE_MACHINE_AMD64, pe::IMAGE_REL_AMD64_ADDR32NB),
         Architecture::I386 => (pe::IMAGE_FILE_MACHINE_I386, pe::IMAGE_REL_I386_DIR32NB),
@@ -43,7 +43,7 @@ pub(super) fn library(target: &Target, dll: &str, exports: &[Export]) -> Result<
                 "clforge cannot write an import library for {}",
                 target.triple
             );
-            return Err(Error::new(ErrorKind::Config, message).help("set CLFORGE_LIBRARY to one"));
+            return Err(Error::config(message).help("set CLFORGE_LIBRARY to one"));
         }
     };
     let machine = Machine {

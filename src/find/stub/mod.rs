@@ -6,7 +6,7 @@
 mod elf;
 mod import;
 
-use super::target::Target;
+use super::target::BuildTarget;
 use crate::error::Result;
 use std::collections::BTreeSet;
 
@@ -31,7 +31,7 @@ fn exports() -> impl Iterator<Item = Export> {
 /// It has the `functions` of an installed library, so that a call of any other fails to link.
 /// Without those it has all of OpenCL.
 pub(super) fn generate(
-    target: &Target,
+    target: &BuildTarget,
     soname: &str,
     functions: Option<&BTreeSet<String>>,
 ) -> Result<Vec<u8>> {

@@ -1,6 +1,6 @@
-//! A position in a list of tokens, and the problems met there.
+//! A position in a list of tokens, and errors at such a position.
 
-use crate::front::source::{Level, Symbol, Symbols, Token};
+use crate::front::source::{DependsOn, Symbol, Symbols, Token};
 use crate::front::{Diagnostic, limits};
 
 /// A diagnostic with the index of its token. Most are never shown, so none is given a place yet.
@@ -22,6 +22,14 @@ impl Problem {
         }
     }
 
+    pub(crate) fn error(at: usize, message: impl Into<String>) -> Self {
+        Self::new(at, Diagnostic::error(message))
+    }
+
+    pub(crate) fn warning(at: usize, message: impl Into<String>) -> Self {
+        Self::new(at, Diagnostic::warning(message))
+    }
+
     pub(crate) fn undeclared(at: usize, diagnostic: Diagnostic) -> Self {
         Self {
             is_undeclared: true,
@@ -37,8 +45,8 @@ pub(crate) struct Cursor<'a> {
     pub(crate) tokens: &'a [Token],
     pub(crate) symbols: &'a Symbols,
     pub(crate) at: usize,
-    /// The highest level of what has been read since it was last reset.
-    pub(crate) level: Level,
+    /// What the tokens that were read since its last reset depend on.
+    pub(crate) depends_on: DependsOn,
     /// In halves of a level of nesting.
     pub(crate) depth: usize,
     pub(crate) is_evaluated: bool,
@@ -50,7 +58,7 @@ impl<'a> Cursor<'a> {
             tokens,
             symbols,
             at: 0,
-            level: Level::Fixed,
+            depends_on: DependsOn::Nothing,
             depth: 0,
             is_evaluated: true,
         }
@@ -73,7 +81,7 @@ impl<'a> Cursor<'a> {
         let token = self.tokens[self.at];
         if !token.is_end() {
             self.at += 1;
-            self.level.raise(token.level);
+            self.depends_on.raise(token.depends_on);
         }
         token
     }
@@ -103,14 +111,14 @@ impl<'a> Cursor<'a> {
     }
 
     pub(crate) fn error(&self, message: impl Into<String>) -> Problem {
-        Problem::new(self.at, Diagnostic::error(message))
+        Problem::error(self.at, message)
     }
 
     pub(crate) fn unexpected(&self, wanted: &str) -> Problem {
         let token = self.peek();
         if token.is_end() {
             let message = format!("expected {wanted} after this");
-            return Problem::new(self.at.saturating_sub(1), Diagnostic::error(message));
+            return Problem::error(self.at.saturating_sub(1), message);
         }
         let found = self.symbols.text(token.symbol);
         self.error(format!("expected {wanted}, found `{found}`"))

@@ -7,12 +7,11 @@ mod value;
 pub(super) use cursor::{Cursor, Parsed, Problem};
 pub(super) use value::{Caveat, Value};
 
-use super::Diagnostic;
 use super::source::symbol::{self, Symbol};
-use super::source::{Kind, Level};
+use super::source::{DependsOn, Kind};
 use crate::interface::Scalar;
 
-/// Where an expression stands.
+/// The context of an expression: `#if`, or a declaration.
 pub(super) trait Scope<'a> {
     fn cursor(&mut self) -> &mut Cursor<'a>;
 
@@ -28,7 +27,7 @@ pub(super) trait Scope<'a> {
     }
 }
 
-/// Reads a conditional expression. The cursor's level tells how far the value can be relied on.
+/// Reads a conditional expression. The cursor then says what the value depends on.
 pub(super) fn evaluate(scope: &mut dyn Scope<'_>) -> Parsed<Value> {
     nested(scope, |scope| {
         let condition = binary(scope, 1)?;
@@ -61,7 +60,7 @@ pub(super) fn unary(scope: &mut dyn Scope<'_>) -> Parsed<Value> {
             symbol::PLUS | symbol::MINUS | symbol::TILDE | symbol::NOT => {
                 cursor.bump();
                 let value = unary(scope)?.unary(token.symbol, int);
-                value.map_err(|reason| Problem::new(at, Diagnostic::error(reason)))
+                value.map_err(|reason| Problem::error(at, reason))
             }
             _ if matches!(token.kind, Kind::Number | Kind::Character) => {
                 let text = cursor.symbols.text(token.symbol);
@@ -120,14 +119,14 @@ pub(super) fn precedence(operator: Symbol) -> u8 {
 }
 
 fn binary(scope: &mut dyn Scope<'_>, lowest: u8) -> Parsed<Value> {
-    let outer = std::mem::take(&mut scope.cursor().level);
+    let outer = std::mem::take(&mut scope.cursor().depends_on);
     let mut left = unary(scope)?;
     loop {
         let cursor = scope.cursor();
         let (at, operator) = (cursor.at, cursor.peek().symbol);
         let rank = precedence(operator);
         if rank < lowest {
-            cursor.level.raise(outer);
+            cursor.depends_on.raise(outer);
             return Ok(left);
         }
         cursor.bump();
@@ -142,24 +141,26 @@ fn binary(scope: &mut dyn Scope<'_>, lowest: u8) -> Parsed<Value> {
             Err(value::DIVIDES_BY_ZERO) if !scope.cursor().is_evaluated => left
                 .to(left.ty.common(right.ty).common(scope.int()))
                 .unspecified_if(right.taints()),
-            Err(reason) => return Err(Problem::new(at, Diagnostic::error(reason))),
+            Err(reason) => return Err(Problem::error(at, reason)),
         };
     }
 }
 
-/// `&&` and `||`. One operand that decides the result everywhere makes the other's level moot.
+/// `&&` and `||`. One operand that decides the result everywhere makes the other's dependence irrelevant.
 fn logical(scope: &mut dyn Scope<'_>, left: Value, operator: Symbol) -> Parsed<Value> {
     let deciding = operator == symbol::OR;
     let left_decides = left.is_true() == deciding;
-    let left_level = std::mem::take(&mut scope.cursor().level);
+    let left_dependence = std::mem::take(&mut scope.cursor().depends_on);
     let rank = precedence(operator) + 1;
     let right = evaluated_if(!left_decides, scope, &|scope| binary(scope, rank))?;
     let right_decides = right.is_true() == deciding;
-    let level = &mut scope.cursor().level;
-    if (left_decides && left_level == Level::Fixed) || (right_decides && *level == Level::Fixed) {
-        *level = Level::Fixed;
+    let depends_on = &mut scope.cursor().depends_on;
+    if (left_decides && left_dependence == DependsOn::Nothing)
+        || (right_decides && *depends_on == DependsOn::Nothing)
+    {
+        *depends_on = DependsOn::Nothing;
     } else {
-        level.raise(left_level);
+        depends_on.raise(left_dependence);
     }
     let holds = (left_decides || right_decides) == deciding;
     let is_unspecified = left.taints() || (!left_decides && right.taints());

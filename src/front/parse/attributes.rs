@@ -1,9 +1,9 @@
 //! The attributes that bear on an interface. Others are skipped.
 
 use super::Parser;
-use crate::front::Diagnostic;
 use crate::front::expr::{Parsed, Problem};
 use crate::front::source::symbol::*;
+use crate::front::table::ProblemId;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Attributes {
@@ -12,7 +12,7 @@ pub(super) struct Attributes {
     pub(super) lanes: Option<u64>,
     pub(super) work_group_size: Option<[u64; 3]>,
     /// Why one of them could not be read.
-    pub(super) problem: Option<usize>,
+    pub(super) problem: Option<ProblemId>,
 }
 
 /// What clang gives `aligned` with no argument.
@@ -70,12 +70,12 @@ impl Parser<'_> {
                 .map(|size| attributes.work_group_size = Some(size)),
             "vector_size" | "mode" | "address_space" => {
                 let reason = format!("the attribute `{name}` is not part of OpenCL C");
-                Err(Problem::new(at, Diagnostic::warning(reason)))
+                Err(Problem::warning(at, reason))
             }
             _ => Ok(()),
         };
         if let Err(problem) = outcome {
-            attributes.problem = Some(self.types.problem(problem));
+            attributes.problem = Some(self.types.problems.push(problem));
         }
         self.cursor.at = at + 1;
         if has_arguments {
@@ -91,9 +91,9 @@ impl Parser<'_> {
         }
         match self.arguments()? {
             [align] if align.is_power_of_two() && align <= MAX_ALIGNMENT => Ok(align),
-            _ => Err(Problem::new(
+            _ => Err(Problem::error(
                 at,
-                Diagnostic::error("an alignment must be a power of two, up to 2^29"),
+                "an alignment must be a power of two, up to 2^29",
             )),
         }
     }

@@ -1,11 +1,10 @@
 //! A name with the pointers, arrays and parameter lists around it.
 
-use super::Parser;
-use super::attributes::Attributes;
-use super::specifiers::Specifiers;
 use super::types::{Length, Qualifiers, Shape, Ty};
+use super::{Parser, attributes::Attributes, specifiers::Specifiers};
 use crate::front::expr::{Parsed, Problem};
 use crate::front::source::symbol::*;
+use crate::front::table::TypeId;
 use crate::front::{Diagnostic, limits};
 
 pub(super) struct Declarator {
@@ -120,7 +119,7 @@ impl Parser<'_> {
             .and_then(|length| self.cursor.expect(CLOSE_BRACKET).map(|()| length))
         {
             Ok(length) => Length::Known(length),
-            Err(problem) => Length::Broken(self.types.problem(problem)),
+            Err(problem) => Length::Broken(self.types.problems.push(problem)),
         }
     }
 
@@ -146,25 +145,21 @@ impl Parser<'_> {
         &mut self,
         inner: Ty,
         at: usize,
-        shape: impl FnOnce(usize) -> Shape,
+        shape: impl FnOnce(TypeId) -> Shape,
     ) -> Ty {
         if inner.depth >= limits::NESTING {
             return self
                 .types
                 .broken(Problem::new(at, Diagnostic::too_deep("this type")));
         }
-        self.types.inner.push(inner);
         Ty {
             depth: inner.depth + 1,
-            ..shape(self.types.inner.len() - 1).into()
+            ..shape(self.types.inner.push(inner)).into()
         }
     }
 }
 
 pub(super) fn too_large(at: usize) -> Problem {
     let limit = limits::TYPE_BYTES >> 40;
-    Problem::new(
-        at,
-        Diagnostic::error(format!("this type is over the limit of {limit} TiB")),
-    )
+    Problem::error(at, format!("this type is over the limit of {limit} TiB"))
 }

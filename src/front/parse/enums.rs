@@ -1,22 +1,21 @@
 //! Enums: their values, and the integer type that holds them.
 
-use super::attributes::Attributes;
 use super::types::{Enum, Enumerator, Shape, Ty};
-use super::{Name, Parser};
+use super::{Name, Parser, attributes::Attributes};
 use crate::front::expr::{Parsed, Value};
-use crate::front::source::Level;
 use crate::front::source::symbol::*;
 use crate::interface::Scalar::{self, Char, Int, Long, Short, UChar, UInt, ULong, UShort};
+use crate::{front::source::DependsOn, front::table::ProblemId};
 
 impl Parser<'_> {
     /// Reads what follows `enum`.
     pub(super) fn enumeration(&mut self) -> Parsed<Ty> {
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
-        let (shape, heading) = self.tagged(Shape::Enum(self.types.enums.len()))?;
-        if let Some(heading) = heading {
+        let (shape, tag_info) = self.tagged(Shape::Enum(self.types.enums.next_id()))?;
+        if let Some(tag_info) = tag_info {
             self.types.enums.push(Enum {
-                heading,
+                tag_info,
                 repr: UInt,
                 enumerators: Vec::new(),
             });
@@ -40,7 +39,7 @@ impl Parser<'_> {
         self.cursor.at = open;
         self.skip_brackets();
         self.attributes(&mut attributes)?;
-        let level = self.level_since(first);
+        let depends_on = self.dependence_since(first);
         let repr = fixed.unwrap_or_else(|| smallest(&enumerators, attributes.is_packed));
         // An enumerator that is too large for an `int` gets the type of the whole enum. Since C23, and
         // in newer compilers for any language, so do the others of that enum.
@@ -53,16 +52,16 @@ impl Parser<'_> {
                     self.names.get(name).filter(|_| !self.is_in_function)
                 {
                     self.names
-                        .insert(name, (Name::Value(enumerator.value), own.max(level)));
+                        .insert(name, (Name::Value(enumerator.value), own.max(depends_on)));
                 }
             }
         }
         let entry = &mut self.types.enums[index];
         entry.repr = repr;
         entry.enumerators = enumerators;
-        let heading = &mut entry.heading;
-        (heading.first, heading.is_complete, heading.level) = (first, true, level);
-        heading.problem = problem.or(attributes.problem);
+        let tag_info = &mut entry.tag_info;
+        (tag_info.first, tag_info.is_complete, tag_info.depends_on) = (first, true, depends_on);
+        tag_info.problem = problem.or(attributes.problem);
         Ok(Ty {
             align: attributes.aligned,
             ..shape.into()
@@ -70,12 +69,16 @@ impl Parser<'_> {
     }
 
     /// Gives the first problem. The enumerators that do not depend on it are still read.
-    fn enumerators(&mut self, fixed: Option<Scalar>, list: &mut Vec<Enumerator>) -> Option<usize> {
+    fn enumerators(
+        &mut self,
+        fixed: Option<Scalar>,
+        list: &mut Vec<Enumerator>,
+    ) -> Option<ProblemId> {
         let open = self.cursor.at;
         let mut first_problem = None;
-        let mut outer = std::mem::take(&mut self.cursor.level);
-        // The value, level and token of the enumerator before.
-        let mut before = Ok((Value::integer(Int, -1), Level::Fixed, open));
+        let mut outer = std::mem::take(&mut self.cursor.depends_on);
+        // The value, dependence and token of the enumerator before.
+        let mut before = Ok((Value::integer(Int, -1), DependsOn::Nothing, open));
         self.cursor.bump();
         while self.cursor.peek().is_name() && !is_keyword(self.cursor.peek().symbol) {
             let first = self.cursor.at;
@@ -85,24 +88,30 @@ impl Parser<'_> {
             let own = if has_value {
                 let value = self
                     .integer()
-                    .map_err(|problem| self.types.problem(problem));
-                value.map(|value| (value, Level::Fixed, first))
+                    .map_err(|problem| self.types.problems.push(problem));
+                value.map(|value| (value, DependsOn::Nothing, first))
             } else {
-                before.map(|(value, level, at)| (successor(value), level, at))
+                before.map(|(value, depends_on, at)| (successor(value), depends_on, at))
             };
             let is_ended = matches!(self.cursor.peek().symbol, COMMA | CLOSE_BRACE);
-            let own = own.and_then(|own| match is_ended {
-                true => Ok(own),
-                false => Err(self.types.problem(self.cursor.unexpected("`,` or `}`"))),
+            let own = own.and_then(|own| {
+                if is_ended {
+                    Ok(own)
+                } else {
+                    Err(self
+                        .types
+                        .problems
+                        .push(self.cursor.unexpected("`,` or `}`")))
+                }
             });
             self.cursor.at = first;
             self.skip_to(&[COMMA]);
             let last = self.cursor.at - usize::from(!self.cursor.is(COMMA));
-            before = own.map(|(value, mut level, since)| {
-                level.raise(self.cursor.level);
-                level.raise(self.output.level_within(since..last + 1));
+            before = own.map(|(value, mut depends_on, since)| {
+                depends_on.raise(self.cursor.depends_on);
+                depends_on.raise(self.output.dependence_within(since..last + 1));
                 if self.output.run(first).group != self.output.run(open).group {
-                    level.raise(self.output.level_at(first));
+                    depends_on.raise(self.output.dependence_at(first));
                 }
                 let narrow = value
                     .as_integer()
@@ -112,26 +121,27 @@ impl Parser<'_> {
                     first,
                     last,
                     value,
-                    level,
+                    depends_on,
                 });
-                (value, level, first)
+                (value, depends_on, first)
             });
             let meaning = match before {
-                Ok((value, level, _)) => {
-                    (Name::Value(value), level.max(self.output.level_at(first)))
-                }
-                Err(problem) => (Name::Broken(problem), Level::Fixed),
+                Ok((value, depends_on, _)) => (
+                    Name::Value(value),
+                    depends_on.max(self.output.dependence_at(first)),
+                ),
+                Err(problem) => (Name::Broken(problem), DependsOn::Nothing),
             };
             if !self.is_in_function {
                 self.names.insert(name, meaning);
             }
             first_problem = first_problem.or(before.err());
             self.cursor.eat(COMMA);
-            outer.raise(std::mem::take(&mut self.cursor.level));
+            outer.raise(std::mem::take(&mut self.cursor.depends_on));
         }
-        self.cursor.level = outer;
+        self.cursor.depends_on = outer;
         let unclosed = self.cursor.expect(CLOSE_BRACE).err();
-        first_problem.or(unclosed.map(|problem| self.types.problem(problem)))
+        first_problem.or(unclosed.map(|problem| self.types.problems.push(problem)))
     }
 }
 
@@ -147,9 +157,10 @@ fn smallest(enumerators: &[Enumerator], is_packed: bool) -> Scalar {
             .iter()
             .filter_map(|enumerator| enumerator.value.as_integer())
     };
-    let types = match values().any(i128::is_negative) {
-        true => [Char, Short, Int, Long],
-        false => [UChar, UShort, UInt, ULong],
+    let types = if values().any(i128::is_negative) {
+        [Char, Short, Int, Long]
+    } else {
+        [UChar, UShort, UInt, ULong]
     };
     let holds_all = |ty: &Scalar| values().all(|value| Value::fitting(&[*ty], value).is_some());
     types

@@ -1,14 +1,10 @@
 //! Functions, of which only kernels are looked into.
 
-use super::Parser;
-use super::declarator::Declarator;
-use super::specifiers::Specifiers;
 use super::types::{Shape, Ty};
-use crate::front::Diagnostic;
+use super::{Parser, declarator::Declarator, specifiers::Specifiers};
 use crate::front::expr::{Parsed, Problem};
-use crate::front::source::Level;
 use crate::front::source::symbol::*;
-use crate::interface::Space;
+use crate::{front::Diagnostic, front::source::DependsOn, interface::Space};
 use std::ops::Range;
 
 /// A kernel's definition. `first`, `name`, `prototype` and `body` are indices of tokens.
@@ -74,7 +70,9 @@ impl Parser<'_> {
             return has_body;
         }
         // An attribute that only another device sees may stand right before the first token.
-        let level = self.level_since(first).max(self.output.level_before(first));
+        let depends_on = self
+            .dependence_since(first)
+            .max(self.output.dependence_before(first));
         let declared = self.declared_kernels.entry(name).or_insert(Declared {
             first,
             ..Declared::default()
@@ -83,7 +81,8 @@ impl Parser<'_> {
             .attributes
             .work_group_size
             .or(declared.work_group_size);
-        declared.varies |= level != Level::Fixed || declarator.attributes.problem.is_some();
+        declared.varies |=
+            depends_on != DependsOn::Nothing || declarator.attributes.problem.is_some();
         if let Some(problem) = declarator.attributes.problem {
             self.problems.push(self.types.problems[problem].clone());
         }
@@ -98,9 +97,9 @@ impl Parser<'_> {
         };
         let text = self.cursor.symbols.text(name);
         if std::mem::replace(&mut declared.is_defined, true) {
-            self.problems.push(Problem::new(
+            self.problems.push(Problem::error(
                 at,
-                Diagnostic::error(format!("the kernel `{text}` is defined twice")),
+                format!("the kernel `{text}` is defined twice"),
             ));
         }
         if !matches!(self.types.inner[returns].shape, Shape::Void) {
@@ -192,7 +191,7 @@ impl Parser<'_> {
     }
 
     fn local_declaration(&mut self, first: usize) -> Option<u64> {
-        (self.cursor.at, self.cursor.level) = (first, Level::Fixed);
+        (self.cursor.at, self.cursor.depends_on) = (first, DependsOn::Nothing);
         let specifiers = self
             .specifiers()
             .ok()
@@ -204,7 +203,7 @@ impl Parser<'_> {
                 bytes = bytes.saturating_add(self.measure(ty, first).ok()?.size);
             }
             if !self.cursor.eat(COMMA) {
-                return (self.level_since(first) < Level::Varying).then_some(bytes);
+                return (self.dependence_since(first) < DependsOn::Device).then_some(bytes);
             }
         }
     }

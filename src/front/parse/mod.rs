@@ -17,16 +17,16 @@ pub(super) mod types;
 pub(super) use kernel::{Kernel, Parameter};
 
 use super::expr::{self, Caveat, Cursor, Parsed, Problem, Value};
-use super::preprocess::Output;
-use super::source::Level;
 use super::source::symbol::*;
+use super::source::{DependsOn, SymbolMap};
+use super::{preprocess::Preprocessed, table::ProblemId};
 use crate::interface::{Scalar, Space, Version};
 use declarator::Declarator;
 use std::collections::HashMap;
 use types::{Length, Shape, Ty, Types};
 
 pub(super) struct Parser<'a> {
-    output: &'a Output<'a>,
+    output: &'a Preprocessed<'a>,
     cursor: Cursor<'a>,
     has_pipes: bool,
     /// Whether a literal such as `0.1` is a `double` wherever the program loads.
@@ -38,7 +38,7 @@ pub(super) struct Parser<'a> {
     pub(super) kernels: Vec<Kernel>,
     /// What must be reported whether or not a kernel needs it.
     pub(super) problems: Vec<Problem>,
-    names: SymbolMap<(Name, Level)>,
+    names: SymbolMap<(Name, DependsOn)>,
     tags: SymbolMap<Shape>,
     /// The kernels that have been declared, with what their prototypes say.
     declared_kernels: HashMap<Symbol, kernel::Declared>,
@@ -65,7 +65,7 @@ enum AssumedDevice {
 #[derive(Clone, Copy)]
 pub(super) struct Evaluated {
     pub(super) value: Value,
-    pub(super) level: Level,
+    pub(super) depends_on: DependsOn,
     /// Whether it is the same without doubles and with 32-bit pointers.
     pub(super) is_portable: bool,
 }
@@ -78,11 +78,15 @@ enum Name {
     Value(Value),
     Object(Ty),
     /// An enumerator whose value could not be worked out.
-    Broken(usize),
+    Broken(ProblemId),
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn parse(output: &'a Output<'a>, language: Version, has_doubles: bool) -> Self {
+    pub(super) fn parse(
+        output: &'a Preprocessed<'a>,
+        language: Version,
+        has_doubles: bool,
+    ) -> Self {
         let mut parser = Self {
             output,
             cursor: Cursor::new(&output.tokens, output.symbols),
@@ -102,7 +106,7 @@ impl<'a> Parser<'a> {
         };
         while !parser.cursor.peek().is_end() {
             let first = parser.cursor.at;
-            (parser.first, parser.cursor.level) = (first, Level::Fixed);
+            (parser.first, parser.cursor.depends_on) = (first, DependsOn::Nothing);
             if let Err(problem) = parser.declaration() {
                 parser.recover(first, problem);
             }
@@ -125,7 +129,7 @@ impl<'a> Parser<'a> {
     pub(super) fn constant(&mut self, first: usize) -> Option<Evaluated> {
         self.depends_on_device = false;
         let value = self.constant_on(AssumedDevice::Wide, first)?;
-        let level = self.cursor.level;
+        let depends_on = self.cursor.depends_on;
         let is_same = |narrow: Value| {
             let is_size = (value.ty, narrow.ty) == (Scalar::ULong, Scalar::UInt);
             narrow.number == value.number && (narrow.ty == value.ty || is_size)
@@ -136,7 +140,7 @@ impl<'a> Parser<'a> {
                 .is_some_and(is_same);
         Some(Evaluated {
             value,
-            level,
+            depends_on,
             is_portable,
         })
     }
@@ -144,7 +148,7 @@ impl<'a> Parser<'a> {
     fn constant_on(&mut self, device: AssumedDevice, first: usize) -> Option<Value> {
         self.device = device;
         self.is_in_function = true;
-        (self.cursor.at, self.cursor.level) = (first, Level::Fixed);
+        (self.cursor.at, self.cursor.depends_on) = (first, DependsOn::Nothing);
         let value = expr::evaluate(self).ok()?;
         let is_specified = !matches!(value.caveat, Caveat::Boolean | Caveat::Unspecified);
         (is_specified && self.cursor.peek().is_end()).then_some(value)
@@ -201,13 +205,13 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// How far the declaration from `first` up to the cursor can be relied on.
-    fn level_since(&self, first: usize) -> Level {
-        let within = self.output.level_within(first..self.cursor.at + 1);
+    /// What the declaration from `first` up to the cursor depends on.
+    fn dependence_since(&self, first: usize) -> DependsOn {
+        let within = self.output.dependence_within(first..self.cursor.at + 1);
         self.output
-            .level_at(first)
+            .dependence_at(first)
             .max(within)
-            .max(self.cursor.level)
+            .max(self.cursor.depends_on)
     }
 
     fn typedef(&mut self, first: usize, declarator: &Declarator) {
@@ -220,18 +224,18 @@ impl<'a> Parser<'a> {
             let record = &mut self.types.records[index];
             // With no other name, the type is never seen with another alignment.
             if let (None, None, Some(align)) =
-                (record.heading.tag, record.heading.typedef, ty.align)
+                (record.tag_info.tag, record.tag_info.typedef, ty.align)
                 && record.layout.size.is_multiple_of(align)
             {
                 record.layout.align = align.max(record.layout.align);
             }
         }
         // A name that brings an address space with it cannot stand for the bare type.
-        if let (Some(heading), None) = (self.types.heading_mut(ty.shape), ty.qualifiers.space) {
-            heading.typedef.get_or_insert((name, at));
+        if let (Some(tag_info), None) = (self.types.tag_info_mut(ty.shape), ty.qualifiers.space) {
+            tag_info.typedef.get_or_insert((name, at));
         }
         self.names
-            .insert(name, (Name::Type(ty), self.level_since(first)));
+            .insert(name, (Name::Type(ty), self.dependence_since(first)));
     }
 
     /// A variable. Compilers let a constant number stand in the length of an array.
@@ -259,7 +263,8 @@ impl<'a> Parser<'a> {
             self.skip_to(&[COMMA, SEMICOLON]);
         }
         if let Some((name, _)) = declarator.name {
-            self.names.insert(name, (meaning, self.level_since(first)));
+            self.names
+                .insert(name, (meaning, self.dependence_since(first)));
         }
     }
 

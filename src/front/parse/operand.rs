@@ -1,11 +1,11 @@
 //! The parts of constant expressions that need declarations: names, casts and `sizeof`.
 
-use super::types::{Lack, Layout, Length, Shape, Ty};
+use super::types::{Layout, LayoutError, Length, Shape, Ty};
 use super::{AssumedDevice, Name, Parser};
 use crate::front::Diagnostic;
 use crate::front::expr::{self, Caveat, Cursor, Parsed, Problem, Scope, Value};
 use crate::front::source::symbol::*;
-use crate::front::source::{Kind, Level, Token};
+use crate::front::source::{DependsOn, Kind};
 use crate::interface::Scalar;
 
 impl<'a> Scope<'a> for Parser<'a> {
@@ -70,10 +70,7 @@ impl<'a> Scope<'a> for Parser<'a> {
 }
 
 fn not_worked_out(at: usize) -> Problem {
-    Problem::new(
-        at,
-        Diagnostic::warning("clforge cannot work out this value"),
-    )
+    Problem::warning(at, "clforge cannot work out this value")
 }
 
 impl Parser<'_> {
@@ -81,14 +78,11 @@ impl Parser<'_> {
         let at = self.cursor.at;
         let value = expr::evaluate(self)?;
         if value.is_unspecified() {
-            self.cursor.level.raise(Level::Varying);
+            self.cursor.depends_on.raise(DependsOn::Device);
         }
         match value.as_integer() {
             Some(_) => Ok(value),
-            None => Err(Problem::new(
-                at,
-                Diagnostic::error("this must be an integer"),
-            )),
+            None => Err(Problem::error(at, "this must be an integer")),
         }
     }
 
@@ -115,19 +109,16 @@ impl Parser<'_> {
             .ok()
             .filter(|count| *count >= least)
             .ok_or_else(|| {
-                Problem::new(
-                    at,
-                    Diagnostic::error(format!("this must be at least {least}, and is {value}")),
-                )
+                Problem::error(at, format!("this must be at least {least}, and is {value}"))
             })
     }
 
     /// The layout of a type that must have one, because of the token `at`.
     pub(super) fn measure(&mut self, ty: Ty, at: usize) -> Parsed<Layout> {
-        self.cursor.level.raise(self.types.level(ty));
-        self.types.layout(ty).map_err(|lack| match lack {
-            Lack::Problem(problem) => self.types.problems[problem].clone(),
-            Lack::Incomplete => {
+        self.cursor.depends_on.raise(self.types.depends_on(ty));
+        self.types.layout(ty).map_err(|error| match error {
+            LayoutError::Problem(problem) => self.types.problems[problem].clone(),
+            LayoutError::Incomplete => {
                 let message = format!(
                     "`{}` has no size",
                     self.types.spell(ty, self.cursor.symbols)
@@ -143,13 +134,15 @@ impl Parser<'_> {
         if !self.cursor.eat(OPEN_PAREN) {
             return self.nested(Self::expression_type);
         }
-        let ty = match self.starts_type(self.cursor.peek()) {
-            true => self.type_name()?,
-            false => self.nested(Self::expression_type)?,
+        let ty = if self.starts_type(self.cursor.peek()) {
+            self.type_name()?
+        } else {
+            self.nested(Self::expression_type)?
         };
-        match self.cursor.eat(CLOSE_PAREN) {
-            true => Ok(ty),
-            false => Err(not_worked_out(open)),
+        if self.cursor.eat(CLOSE_PAREN) {
+            Ok(ty)
+        } else {
+            Err(not_worked_out(open))
         }
     }
 
@@ -157,9 +150,9 @@ impl Parser<'_> {
     /// a string or a cast.
     fn expression_type(&mut self) -> Parsed<Ty> {
         let (at, token) = (self.cursor.at, self.cursor.peek());
-        let ty = if let Some((Name::Object(ty), level)) = self.names.get(token.symbol) {
+        let ty = if let Some((Name::Object(ty), depends_on)) = self.names.get(token.symbol) {
             self.cursor.bump();
-            self.cursor.level.raise(level);
+            self.cursor.depends_on.raise(depends_on);
             ty
         } else if let Some(length) = self.string_length() {
             self.array(
@@ -175,7 +168,7 @@ impl Parser<'_> {
         } else if token.symbol != OPEN_PAREN {
             let value = expr::unary(self).map_err(|_| not_worked_out(at))?;
             if matches!(value.caveat, Caveat::Boolean | Caveat::Unspecified) {
-                self.cursor.level.raise(Level::Varying);
+                self.cursor.depends_on.raise(DependsOn::Device);
             }
             Shape::Number(value.ty).into()
         } else if self.starts_type(self.cursor.second()) {
@@ -211,25 +204,16 @@ impl Parser<'_> {
         );
         let mut length = 0;
         while !self.cursor.is(CLOSE_BRACE) {
-            match self.cursor.peek() {
-                Token {
-                    symbol: OPEN_BRACE, ..
-                } => {}
-                // A designator, a string or an element without its braces need not count as one.
-                Token {
-                    symbol: OPEN_BRACKET,
-                    ..
-                }
-                | Token {
-                    kind: Kind::String, ..
-                } => return None,
-                _ if is_compound => return None,
-                _ => {}
+            let token = self.cursor.peek();
+            // A designator, a string or an element without its braces need not count as one.
+            let is_unclear = token.symbol == OPEN_BRACKET || token.kind == Kind::String;
+            if is_unclear || (is_compound && token.symbol != OPEN_BRACE) {
+                return None;
             }
             let first = self.cursor.at;
             self.skip_to(&[COMMA]);
             for token in &self.cursor.tokens[first..self.cursor.at] {
-                self.cursor.level.raise(token.level);
+                self.cursor.depends_on.raise(token.depends_on);
             }
             length += 1;
             if !self.cursor.eat(COMMA) {
@@ -308,8 +292,8 @@ impl Parser<'_> {
     fn named_value(&mut self, name: Symbol, at: usize) -> Parsed<Value> {
         let text = self.cursor.symbols.text(name);
         match self.names.get(name) {
-            Some((Name::Value(value), level)) => {
-                self.cursor.level.raise(level);
+            Some((Name::Value(value), depends_on)) => {
+                self.cursor.depends_on.raise(depends_on);
                 Ok(value)
             }
             Some((Name::Broken(problem), _)) => Err(self.types.problems[problem].clone()),
@@ -317,7 +301,7 @@ impl Parser<'_> {
                 let error = Diagnostic::error(format!("`{text}` is not defined"));
                 Err(Problem::undeclared(
                     at,
-                    error.help("if the host gives it, name it as a define or a parameter"),
+                    error.help("if the host gives it, name it as a define or a run-time define"),
                 ))
             }
             _ => Err(not_worked_out(at)),

@@ -1,11 +1,11 @@
 //! Structs and unions, laid out as clang lays them out.
 
-use super::Parser;
-use super::attributes::Attributes;
 use super::declarator::{Declarator, too_large};
-use super::types::{Heading, Layout, Member, Record, Shape, Ty};
+use super::types::{Layout, Member, Record, Shape, TagInfo, Ty};
+use super::{Parser, attributes::Attributes};
 use crate::front::expr::{Parsed, Problem};
 use crate::front::source::symbol::*;
+use crate::front::table::RecordId;
 use crate::front::{Diagnostic, limits};
 use std::collections::BTreeSet;
 
@@ -21,10 +21,10 @@ impl Parser<'_> {
     pub(super) fn record(&mut self, is_union: bool) -> Parsed<Ty> {
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
-        let (shape, heading) = self.tagged(Shape::Record(self.types.records.len()))?;
-        if let Some(heading) = heading {
+        let (shape, tag_info) = self.tagged(Shape::Record(self.types.records.next_id()))?;
+        if let Some(tag_info) = tag_info {
             self.types.records.push(Record {
-                heading,
+                tag_info,
                 is_union,
                 ..Record::default()
             });
@@ -41,20 +41,22 @@ impl Parser<'_> {
         }
         self.attributes(&mut attributes)?;
         let placed = members.and_then(|members| self.place(index, members, attributes, open));
-        let problem = placed.err().map(|problem| self.types.problem(problem));
-        let level = self.level_since(first);
-        let heading = &mut self.types.records[index].heading;
-        (heading.first, heading.is_complete, heading.level) = (first, true, level);
-        heading.problem = problem.or(attributes.problem);
+        let problem = placed
+            .err()
+            .map(|problem| self.types.problems.push(problem));
+        let depends_on = self.dependence_since(first);
+        let tag_info = &mut self.types.records[index].tag_info;
+        (tag_info.first, tag_info.is_complete, tag_info.depends_on) = (first, true, depends_on);
+        tag_info.problem = problem.or(attributes.problem);
         Ok(shape.into())
     }
 
-    /// Reads a tag if there is one. Gives the type that it names, or else `fresh` with its heading.
-    pub(super) fn tagged(&mut self, fresh: Shape) -> Parsed<(Shape, Option<Heading>)> {
+    /// Reads a tag if there is one. Gives the type that it names, or else `fresh` with its new [`TagInfo`].
+    pub(super) fn tagged(&mut self, fresh: Shape) -> Parsed<(Shape, Option<TagInfo>)> {
         let (at, token) = (self.cursor.at, self.cursor.peek());
-        let mut heading = Heading {
+        let mut tag_info = TagInfo {
             is_local: self.is_in_function,
-            ..Heading::default()
+            ..TagInfo::default()
         };
         if token.is_name() && !is_keyword(token.symbol) {
             self.cursor.bump();
@@ -63,24 +65,24 @@ impl Parser<'_> {
                 let is_alike = std::mem::discriminant(&known) == std::mem::discriminant(&fresh);
                 let is_defined = self
                     .types
-                    .heading(known.into())
-                    .is_some_and(|heading| heading.is_begun);
+                    .tag_info(known.into())
+                    .is_some_and(|tag_info| tag_info.is_begun);
                 if is_alike && !(is_definition && (is_defined || self.is_in_function)) {
-                    if let Some(heading) = self.types.heading_mut(known) {
-                        heading.is_begun |= is_definition;
+                    if let Some(tag_info) = self.types.tag_info_mut(known) {
+                        tag_info.is_begun |= is_definition;
                     }
                     return Ok((known, None));
                 }
             }
-            heading.is_begun = is_definition;
+            tag_info.is_begun = is_definition;
             if !self.is_in_function {
-                heading.tag = Some((token.symbol, at));
+                tag_info.tag = Some((token.symbol, at));
                 self.tags.insert(token.symbol, fresh);
             }
         } else if !matches!(token.symbol, OPEN_BRACE | COLON) {
             return Err(self.cursor.unexpected("a tag or `{`"));
         }
-        Ok((fresh, Some(heading)))
+        Ok((fresh, Some(tag_info)))
     }
 
     fn members(&mut self) -> Parsed<Vec<Unplaced>> {
@@ -104,7 +106,7 @@ impl Parser<'_> {
                         "there are two members called `{}`",
                         self.cursor.symbols.text(name)
                     );
-                    return Err(Problem::new(at, Diagnostic::error(message)));
+                    return Err(Problem::error(at, message));
                 }
                 members.extend(self.member(first, declarator)?);
                 if !self.cursor.eat(COMMA) {
@@ -121,24 +123,17 @@ impl Parser<'_> {
 
     /// Nothing, for a declaration that only declares a tag.
     fn member(&mut self, first: usize, declarator: Declarator) -> Parsed<Option<Unplaced>> {
-        let (
-            Declarator {
-                name,
-                ty,
-                attributes,
-            },
-            last,
-        ) = (declarator, self.cursor.at);
+        let (ty, attributes, last) = (declarator.ty, declarator.attributes, self.cursor.at);
         if self.cursor.is(COLON) {
             let warning =
                 Diagnostic::warning("OpenCL C has no bit-fields, so their layout is unknown");
             return Err(Problem::new(last, warning));
         }
-        let (name, at) = name.unzip();
-        let has_name = |heading: &Heading| heading.tag.or(heading.typedef).is_some();
+        let (name, at) = declarator.name.unzip();
+        let has_name = |tag_info: &TagInfo| tag_info.tag.or(tag_info.typedef).is_some();
         match ty.shape {
             _ if name.is_some() => {}
-            Shape::Record(index) if !has_name(&self.types.records[index].heading) => {}
+            Shape::Record(index) if !has_name(&self.types.records[index].tag_info) => {}
             Shape::Broken(_) => {}
             _ => return Ok(None),
         }
@@ -157,7 +152,7 @@ impl Parser<'_> {
 
     fn place(
         &mut self,
-        index: usize,
+        index: RecordId,
         members: Vec<Unplaced>,
         attributes: Attributes,
         open: usize,
@@ -203,7 +198,7 @@ impl Parser<'_> {
             size: size.next_multiple_of(align),
             align,
         };
-        record.heading = std::mem::take(&mut self.types.records[index].heading);
+        record.tag_info = std::mem::take(&mut self.types.records[index].tag_info);
         self.types.records[index] = record;
         Ok(())
     }

@@ -1,10 +1,8 @@
 //! Moving past what is of no interest, or cannot be read.
 
 use super::{Kernel, Name, Parser};
-use crate::front::Diagnostic;
-use crate::front::expr::Problem;
-use crate::front::source::Level;
 use crate::front::source::symbol::*;
+use crate::{front::expr::Problem, front::source::DependsOn};
 
 impl Parser<'_> {
     /// Moves to the next of `stops` outside brackets, or to where no declaration can go on.
@@ -51,8 +49,7 @@ impl Parser<'_> {
         }
         if start < self.output.end && !std::mem::replace(&mut self.is_unbalanced, true) {
             let message = format!("this `{}` is never closed", self.cursor.symbols.text(open));
-            self.problems
-                .push(Problem::new(start, Diagnostic::error(message)));
+            self.problems.push(Problem::error(start, message));
         }
         self.cursor.at = next_kernel.unwrap_or(at);
     }
@@ -97,7 +94,7 @@ impl Parser<'_> {
             let ty = self.types.broken(problem);
             self.names.insert(
                 self.cursor.tokens[name].symbol,
-                (Name::Type(ty), Level::Fixed),
+                (Name::Type(ty), DependsOn::Nothing),
             );
         }
     }

@@ -1,12 +1,11 @@
 //! The part of a declaration before its names: a type, qualifiers and attributes in any order.
 
-use super::attributes::Attributes;
 use super::types::{Qualifiers, Shape, Ty};
-use super::{Name, Parser};
+use super::{Name, Parser, attributes::Attributes};
 use crate::front::Diagnostic;
 use crate::front::expr::{Parsed, Problem};
 use crate::front::source::symbol::*;
-use crate::front::source::{Level, Token};
+use crate::front::source::{DependsOn, Token};
 use crate::interface::{Access, Scalar, Space};
 
 pub(super) struct Specifiers {
@@ -43,8 +42,14 @@ impl Parser<'_> {
                 KERNEL | RESERVED_KERNEL => is_kernel = true,
                 PIPE if self.has_pipes => is_pipe = true,
 
-                CHAR..=UNSIGNED if base.is_none() => words.add(token.symbol),
-                STRUCT..=SHORT_TYPEOF if !is_first_type => return Err(self.second_type(base)),
+                word if class(word) == Class::IntegerWord && base.is_none() => {
+                    words.add(token.symbol)
+                }
+                word if !is_first_type
+                    && matches!(class(word), Class::IntegerWord | Class::TypeWord) =>
+                {
+                    return Err(self.second_type(base));
+                }
                 _ if is_first_type && token.is_name() => {
                     base = Some(self.base_type(token)?);
                     continue;
@@ -91,8 +96,7 @@ impl Parser<'_> {
                 READ_ONLY | RESERVED_READ_ONLY => qualifiers.access = Some(Access::ReadOnly),
                 WRITE_ONLY | RESERVED_WRITE_ONLY => qualifiers.access = Some(Access::WriteOnly),
                 READ_WRITE | RESERVED_READ_WRITE => qualifiers.access = Some(Access::ReadWrite),
-                // None of these shows in an interface.
-                PRIVATE..=EXTENSION => {}
+                word if class(word) == Class::IgnoredSpecifier => {}
                 _ => return Ok(()),
             }
             self.cursor.bump();
@@ -104,14 +108,15 @@ impl Parser<'_> {
         is_keyword(token.symbol) || (token.is_name() && self.named(token.symbol).is_some())
     }
 
-    fn named(&mut self, name: Symbol) -> Option<(Ty, Level)> {
+    fn named(&mut self, name: Symbol) -> Option<(Ty, DependsOn)> {
         match self.names.get(name) {
-            Some((Name::Type(ty), level)) => Some((ty, level)),
+            Some((Name::Type(ty), depends_on)) => Some((ty, depends_on)),
             Some(_) => None,
             None => {
                 let ty = Shape::builtin(self.cursor.symbols.text(name))?.into();
-                self.names.insert(name, (Name::Type(ty), Level::Fixed));
-                Some((ty, Level::Fixed))
+                self.names
+                    .insert(name, (Name::Type(ty), DependsOn::Nothing));
+                Some((ty, DependsOn::Nothing))
             }
         }
     }
@@ -125,8 +130,8 @@ impl Parser<'_> {
             ENUM => self.nested(Self::enumeration),
             TYPEOF | SHORT_TYPEOF => self.type_operand(),
             name => match self.named(name) {
-                Some((ty, level)) => {
-                    self.cursor.level.raise(level);
+                Some((ty, depends_on)) => {
+                    self.cursor.depends_on.raise(depends_on);
                     Ok(ty)
                 }
                 None => Ok(self.unknown_type(name, at)),
@@ -169,8 +174,7 @@ impl Parser<'_> {
 
     /// A type that a compiler may accept, but that clforge cannot lay out.
     pub(super) fn unsupported(&mut self, at: usize, reason: &str) -> Ty {
-        self.types
-            .broken(Problem::new(at, Diagnostic::warning(reason)))
+        self.types.broken(Problem::warning(at, reason))
     }
 }
 

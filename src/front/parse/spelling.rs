@@ -66,16 +66,17 @@ impl Types {
                 self.write(self.inner[packet], String::new(), symbols, is_exact)?
             ),
             Shape::Record(_) | Shape::Enum(_) => {
-                let heading = self.heading(ty)?;
-                let tag = heading
+                let tag_info = self.tag_info(ty)?;
+                let tag = tag_info
                     .tag
                     .map(|(tag, _)| format!("{} {}", self.keyword(ty), symbols.text(tag)));
-                let typedef = heading
+                let typedef = tag_info
                     .typedef
                     .map(|(name, _)| symbols.text(name).to_owned());
-                match is_exact {
-                    true => tag.or(typedef)?,
-                    false => typedef.or(tag).unwrap_or_else(|| self.keyword(ty).into()),
+                if is_exact {
+                    tag.or(typedef)?
+                } else {
+                    typedef.or(tag).unwrap_or_else(|| self.keyword(ty).into())
                 }
             }
             Shape::Broken(_) | Shape::Function(..) if is_exact => return None,

@@ -1,8 +1,9 @@
 //! C's types, with their layouts on a 64-bit device.
 
 use crate::front::expr::{Problem, Value};
-use crate::front::source::{Level, Symbol};
-use crate::interface::{Access, ImageShape, Scalar, Space};
+use crate::front::source::{DependsOn, Symbol};
+use crate::front::table::{EnumId, ProblemId, RecordId, Table, TypeId};
+use crate::interface::{Access, ImageShape, Scalar, Space, Type};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Ty {
@@ -36,27 +37,27 @@ pub(crate) enum Shape {
     Sampler,
     /// A handle that has no typed form, such as `queue_t`.
     Opaque(&'static str),
-    Pipe(usize),
-    Pointer(usize),
-    Array(usize, Length),
+    Pipe(TypeId),
+    Pointer(TypeId),
+    Array(TypeId, Length),
     /// What it returns, and the token that opens its parameters.
-    Function(usize, usize),
-    Record(usize),
-    Enum(usize),
+    Function(TypeId, usize),
+    Record(RecordId),
+    Enum(EnumId),
     /// A type that could not be read. The problem is reported only if a kernel needs the type.
-    Broken(usize),
+    Broken(ProblemId),
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Length {
     Known(u64),
     Omitted,
-    Broken(usize),
+    Broken(ProblemId),
 }
 
 /// What structs, unions and enums have in common.
 #[derive(Default)]
-pub(crate) struct Heading {
+pub(crate) struct TagInfo {
     /// Its tag and its first typedef name, each with the token that declares it at file scope.
     pub(crate) tag: Option<(Symbol, usize)>,
     pub(crate) typedef: Option<(Symbol, usize)>,
@@ -67,14 +68,14 @@ pub(crate) struct Heading {
     /// Whether the start of its definition has been read, and whether the end has.
     pub(super) is_begun: bool,
     pub(crate) is_complete: bool,
-    pub(crate) problem: Option<usize>,
-    /// How far its definition can be relied on.
-    pub(crate) level: Level,
+    pub(crate) problem: Option<ProblemId>,
+    /// What its definition depends on.
+    pub(crate) depends_on: DependsOn,
 }
 
 #[derive(Default)]
 pub(crate) struct Record {
-    pub(crate) heading: Heading,
+    pub(crate) tag_info: TagInfo,
     pub(crate) is_union: bool,
     pub(crate) layout: Layout,
     pub(crate) members: Vec<Member>,
@@ -92,7 +93,7 @@ pub(crate) struct Member {
 }
 
 pub(crate) struct Enum {
-    pub(crate) heading: Heading,
+    pub(crate) tag_info: TagInfo,
     pub(crate) repr: Scalar,
     pub(crate) enumerators: Vec<Enumerator>,
 }
@@ -102,8 +103,8 @@ pub(crate) struct Enumerator {
     pub(crate) first: usize,
     pub(crate) last: usize,
     pub(crate) value: Value,
-    /// How far its value can be relied on, where the enum is read at all.
-    pub(crate) level: Level,
+    /// What its value depends on, where the enum is read at all.
+    pub(crate) depends_on: DependsOn,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -123,18 +124,18 @@ pub(crate) struct Contents {
 }
 
 /// Why a type has no layout.
-pub(crate) enum Lack {
+pub(crate) enum LayoutError {
     Incomplete,
-    Problem(usize),
+    Problem(ProblemId),
 }
 
 #[derive(Default)]
 pub(crate) struct Types {
     /// The types that others are built on.
-    pub(crate) inner: Vec<Ty>,
-    pub(crate) records: Vec<Record>,
-    pub(crate) enums: Vec<Enum>,
-    pub(crate) problems: Vec<Problem>,
+    pub(crate) inner: Table<TypeId, Ty>,
+    pub(crate) records: Table<RecordId, Record>,
+    pub(crate) enums: Table<EnumId, Enum>,
+    pub(crate) problems: Table<ProblemId, Problem>,
 }
 
 const UNPORTABLE: [(&str, Scalar); 5] = [
@@ -176,15 +177,10 @@ const OPAQUE: [&str; 8] = [
 impl Shape {
     /// The type that OpenCL C has under this name.
     pub(crate) fn builtin(name: &str) -> Option<Self> {
-        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        if let Some((scalar, ..)) = Scalar::ALL.into_iter().find(|known| known.1 == stem) {
-            return match &name[stem.len()..] {
-                "" => Some(Self::Number(scalar)),
-                lanes @ ("2" | "3" | "4" | "8" | "16") => {
-                    Some(Self::Vector(scalar, lanes.parse().ok()?))
-                }
-                _ => None,
-            };
+        match Type::named(name) {
+            Some(Type::Scalar(scalar)) => return Some(Self::Number(scalar)),
+            Some(Type::Vector(scalar, lanes)) => return Some(Self::Vector(scalar, lanes)),
+            _ => {}
         }
         if let Some((name, scalar)) = UNPORTABLE
             .iter()
@@ -193,7 +189,7 @@ impl Shape {
         {
             return Some(Self::Alias(name, *scalar));
         }
-        if let Some((shape, _)) = ImageShape::ALL.into_iter().find(|known| known.1 == name) {
+        if let Some(shape) = ImageShape::named(name) {
             return Some(Self::Image(shape));
         }
         match name {
@@ -236,13 +232,8 @@ impl Contents {
 }
 
 impl Types {
-    pub(super) fn problem(&mut self, problem: Problem) -> usize {
-        self.problems.push(problem);
-        self.problems.len() - 1
-    }
-
     pub(super) fn broken(&mut self, problem: Problem) -> Ty {
-        Shape::Broken(self.problem(problem)).into()
+        Shape::Broken(self.problems.push(problem)).into()
     }
 
     /// The type that is left when all array dimensions are taken off, and how many there were.
@@ -255,36 +246,36 @@ impl Types {
         (ty, dimensions)
     }
 
-    pub(crate) fn element(&self, array: Ty, element: usize) -> Ty {
+    pub(crate) fn element(&self, array: Ty, element: TypeId) -> Ty {
         Ty {
             qualifiers: array.qualifiers,
             ..self.inner[element]
         }
     }
 
-    pub(crate) fn heading(&self, ty: Ty) -> Option<&Heading> {
+    pub(crate) fn tag_info(&self, ty: Ty) -> Option<&TagInfo> {
         match ty.shape {
-            Shape::Record(index) => Some(&self.records[index].heading),
-            Shape::Enum(index) => Some(&self.enums[index].heading),
+            Shape::Record(index) => Some(&self.records[index].tag_info),
+            Shape::Enum(index) => Some(&self.enums[index].tag_info),
             _ => None,
         }
     }
 
-    pub(super) fn heading_mut(&mut self, shape: Shape) -> Option<&mut Heading> {
+    pub(super) fn tag_info_mut(&mut self, shape: Shape) -> Option<&mut TagInfo> {
         match shape {
-            Shape::Record(index) => Some(&mut self.records[index].heading),
-            Shape::Enum(index) => Some(&mut self.enums[index].heading),
+            Shape::Record(index) => Some(&mut self.records[index].tag_info),
+            Shape::Enum(index) => Some(&mut self.enums[index].tag_info),
             _ => None,
         }
     }
 
-    pub(crate) fn layout(&self, ty: Ty) -> Result<Layout, Lack> {
-        match self.heading(ty) {
-            Some(Heading {
+    pub(crate) fn layout(&self, ty: Ty) -> Result<Layout, LayoutError> {
+        match self.tag_info(ty) {
+            Some(TagInfo {
                 problem: Some(problem),
                 ..
-            }) => return Err(Lack::Problem(*problem)),
-            Some(heading) if !heading.is_complete => return Err(Lack::Incomplete),
+            }) => return Err(LayoutError::Problem(*problem)),
+            Some(tag_info) if !tag_info.is_complete => return Err(LayoutError::Incomplete),
             _ => {}
         }
         let natural = |size| Layout { size, align: size };
@@ -297,14 +288,14 @@ impl Types {
             Shape::Enum(index) => natural(self.enums[index].repr.size()),
             Shape::Record(index) => self.records[index].layout,
             Shape::Broken(problem) | Shape::Array(_, Length::Broken(problem)) => {
-                return Err(Lack::Problem(problem));
+                return Err(LayoutError::Problem(problem));
             }
             Shape::Array(element, length) => {
                 let Layout { size, align } = self.layout(self.inner[element])?;
                 let size = size.saturating_mul(length.or_zero());
                 Layout { size, align }
             }
-            _ => return Err(Lack::Incomplete),
+            _ => return Err(LayoutError::Incomplete),
         };
         let align = ty.align.unwrap_or(layout.align);
         Ok(Layout { align, ..layout })
@@ -329,14 +320,14 @@ impl Types {
         contents
     }
 
-    /// How far the layout of a type can be relied on, beyond the tokens that name it.
-    pub(super) fn level(&self, ty: Ty) -> Level {
+    /// What the layout of a type depends on, beyond the tokens that name it.
+    pub(super) fn depends_on(&self, ty: Ty) -> DependsOn {
         let contents = self.contents(ty);
         if contents.pointer || contents.unportable.is_some() {
-            return Level::Varying;
+            return DependsOn::Device;
         }
-        self.heading(self.innermost(ty).0)
-            .map_or(Level::Fixed, |heading| heading.level)
+        self.tag_info(self.innermost(ty).0)
+            .map_or(DependsOn::Nothing, |tag_info| tag_info.depends_on)
     }
 }
 

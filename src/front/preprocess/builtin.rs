@@ -1,10 +1,8 @@
 //! The macros that the preprocessor itself provides.
 
-use super::Preprocessor;
-use super::macros::Meaning;
-use super::substitute::Call;
+use super::{Preprocessor, macros::Meaning, substitute::Call};
 use crate::front::source::symbol::*;
-use crate::front::source::{Kind, Level, Token};
+use crate::front::source::{DependsOn, Kind, Token};
 
 /// The attributes that every OpenCL compiler has.
 const ATTRIBUTES: [&str; 8] = [
@@ -20,7 +18,7 @@ const ATTRIBUTES: [&str; 8] = [
 
 impl Preprocessor<'_> {
     pub(super) fn define_builtins(&mut self) {
-        for name in LINE..=HAS_EXTENSION {
+        for name in all_of_class(Class::BuiltInMacro) {
             self.out.macros.set(name, Meaning::Builtin);
         }
     }
@@ -35,7 +33,7 @@ impl Preprocessor<'_> {
             FILE => frame.quoted_name.clone(),
             INCLUDE_LEVEL => (self.frames.len() - 1).to_string(),
             COUNTER => {
-                token.level.raise(Level::Open);
+                token.depends_on.raise(DependsOn::LoadOption);
                 let value = self.counter;
                 self.counter += u32::from(self.muted == 0);
                 value.to_string()
@@ -59,7 +57,7 @@ impl Preprocessor<'_> {
         };
         token.symbol = self.symbols.intern(&value);
         if matches!(name, HAS_INCLUDE | INCLUDE_LEVEL) {
-            self.met.frozen.push((token.offset, token.symbol));
+            self.expansion.frozen.push((token.offset, token.symbol));
         }
         Some(token)
     }
@@ -80,7 +78,7 @@ impl Preprocessor<'_> {
             HAS_INCLUDE => Some(self.has_include(&expanded, token.offset)),
             name => {
                 // Compilers differ here, and no macro tells how.
-                token.level.raise(Level::Open);
+                token.depends_on.raise(DependsOn::LoadOption);
                 let word = self.symbols.spell(operand);
                 Some(name == HAS_ATTRIBUTE && ATTRIBUTES.contains(&word.trim_matches('_')))
             }

@@ -4,7 +4,7 @@ use super::macros::{Meaning, Test};
 use super::{Edit, Preprocessor};
 use crate::front::expr::{self, Cursor, Parsed, Scope, Value};
 use crate::front::source::symbol::{self, Symbol};
-use crate::front::source::{Directive, Keyword, Kind, Level, Token};
+use crate::front::source::{DependsOn, Directive, Keyword, Kind, Token};
 use crate::front::{Diagnostic, limits, profile};
 use crate::interface::Scalar;
 
@@ -12,8 +12,8 @@ use crate::interface::Scalar;
 pub(super) struct Conditional {
     /// The index of its `#if`.
     first: usize,
-    /// The highest level among its conditions so far.
-    level: Level,
+    /// What its conditions so far depend on.
+    depends_on: DependsOn,
     /// Whether the profile has taken a branch.
     is_taken: bool,
     /// Whether every device has, so that later branches can never be read.
@@ -41,10 +41,10 @@ impl Preprocessor<'_> {
             },
             _ => self.end_branch(),
         };
-        let (holds, level) = match directive.keyword {
+        let (holds, depends_on) = match directive.keyword {
             Keyword::Endif => return,
-            _ if conditional.is_settled => (false, Level::Fixed),
-            Keyword::Else => (true, Level::Fixed),
+            _ if conditional.is_settled => (false, DependsOn::Nothing),
+            Keyword::Else => (true, DependsOn::Nothing),
             _ => {
                 self.muted += usize::from(conditional.is_taken);
                 let verdict = self.test(directive, index);
@@ -52,22 +52,24 @@ impl Preprocessor<'_> {
                 verdict
             }
         };
-        if !holds && level == Level::Fixed {
+        if !holds && depends_on == DependsOn::Nothing {
             let frame = self.frame();
             frame.directive = directive.next;
             frame.token = file.directives[directive.next].first;
             return self.conditionals.push(conditional);
         }
-        conditional.is_settled = level == Level::Fixed;
-        conditional.level.raise(level);
-        conditional.has_group = conditional.level != Level::Fixed;
+        conditional.is_settled = depends_on == DependsOn::Nothing;
+        conditional.depends_on.raise(depends_on);
+        conditional.has_group = conditional.depends_on != DependsOn::Nothing;
         if conditional.has_group {
             let test = Test {
                 inclusion,
                 first: conditional.first,
                 own: index,
             };
-            self.out.macros.open_group(conditional.level, Some(test));
+            self.out
+                .macros
+                .open_group(conditional.depends_on, Some(test));
         }
         if holds && !conditional.is_taken {
             conditional.is_taken = true;
@@ -95,7 +97,7 @@ impl Preprocessor<'_> {
         if !self.out.macros.is_on_trial() {
             self.out
                 .gaps
-                .push((self.out.tokens.len(), self.out.macros.level()));
+                .push((self.out.tokens.len(), self.out.macros.depends_on()));
         }
         self.muted += 1;
         self.out.macros.begin_trial()
@@ -106,41 +108,43 @@ impl Preprocessor<'_> {
         self.out.macros.end_trial(mark);
     }
 
-    /// Whether a condition holds under the profile, and how far that can be relied on.
-    fn test(&mut self, directive: &Directive, index: usize) -> (bool, Level) {
+    /// Whether a condition holds under the profile, and what that depends on.
+    fn test(&mut self, directive: &Directive, index: usize) -> (bool, DependsOn) {
         // Either this reading of guarded text happens or an earlier one did, which is as good.
         if directive
             .guard
             .is_some_and(|name| self.out.macros.definition(name).is_none())
         {
-            return (true, Level::Fixed);
+            return (true, DependsOn::Nothing);
         }
         let operands = self.frame().file.operands(directive);
         let verdict = match (directive.wants_defined, operands) {
             (Some(wanted), [name, ..]) if name.is_name() => {
-                let (is_defined, level) = self.is_defined(name.symbol);
-                Some((is_defined == wanted, level))
+                let (is_defined, depends_on) = self.is_defined(name.symbol);
+                Some((is_defined == wanted, depends_on))
             }
             (Some(_), _) => {
-                self.report(
-                    directive.span.start,
-                    Diagnostic::error("this needs a macro's name"),
-                );
+                self.error(directive.span.start, "this needs a macro's name");
                 None
             }
             (None, _) => self.evaluate(operands, directive.span.start, index),
         };
         // A condition that cannot be read here may make sense under some option.
-        verdict.unwrap_or((false, Level::Open))
+        verdict.unwrap_or((false, DependsOn::LoadOption))
     }
 
-    fn evaluate(&mut self, operands: &[Token], offset: u32, index: usize) -> Option<(bool, Level)> {
+    fn evaluate(
+        &mut self,
+        operands: &[Token],
+        offset: u32,
+        index: usize,
+    ) -> Option<(bool, DependsOn)> {
         let mut tokens = self.expand_operands(operands, true);
         for token in &mut tokens {
             if token.is_name() && token.symbol != symbol::DEFINED {
                 let is_true = token.symbol == symbol::TRUE;
                 if !is_true && token.symbol != symbol::FALSE {
-                    token.level.raise(self.is_defined(token.symbol).1);
+                    token.depends_on.raise(self.is_defined(token.symbol).1);
                 }
                 *token = truth(is_true, *token);
             }
@@ -154,19 +158,19 @@ impl Preprocessor<'_> {
                 return None;
             }
         };
-        if !self.met.frozen.is_empty() {
+        if !self.expansion.frozen.is_empty() {
             let condition = self
                 .frozen_condition(operands)
                 .unwrap_or(u8::from(holds).to_string());
             self.edit(index, Edit::Condition(condition));
         }
-        Some((holds, scope.0.level.max(self.met.vanished)))
+        Some((holds, scope.0.depends_on.max(self.expansion.vanished)))
     }
 
     /// The condition with values in place of what asks about files, unless a macro hides that.
     fn frozen_condition(&self, operands: &[Token]) -> Option<String> {
         let mut tokens = Vec::new();
-        let mut frozen = self.met.frozen.iter().peekable();
+        let mut frozen = self.expansion.frozen.iter().peekable();
         let mut rest = operands.iter();
         while let Some(token) = rest.next() {
             let Some((_, value)) = frozen.next_if(|(offset, _)| *offset == token.offset) else {
@@ -205,28 +209,34 @@ impl Preprocessor<'_> {
             self.pending.push(last);
             return operator;
         }
-        let (is_defined, level) = self.is_defined(name.symbol);
-        let level = level.max(operator.level);
-        truth(is_defined, Token { level, ..operator })
+        let (is_defined, depends_on) = self.is_defined(name.symbol);
+        let depends_on = depends_on.max(operator.depends_on);
+        truth(
+            is_defined,
+            Token {
+                depends_on,
+                ..operator
+            },
+        )
     }
 
-    fn is_defined(&mut self, name: Symbol) -> (bool, Level) {
+    fn is_defined(&mut self, name: Symbol) -> (bool, DependsOn) {
         let state = self.out.macros.state(name);
-        let mut level = self.out.macros.certainty(&state);
+        let mut depends_on = self.out.macros.dependence_of(&state);
         if state.meaning == Meaning::Unknown {
             let is_device = profile::is_device_macro(self.symbols.text(name));
-            level.raise(if is_device {
-                Level::Varying
+            depends_on.raise(if is_device {
+                DependsOn::Device
             } else {
-                Level::Open
+                DependsOn::LoadOption
             });
         }
-        if level == Level::Varying {
+        if depends_on == DependsOn::Device {
             self.note_device_macro(name);
         }
         (
             matches!(state.meaning, Meaning::Defined(_) | Meaning::Builtin),
-            level,
+            depends_on,
         )
     }
 }
@@ -262,9 +272,10 @@ impl<'a> Scope<'a> for Condition<'a> {
     }
 
     fn operand(&mut self) -> Parsed<Option<Value>> {
-        match self.0.is(symbol::DEFINED) {
-            true => Err(self.0.error("`defined` needs a macro's name")),
-            false => Ok(None),
+        if self.0.is(symbol::DEFINED) {
+            Err(self.0.error("`defined` needs a macro's name"))
+        } else {
+            Ok(None)
         }
     }
 

@@ -1,11 +1,11 @@
 //! Finds macro uses, and rescans what they give.
 
-use super::macros::Meaning;
-use super::substitute::Call;
-use super::{Met, Origin, Preprocessor};
+use super::{ExpansionInfo, Origin, Preprocessor, macros::Meaning, substitute::Call};
 use crate::front::source::symbol::{self, Symbol};
-use crate::front::source::{Kind, Level, Macro, Token};
+use crate::front::source::{DependsOn, Kind, Macro, Token};
+use crate::front::table::{DefinitionId, Id};
 use crate::front::{Diagnostic, limits, profile};
+use crate::sys::text::count;
 
 impl<'a> Preprocessor<'a> {
     /// Gives the token back if it is final. Otherwise its replacement is read next.
@@ -13,24 +13,27 @@ impl<'a> Preprocessor<'a> {
         let Some(state) = self.out.macros.get(token.symbol) else {
             return Some(token);
         };
-        let certainty = self.out.macros.certainty(&state);
-        token.level.raise(certainty);
+        let dependence_of = self.out.macros.dependence_of(&state);
+        token.depends_on.raise(dependence_of);
         let index = match state.meaning {
             Meaning::Defined(index) if !token.painted => index,
             Meaning::Builtin => return self.builtin(token),
             _ => return Some(token),
         };
         let definition = &self.out.macros.definitions[index];
-        let (text, level) = (definition.text, definition.level);
+        let (text, depends_on) = (definition.text, definition.depends_on);
         token.painted = definition.is_active;
         if token.painted || (text.parameters.is_some() && !self.take_open_paren()) {
             return Some(token);
         }
-        if !matches!((certainty, level), (Level::Fixed, Level::Fixed)) {
-            token.level.raise(level);
+        if !matches!(
+            (dependence_of, depends_on),
+            (DependsOn::Nothing, DependsOn::Nothing)
+        ) {
+            token.depends_on.raise(depends_on);
             self.note_device_macro(token.symbol);
-            if self.met.is_in_directive {
-                self.met.uncertain.push(token.symbol);
+            if self.expansion.is_in_directive {
+                self.expansion.uncertain.push(token.symbol);
             }
         }
         let mut call = self.spare_calls.pop().unwrap_or_default();
@@ -43,17 +46,22 @@ impl<'a> Preprocessor<'a> {
         None
     }
 
-    fn rescan(&mut self, definition: usize, name: Token, result: &mut [Token]) {
+    fn rescan(&mut self, definition: DefinitionId, name: Token, result: &mut [Token]) {
         self.is_space_owed = result.is_empty() && name.spaced;
         match result.first_mut() {
             Some(first) => first.spaced = name.spaced,
-            None if name.level == Level::Fixed => return,
-            None if self.met.is_in_directive => return self.met.vanished.raise(name.level),
-            None => return self.out.gaps.push((self.out.tokens.len(), name.level)),
+            None if name.depends_on == DependsOn::Nothing => return,
+            None if self.expansion.is_in_directive => {
+                return self.expansion.vanished.raise(name.depends_on);
+            }
+            None => return self.out.gaps.push((self.out.tokens.len(), name.depends_on)),
         }
         self.out.macros.definitions[definition].is_active = true;
-        self.pending
-            .push(Token::new(Kind::EndOfMacro, definition as Symbol, 0));
+        self.pending.push(Token::new(
+            Kind::EndOfMacro,
+            definition.index() as Symbol,
+            0,
+        ));
         result.reverse();
         self.pending.extend_from_slice(result);
     }
@@ -64,7 +72,8 @@ impl<'a> Preprocessor<'a> {
             .pending
             .pop_if(|token| matches!(token.kind, Kind::EndOfMacro))
         {
-            self.out.macros.definitions[marker.symbol as usize].is_active = false;
+            self.out.macros.definitions[DefinitionId::new(marker.symbol as usize)].is_active =
+                false;
         }
         let in_file = || self.frames.last()?.text().first();
         let next = self.pending.last().or_else(in_file);
@@ -85,7 +94,7 @@ impl<'a> Preprocessor<'a> {
                 _ if token.is_end() => {
                     let word = self.symbols.text(name.symbol);
                     let message = format!("this call of the macro `{word}` has no `)`");
-                    self.report(name.offset, Diagnostic::error(message));
+                    self.error(name.offset, message);
                     self.out.is_partial |= self.muted == 0;
                     self.pending.push(token);
                     return false;
@@ -128,10 +137,9 @@ impl<'a> Preprocessor<'a> {
             call.end_argument();
         } else if given != wanted && !(wanted == 0 && given == 1 && call.written.is_empty()) {
             let word = self.symbols.text(name.symbol);
-            let plural = if wanted == 1 { "" } else { "s" };
-            let message =
-                format!("the macro `{word}` takes {wanted} argument{plural}, not {given}");
-            self.report(name.offset, Diagnostic::error(message));
+            let wanted = count(wanted, "argument");
+            let message = format!("the macro `{word}` takes {wanted}, not {given}");
+            self.error(name.offset, message);
             return false;
         }
         true
@@ -181,14 +189,14 @@ impl<'a> Preprocessor<'a> {
 
     /// Expands a directive's operands, and leaves in `self.met` what that met.
     pub(super) fn expand_operands(&mut self, tokens: &[Token], is_condition: bool) -> Vec<Token> {
-        self.met = Met {
+        self.expansion = ExpansionInfo {
             is_in_directive: true,
-            ..Met::default()
+            ..ExpansionInfo::default()
         };
         self.expansion_fuel = limits::EXPANSION_TOKENS;
         let mut expanded = Vec::new();
         self.expand_into(tokens, is_condition, &mut expanded);
-        self.met.is_in_directive = false;
+        self.expansion.is_in_directive = false;
         expanded
     }
 

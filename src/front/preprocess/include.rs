@@ -1,15 +1,13 @@
 //! `#include`: entering and leaving files, and reading each no more often than some device would.
 
-use super::macros::Meaning;
 use super::paths::{Header, Miss};
-use super::{Edit, Frame, Inclusion, Origin, Preprocessor, quoted};
-use crate::front::source::{Keyword, Kind, Level, Symbol, Token, symbol};
+use super::{Edit, Frame, Inclusion, Origin, Preprocessor, macros::Meaning, quoted};
+use crate::front::source::{DependsOn, Keyword, Kind, Symbol, Token, symbol};
 use crate::front::{Diagnostic, limits};
-use std::collections::HashMap;
-use std::path::Path;
+use std::{collections::HashMap, path::Path};
 
 /// How often one program's dead branches may include a file from within itself. Nothing tells
-/// where a recursion that depends on a parameter ends.
+/// where a recursion that depends on a run-time define ends.
 const TRIED_RECURSIONS: usize = 64;
 
 /// About how many tokens cost as much as numbering one definition.
@@ -61,7 +59,7 @@ impl<'a> Preprocessor<'a> {
 
     pub(super) fn has_include(&mut self, operand: &[Token], offset: u32) -> bool {
         if self.header_name(operand).is_none() {
-            self.report(offset, Diagnostic::error(NO_NAME));
+            self.error(offset, NO_NAME);
         }
         self.find(operand, false).is_ok()
     }
@@ -86,7 +84,7 @@ impl<'a> Preprocessor<'a> {
             name = name.rsplit('/').next().unwrap_or_default().to_owned();
         }
         self.search.find(
-            self.library,
+            self.file_cache,
             &Header {
                 name,
                 is_quoted,
@@ -123,11 +121,12 @@ impl<'a> Preprocessor<'a> {
     /// branches, the text for drivers gets each file that it may name.
     fn include_computed(&mut self, written: &[Token], is_next: bool, offset: u32) -> Edit {
         let operands = self.expand_operands(written, false);
-        let mut uncertain = std::mem::take(&mut self.met.uncertain);
+        let mut uncertain = std::mem::take(&mut self.expansion.uncertain);
         for name in &uncertain {
-            if self.origin(*name) == Some(Origin::Parameter) {
+            if self.origin(*name) == Some(Origin::RuntimeDefine) {
                 let word = self.symbols.text(*name);
-                let message = format!("which file this includes depends on the parameter `{word}`");
+                let message =
+                    format!("which file this includes depends on the run-time define `{word}`");
                 let help = "choose between plain includes with `#if`, or build variants";
                 self.report(offset, Diagnostic::error(&message).help(help));
                 return Edit::Fail(message);
@@ -138,7 +137,7 @@ impl<'a> Preprocessor<'a> {
             return self.include_named(&operands, is_next, offset);
         };
         let state = self.out.macros.state(name);
-        let level = self.out.macros.certainty(&state);
+        let depends_on = self.out.macros.dependence_of(&state);
         let own_condition = self.identify(&uncertain);
         let mut choices = Vec::new();
         let mut candidate = state.latest;
@@ -147,11 +146,13 @@ impl<'a> Preprocessor<'a> {
             if state.meaning == Meaning::Defined(index) {
                 continue;
             }
-            self.out.macros.open_group(level, None);
+            self.out.macros.open_group(depends_on, None);
             let mark = self.begin_trial();
-            self.out.macros.change(name, Meaning::Defined(index), level);
+            self.out
+                .macros
+                .change(name, Meaning::Defined(index), depends_on);
             let operands = self.expand_operands(written, false);
-            let uncertain = std::mem::take(&mut self.met.uncertain);
+            let uncertain = std::mem::take(&mut self.expansion.uncertain);
             let condition = self.identify(&uncertain);
             let depth = self.frames.len();
             choices.push((condition, self.include_named(&operands, is_next, offset)));
@@ -162,7 +163,7 @@ impl<'a> Preprocessor<'a> {
         let depth = self.frames.len();
         self.out
             .macros
-            .open_group(level, self.out.macros.groups[state.group].test);
+            .open_group(depends_on, self.out.macros.groups[state.group].test);
         choices.insert(
             0,
             (
@@ -233,7 +234,7 @@ impl<'a> Preprocessor<'a> {
         for name in file.guard.into_iter().chain(inclusion.once) {
             let state = self.out.macros.state(name);
             if matches!(state.meaning, Meaning::Defined(_) | Meaning::Builtin) {
-                if self.out.macros.certainty(&state) == Level::Fixed {
+                if self.out.macros.dependence_of(&state) == DependsOn::Nothing {
                     return Edit::Drop;
                 }
                 stops.push((name, state.meaning));
@@ -242,7 +243,7 @@ impl<'a> Preprocessor<'a> {
         if let Some(refusal) = self.refusal(&inclusion, !stops.is_empty()) {
             return refusal;
         }
-        let (index, depth) = (self.out.inclusions.len(), self.frames.len());
+        let (index, depth) = (self.out.inclusions.next_id(), self.frames.len());
         self.frames.push(Frame {
             file,
             inclusion: index,
@@ -256,7 +257,7 @@ impl<'a> Preprocessor<'a> {
         if stops.is_empty() {
             for (offset, flaw) in &file.flaws {
                 self.out.is_partial = true;
-                self.report(*offset, Diagnostic::error(*flaw));
+                self.error(*offset, *flaw);
             }
             self.start_run();
         } else {
@@ -275,7 +276,7 @@ impl<'a> Preprocessor<'a> {
         Edit::Inline(index)
     }
 
-    /// What takes the place of a file that must not be read.
+    /// What replaces the include of a file that must not be read, if this is one.
     fn refusal(&mut self, inclusion: &Inclusion<'a>, is_tried: bool) -> Option<Edit> {
         let Inclusion { file, name, .. } = inclusion;
         let is_cycle = self

@@ -1,15 +1,16 @@
-//! The macro table, which knows how far each entry can be relied on.
+//! The macro table, which records what each entry depends on.
 
-use crate::front::source::{Level, Macro, Symbol, SymbolMap, Token};
+use crate::front::source::{DependsOn, Macro, Symbol, SymbolMap, Token};
+use crate::front::table::{DefinitionId, GroupId, InclusionId, Table};
 
 pub(crate) struct Definition<'a> {
     pub(crate) text: &'a Macro,
-    pub(crate) inclusion: usize,
+    pub(crate) inclusion: InclusionId,
     pub(crate) directive: usize,
-    /// The level of its value where it is known to be in force.
-    pub(super) level: Level,
+    /// What its value depends on, where it is in force.
+    pub(super) depends_on: DependsOn,
     /// The definition of the same name before this one, in any branch.
-    pub(super) earlier: Option<usize>,
+    pub(super) earlier: Option<DefinitionId>,
     /// Whether it is being expanded.
     pub(super) is_active: bool,
     /// Whether it stands in a branch that the profile does not take.
@@ -22,30 +23,30 @@ pub(crate) enum Meaning {
     Unknown,
     Undefined,
     Builtin,
-    Defined(usize),
+    Defined(DefinitionId),
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct State {
     pub(crate) meaning: Meaning,
     /// Where it was set. Inside that group the meaning is certain; after it, it is not.
-    pub(crate) group: usize,
-    /// The highest level of the dead branches that have touched it since.
-    doubt: Level,
+    pub(crate) group: GroupId,
+    /// What the skipped branches that have touched it since depend on.
+    changed_by: DependsOn,
     /// Its latest definition, in any branch.
-    pub(super) latest: Option<usize>,
-    /// How many groups there were when any branch last touched it.
-    pub(crate) touched: usize,
+    pub(super) latest: Option<DefinitionId>,
+    /// The next group to open, at the time when any branch last touched it.
+    pub(crate) touched: GroupId,
 }
 
-/// A branch that is not taken everywhere. Group 0 is the program itself.
+/// A branch that is not taken everywhere. The first group is the program itself.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Group {
-    pub(crate) parent: usize,
-    /// The level of its own condition.
-    pub(crate) own_level: Level,
+    pub(crate) parent: GroupId,
+    /// What its own condition depends on.
+    pub(crate) own_dependence: DependsOn,
     /// The same, with the groups around it.
-    pub(crate) level: Level,
+    pub(crate) depends_on: DependsOn,
     pub(crate) test: Option<Test>,
     is_closed: bool,
 }
@@ -53,16 +54,16 @@ pub(crate) struct Group {
 /// Where a branch's condition is written.
 #[derive(Clone, Copy)]
 pub(crate) struct Test {
-    pub(crate) inclusion: usize,
+    pub(crate) inclusion: InclusionId,
     /// The directives of the conditional's first branch, and of this one.
     pub(crate) first: usize,
     pub(crate) own: usize,
 }
 
 pub(crate) struct Macros<'a> {
-    pub(crate) definitions: Vec<Definition<'a>>,
-    pub(crate) groups: Vec<Group>,
-    pub(super) group: usize,
+    pub(crate) definitions: Table<DefinitionId, Definition<'a>>,
+    pub(crate) groups: Table<GroupId, Group>,
+    pub(super) group: GroupId,
     states: SymbolMap<State>,
     /// What to restore when the trials end.
     undo: Vec<(Symbol, State)>,
@@ -71,10 +72,11 @@ pub(crate) struct Macros<'a> {
 
 impl<'a> Macros<'a> {
     pub(super) fn new() -> Self {
+        let mut groups = Table::default();
         Self {
-            definitions: Vec::new(),
-            groups: vec![Group::default()],
-            group: 0,
+            definitions: Table::default(),
+            group: groups.push(Group::default()),
+            groups,
             states: SymbolMap::new(),
             undo: Vec::new(),
             trials: 0,
@@ -93,10 +95,10 @@ impl<'a> Macros<'a> {
     pub(crate) fn state(&self, name: Symbol) -> State {
         self.states.get(name).unwrap_or(State {
             meaning: Meaning::Unknown,
-            group: 0,
-            doubt: Level::Fixed,
+            group: GroupId::default(),
+            changed_by: DependsOn::Nothing,
             latest: None,
-            touched: 0,
+            touched: GroupId::default(),
         })
     }
 
@@ -114,46 +116,46 @@ impl<'a> Macros<'a> {
         indices.map(|index| &self.definitions[index])
     }
 
-    /// How far one can rely here on the meaning being the one in `state`.
-    pub(super) fn certainty(&self, state: &State) -> Level {
-        let (mut level, group) = (state.doubt, &self.groups[state.group]);
+    /// What decides whether a macro has the meaning in `state` at this place.
+    pub(super) fn dependence_of(&self, state: &State) -> DependsOn {
+        let (mut depends_on, group) = (state.changed_by, &self.groups[state.group]);
         if group.is_closed {
-            level.raise(group.level);
+            depends_on.raise(group.depends_on);
         }
-        level
+        depends_on
     }
 
-    /// The level of the place that is being read.
-    pub(super) fn level(&self) -> Level {
-        self.groups[self.group].level
+    /// What decides whether a device reads the current place.
+    pub(super) fn depends_on(&self) -> DependsOn {
+        self.groups[self.group].depends_on
     }
 
     pub(super) fn set(&mut self, name: Symbol, meaning: Meaning) {
-        self.change(name, meaning, Level::Fixed);
+        self.change(name, meaning, DependsOn::Nothing);
     }
 
     pub(super) fn define(
         &mut self,
         text: &'a Macro,
-        inclusion: usize,
+        inclusion: InclusionId,
         directive: usize,
-        presence: Level,
-        level: Level,
+        presence: DependsOn,
+        depends_on: DependsOn,
     ) {
         let name = text.name.symbol;
-        self.definitions.push(Definition {
+        let id = self.definitions.push(Definition {
             text,
             inclusion,
             directive,
-            level,
+            depends_on,
             earlier: self.state(name).latest,
             is_active: false,
             is_tried: self.trials > 0,
         });
-        self.change(name, Meaning::Defined(self.definitions.len() - 1), presence);
+        self.change(name, Meaning::Defined(id), presence);
     }
 
-    pub(super) fn change(&mut self, name: Symbol, meaning: Meaning, doubt: Level) {
+    pub(super) fn change(&mut self, name: Symbol, meaning: Meaning, changed_by: DependsOn) {
         let before = self.state(name);
         if self.trials > 0 {
             self.undo.push((name, before));
@@ -162,43 +164,39 @@ impl<'a> Macros<'a> {
             Meaning::Defined(index) => before.latest.max(Some(index)),
             _ => before.latest,
         };
-        let (group, touched) = (self.group, self.groups.len());
-        self.states.insert(
-            name,
-            State {
-                meaning,
-                group,
-                doubt,
-                latest,
-                touched,
-            },
-        );
+        let state = State {
+            meaning,
+            group: self.group,
+            changed_by,
+            latest,
+            touched: self.groups.next_id(),
+        };
+        self.states.insert(name, state);
     }
 
     /// Marks each macro that has had two meanings in the profile's own reading, and so has no one
     /// value for the whole program.
-    pub(super) fn doubt_redefined(&mut self) {
+    pub(super) fn mark_redefined(&mut self) {
         for definition in self.definitions.iter().filter(|it| !it.is_tried) {
             let name = definition.text.name.symbol;
             let mut state = self.state(name);
             if let Meaning::Defined(last) = state.meaning
                 && !self.definitions[last].text.is_same_as(definition.text)
             {
-                state.doubt = Level::Varying;
+                state.changed_by = DependsOn::Device;
                 self.states.insert(name, state);
             }
         }
     }
 
-    pub(super) fn open_group(&mut self, own_level: Level, test: Option<Test>) {
-        self.groups.push(Group {
+    pub(super) fn open_group(&mut self, own_dependence: DependsOn, test: Option<Test>) {
+        self.group = self.groups.push(Group {
             parent: self.group,
-            own_level,
-            level: own_level.max(self.level()),
+            own_dependence,
+            depends_on: own_dependence.max(self.depends_on()),
             test,
             is_closed: false,
         });
-        self.group = self.groups.len() - 1;
     }
 
     pub(super) fn close_group(&mut self) {
@@ -217,22 +215,15 @@ impl<'a> Macros<'a> {
         self.undo.len()
     }
 
-    /// Undoes what a trial did, and leaves the level of the current group on what it touched.
+    /// Undoes what a trial did, and makes each macro that it touched depend on the current group.
     pub(super) fn end_trial(&mut self, mark: usize) {
         for index in (mark..self.undo.len()).rev() {
             let (name, before) = self.undo[index];
-            let now = self.state(name);
-            let doubt = before.doubt.max(now.doubt).max(self.level());
-            let State { meaning, group, .. } = before;
-            self.states.insert(
-                name,
-                State {
-                    meaning,
-                    group,
-                    doubt,
-                    ..now
-                },
-            );
+            let mut state = self.state(name);
+            (state.meaning, state.group) = (before.meaning, before.group);
+            state.changed_by.raise(before.changed_by);
+            state.changed_by.raise(self.depends_on());
+            self.states.insert(name, state);
         }
         self.trials -= 1;
         if self.trials == 0 {

@@ -1,9 +1,25 @@
-//! A C preprocessor that also knows what it cannot know.
+//! A C preprocessor that records which results depend on device macros.
 //!
-//! It makes the tokens that a compiler would see under the profile. A branch that is dead there,
-//! but may be live on some device or under some option, is *tried*: its directives are carried
-//! out and then undone. That finds the files which the branch includes, and leaves each macro
-//! that it touches marked with a [`Level`].
+//! It makes the tokens that a compiler would see under the profile, the device that bindings are
+//! made for. Each token and macro has a [`DependsOn`], which says whether another device, or a `-D`
+//! option at load time, could see something else.
+//!
+//! A branch that the profile skips, but that some device or option could take, gets a *trial*: its
+//! directives are carried out, its other text is skipped, and the macro table is then put back. Two
+//! things outlast a trial. The files that it included are inlined for drivers, and each macro that
+//! it touched now depends on what its condition does.
+//!
+//! ```c
+//! #define TILE 8
+//! #ifdef __NV_CL_C_VERSION
+//! #include "nvidia.h"
+//! #undef TILE
+//! #define TILE 32
+//! #endif
+//! ```
+//!
+//! The profile has no `__NV_CL_C_VERSION`, so the branch gets a trial. Afterwards `TILE` is 8 again,
+//! but depends on the device and so is not exported, and `nvidia.h` is in the text for drivers.
 
 mod builtin;
 mod conditional;
@@ -15,23 +31,23 @@ mod paths;
 mod pragma;
 mod substitute;
 
-pub(super) use output::{Edit, Inclusion, Origin, Output};
+pub(super) use output::{Edit, Inclusion, Origin, Preprocessed};
 pub(super) use paths::{Search, quoted};
 
-use super::settings::Settings;
 use super::source::{
-    Directive, File, Keyword, Kind, Level, Library, Macro, Symbol, Symbols, Token,
+    DependsOn, Directive, File, FileCache, Keyword, Kind, Macro, Symbol, Symbols, Token,
 };
+use super::table::{DefinitionId, Id, InclusionId};
 use super::{Diagnostic, limits};
 use crate::interface::is_typed_number;
 use conditional::Conditional;
 use macros::Meaning;
 
 pub(super) struct Preprocessor<'a> {
-    library: &'a Library,
+    file_cache: &'a FileCache,
     symbols: &'a Symbols,
     search: &'a Search,
-    out: Output<'a>,
+    out: Preprocessed<'a>,
     frames: Vec<Frame<'a>>,
     conditionals: Vec<Conditional>,
     /// Tokens to read before the file's, last first.
@@ -48,8 +64,8 @@ pub(super) struct Preprocessor<'a> {
     /// While this is not 0, what is read has no bearing on the profile, so it is not reported.
     muted: usize,
 
-    /// What the expansion of the directive at hand has met.
-    met: Met,
+    /// What was noted while expanding the current directive.
+    expansion: ExpansionInfo,
     pragmas: pragma::Pragmas,
     includes: include::Includes<'a>,
     counter: u32,
@@ -60,7 +76,7 @@ pub(super) struct Preprocessor<'a> {
 /// A file that is being read.
 struct Frame<'a> {
     file: &'a File,
-    inclusion: usize,
+    inclusion: InclusionId,
     /// The next token, and the next directive.
     token: usize,
     directive: usize,
@@ -72,23 +88,23 @@ struct Frame<'a> {
 }
 
 #[derive(Default)]
-struct Met {
+struct ExpansionInfo {
     is_in_directive: bool,
     /// The macros whose definitions are not the same everywhere.
     uncertain: Vec<Symbol>,
-    /// The highest level among macros that left no token to carry it.
-    vanished: Level,
+    /// What the macros that expanded to nothing depend on, since no token carries that.
+    vanished: DependsOn,
     /// The values of operators that would give others once includes are inlined, by offset.
     frozen: Vec<(u32, Symbol)>,
 }
 
 impl<'a> Preprocessor<'a> {
-    pub(super) fn new(library: &'a Library, settings: &'a Settings) -> Self {
+    pub(super) fn new(file_cache: &'a FileCache, search: &'a Search) -> Self {
         let mut preprocessor = Self {
-            library,
-            symbols: &library.symbols,
-            search: &settings.search,
-            out: Output::new(&library.symbols),
+            file_cache,
+            symbols: &file_cache.symbols,
+            search,
+            out: Preprocessed::new(&file_cache.symbols),
             frames: Vec::new(),
             conditionals: Vec::new(),
             pending: Vec::new(),
@@ -99,7 +115,7 @@ impl<'a> Preprocessor<'a> {
             expansion_fuel: 0,
             muted: 0,
 
-            met: Met::default(),
+            expansion: ExpansionInfo::default(),
             pragmas: pragma::Pragmas::default(),
             includes: include::Includes::default(),
             counter: 0,
@@ -133,7 +149,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// Ends the program's tokens, and puts after them those of each macro that may be a constant.
-    pub(super) fn finish(mut self) -> Output<'a> {
+    pub(super) fn finish(mut self) -> Preprocessed<'a> {
         /// A macro that needs more is no mere number.
         const CONSTANT_TOKENS: usize = 2000;
         self.out.end = self.out.tokens.len();
@@ -142,8 +158,8 @@ impl<'a> Preprocessor<'a> {
             return self.out;
         }
         self.muted += 1;
-        self.out.macros.doubt_redefined();
-        for index in 0..self.out.macros.definitions.len() {
+        self.out.macros.mark_redefined();
+        for index in self.out.macros.definitions.ids() {
             let definition = &self.out.macros.definitions[index];
             let Macro {
                 name,
@@ -157,7 +173,9 @@ impl<'a> Preprocessor<'a> {
             if is_current && is_users && parameters.is_none() && !body.is_empty() {
                 self.fuel = CONSTANT_TOKENS;
                 let tokens = self.expand_operands(&[*name], false);
-                if !std::mem::take(&mut self.out.is_halted) && self.met.vanished == Level::Fixed {
+                if !std::mem::take(&mut self.out.is_halted)
+                    && self.expansion.vanished == DependsOn::Nothing
+                {
                     self.out.constants.push((index, self.out.tokens.len()));
                     self.out.tokens.extend(tokens);
                     self.out.tokens.push(Token::end(0));
@@ -184,7 +202,8 @@ impl<'a> Preprocessor<'a> {
         while let Some(token) = self.pending.pop() {
             match token.kind {
                 Kind::EndOfMacro => {
-                    self.out.macros.definitions[token.symbol as usize].is_active = false
+                    self.out.macros.definitions[DefinitionId::new(token.symbol as usize)]
+                        .is_active = false
                 }
                 _ => return token,
             }
@@ -220,13 +239,13 @@ impl<'a> Preprocessor<'a> {
             Keyword::If | Keyword::Elif | Keyword::Else | Keyword::Endif => self.branch(index),
             Keyword::Define(definition) => match &**definition {
                 Ok(definition) => self.define(definition, index),
-                Err((offset, flaw)) => self.report(*offset, Diagnostic::error(*flaw)),
+                Err((offset, flaw)) => self.error(*offset, *flaw),
             },
             Keyword::Undef => match operands {
                 [name, ..] if name.is_name() => {
                     self.out.macros.set(name.symbol, Meaning::Undefined)
                 }
-                _ => self.report(offset, Diagnostic::error("`#undef` needs a name")),
+                _ => self.error(offset, "`#undef` needs a name"),
             },
             Keyword::Include | Keyword::IncludeNext => self.include(index),
             Keyword::Line => self.line(directive, index),
@@ -240,7 +259,7 @@ impl<'a> Preprocessor<'a> {
             Keyword::Unknown => {
                 let name = file.tokens[directive.first + 1];
                 let message = format!("`#{}` is not a directive", self.symbols.text(name.symbol));
-                self.report(name.offset, Diagnostic::error(message));
+                self.error(name.offset, message);
             }
         }
         self.start_run();
@@ -252,7 +271,7 @@ impl<'a> Preprocessor<'a> {
         if let Meaning::Defined(earlier) = self.out.macros.state(name.symbol).meaning {
             let earlier = &self.out.macros.definitions[earlier];
             let origin = self.out.inclusions[earlier.inclusion].origin;
-            if origin == Origin::Parameter
+            if origin == Origin::RuntimeDefine
                 || (origin == Origin::Define && !earlier.text.is_same_as(text))
             {
                 let word = self.symbols.text(name.symbol);
@@ -265,7 +284,7 @@ impl<'a> Preprocessor<'a> {
             }
         }
         let origin = self.out.inclusions[inclusion].origin;
-        if matches!(origin, Origin::Define | Origin::Parameter)
+        if matches!(origin, Origin::Define | Origin::RuntimeDefine)
             && text.parameters.is_none()
             && is_typed_number(&self.symbols.spell(&text.body))
         {
@@ -273,9 +292,11 @@ impl<'a> Preprocessor<'a> {
         }
         let (presence, value) = match origin {
             Origin::Profile => super::profile::reliability(self.symbols.text(name.symbol)),
-            Origin::Option => (Level::Open, Level::Open),
-            Origin::Parameter => (Level::Fixed, Level::Varying),
-            Origin::Define | Origin::Input | Origin::Header => (Level::Fixed, Level::Fixed),
+            Origin::Option => (DependsOn::LoadOption, DependsOn::LoadOption),
+            Origin::RuntimeDefine => (DependsOn::Nothing, DependsOn::Device),
+            Origin::Define | Origin::Input | Origin::Header => {
+                (DependsOn::Nothing, DependsOn::Nothing)
+            }
         };
         self.out
             .macros
@@ -290,10 +311,7 @@ impl<'a> Preprocessor<'a> {
             .first()
             .and_then(|token| text(token).parse::<u32>().ok())
         else {
-            return self.report(
-                directive.span.start,
-                Diagnostic::error("`#line` needs a line number"),
-            );
+            return self.error(directive.span.start, "`#line` needs a line number");
         };
         let name = operands
             .get(1)
@@ -312,13 +330,13 @@ impl<'a> Preprocessor<'a> {
 
     fn error_directive(&mut self, operands: &[Token], offset: u32) {
         let mut error = Diagnostic::error(format!("#error {}", self.symbols.spell(operands)));
-        if self.muted == 0 && self.out.macros.level() == Level::Varying {
+        if self.muted == 0 && self.out.macros.depends_on() == DependsOn::Device {
             for (term, _) in self.out.condition(self.out.macros.group) {
                 self.out.refusals += &format!("{term}\n");
             }
             error = error.note(
                 "bindings are made for a 64-bit, little-endian device with fp64 and images and no \
-                 vendor macros, and with the parameters' sample values",
+                 vendor macros, and with the run-time defines' sample values",
             );
         }
         self.report(offset, error);
@@ -364,6 +382,10 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
+    fn error(&mut self, offset: u32, message: impl Into<String>) {
+        self.report(offset, Diagnostic::error(message));
+    }
+
     fn report_always(&mut self, offset: u32, diagnostic: Diagnostic) {
         if let Some(frame) = self.frames.last() {
             self.out.report(frame.inclusion, offset, diagnostic);
@@ -388,9 +410,10 @@ impl<'a> Preprocessor<'a> {
             self.fuel -= tokens;
             self.expansion_fuel -= tokens;
         } else {
-            let (what, limit) = match tokens > self.fuel {
-                true => ("the program", limits::PROGRAM_TOKENS),
-                false => ("this macro", limits::EXPANSION_TOKENS),
+            let (what, limit) = if tokens > self.fuel {
+                ("the program", limits::PROGRAM_TOKENS)
+            } else {
+                ("this macro", limits::EXPANSION_TOKENS)
             };
             let message = format!("{what} expands to more than the limit of {limit} tokens");
             self.halt(offset, Diagnostic::error(message));

@@ -1,26 +1,26 @@
 //! What the preprocessor leaves: the profile's tokens, and where each came from.
 
 use super::macros::{Macros, Test};
-use crate::front::source::{File, Keyword, Level, Symbol, Symbols, Token};
+use crate::front::source::{DependsOn, File, Keyword, Symbol, Symbols, Token};
+use crate::front::table::{DefinitionId, GroupId, InclusionId, Table};
 use crate::front::{Diagnostic, limits};
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
-use std::path::PathBuf;
+use std::{ops::Range, path::PathBuf};
 
-pub(crate) struct Output<'a> {
+pub(crate) struct Preprocessed<'a> {
     pub(crate) symbols: &'a Symbols,
     /// The program's tokens up to `end`, and then those of `constants`, each with an end token.
     pub(crate) tokens: Vec<Token>,
     pub(crate) end: usize,
     /// For each macro that may be a constant, its definition and its first token.
-    pub(crate) constants: Vec<(usize, usize)>,
+    pub(crate) constants: Vec<(DefinitionId, usize)>,
     pub(crate) runs: Vec<Run>,
     /// The places where another device may see tokens that the profile does not.
-    pub(super) gaps: Vec<(usize, Level)>,
+    pub(super) gaps: Vec<(usize, DependsOn)>,
     pub(crate) macros: Macros<'a>,
-    pub(crate) inclusions: Vec<Inclusion<'a>>,
+    pub(crate) inclusions: Table<InclusionId, Inclusion<'a>>,
     /// The inclusions that have no parent.
-    pub(crate) roots: Vec<usize>,
+    pub(crate) roots: Vec<InclusionId>,
     pub(crate) device_macros: BTreeSet<&'a str>,
     /// The extensions that are enabled on every device.
     pub(crate) extensions: BTreeSet<&'a str>,
@@ -40,8 +40,8 @@ pub(crate) struct Output<'a> {
 /// Tokens that come from one file under one condition.
 pub(crate) struct Run {
     pub(crate) start: usize,
-    pub(crate) inclusion: usize,
-    pub(crate) group: usize,
+    pub(crate) inclusion: InclusionId,
+    pub(crate) group: GroupId,
     /// The limit on members' alignment that `#pragma pack` has set.
     pub(crate) packing: Option<u64>,
 }
@@ -50,7 +50,7 @@ pub(crate) struct Run {
 pub(crate) enum Origin {
     Profile,
     Option,
-    Parameter,
+    RuntimeDefine,
     Define,
     Input,
     Header,
@@ -69,7 +69,7 @@ pub(crate) struct Inclusion<'a> {
     /// The first include folder that its `#include_next` searches.
     pub(super) next_folder: usize,
     /// The inclusion and the offset that asked for it.
-    pub(super) parent: Option<(usize, u32)>,
+    pub(super) parent: Option<(InclusionId, u32)>,
     /// The macro that stands in for its `#pragma once`.
     pub(crate) once: Option<Symbol>,
     /// By the index of the directive.
@@ -101,7 +101,7 @@ impl<'a> Inclusion<'a> {
 /// What the flattened text has in place of a directive.
 pub(crate) enum Edit {
     /// The text of this inclusion.
-    Inline(usize),
+    Inline(InclusionId),
     /// Nothing: the file is sure to have been read.
     Drop,
     /// An `#error` with this message.
@@ -116,7 +116,7 @@ pub(crate) enum Edit {
     Line(i64, String),
 }
 
-impl<'a> Output<'a> {
+impl<'a> Preprocessed<'a> {
     pub(super) fn new(symbols: &'a Symbols) -> Self {
         Self {
             symbols,
@@ -126,7 +126,7 @@ impl<'a> Output<'a> {
             runs: Vec::new(),
             gaps: Vec::new(),
             macros: Macros::new(),
-            inclusions: Vec::new(),
+            inclusions: Table::default(),
             roots: Vec::new(),
             device_macros: BTreeSet::new(),
             extensions: BTreeSet::new(),
@@ -139,7 +139,7 @@ impl<'a> Output<'a> {
         }
     }
 
-    pub(super) fn start_run(&mut self, inclusion: usize, packing: Option<u64>) {
+    pub(super) fn start_run(&mut self, inclusion: InclusionId, packing: Option<u64>) {
         let (start, group) = (self.tokens.len(), self.macros.group);
         self.runs.pop_if(|last| last.start == start);
         self.runs.push(Run {
@@ -173,25 +173,26 @@ impl<'a> Output<'a> {
         &self.runs[self.run_index(token)]
     }
 
-    /// How far one can rely on a device seeing this token at all.
-    pub(crate) fn level_at(&self, token: usize) -> Level {
-        match token < self.end {
-            true => self.macros.groups[self.run(token).group].level,
-            false => Level::Fixed,
+    /// What decides whether a device sees this token at all.
+    pub(crate) fn dependence_at(&self, token: usize) -> DependsOn {
+        if token < self.end {
+            self.macros.groups[self.run(token).group].depends_on
+        } else {
+            DependsOn::Nothing
         }
     }
 
-    /// How far one can rely on a device that sees the first of these tokens seeing just the rest.
-    pub(crate) fn level_within(&self, tokens: Range<usize>) -> Level {
-        let mut level = Level::Fixed;
+    /// What decides whether a device that sees the first of these tokens sees exactly the rest.
+    pub(crate) fn dependence_within(&self, tokens: Range<usize>) -> DependsOn {
+        let mut depends_on = DependsOn::Nothing;
         if tokens.start >= self.end {
-            return level;
+            return depends_on;
         }
         let runs = &self.runs[self.run_index(tokens.start)..];
         for run in runs.iter().take_while(|run| run.start < tokens.end) {
             if run.group != runs[0].group {
-                level.raise(self.macros.groups[run.group].level);
-                level.raise(self.macros.groups[runs[0].group].level);
+                depends_on.raise(self.macros.groups[run.group].depends_on);
+                depends_on.raise(self.macros.groups[runs[0].group].depends_on);
             }
         }
         let first = self.gaps.partition_point(|gap| gap.0 <= tokens.start);
@@ -199,13 +200,13 @@ impl<'a> Output<'a> {
             .iter()
             .take_while(|gap| gap.0 < tokens.end)
         {
-            level.raise(gap.1);
+            depends_on.raise(gap.1);
         }
-        level
+        depends_on
     }
 
-    /// The level of the tokens that another device may see right before this one.
-    pub(crate) fn level_before(&self, token: usize) -> Level {
+    /// What decides whether a device sees tokens right before this one that the profile skips.
+    pub(crate) fn dependence_before(&self, token: usize) -> DependsOn {
         let gaps = &self.gaps[self.gaps.partition_point(|gap| gap.0 < token)..];
         let levels = gaps
             .iter()
@@ -236,12 +237,12 @@ impl<'a> Output<'a> {
     }
 
     /// The parts of the condition under which a group is read that depend on the device or on a
-    /// parameter, outermost first. Each comes with whether it still means the same at the end.
-    pub(crate) fn condition(&self, mut index: usize) -> Vec<(String, bool)> {
+    /// run-time define, outermost first. Each comes with whether it still means the same at the end.
+    pub(crate) fn condition(&self, mut index: GroupId) -> Vec<(String, bool)> {
         let mut terms = Vec::new();
-        while index != 0 {
+        while index != GroupId::default() {
             let group = &self.macros.groups[index];
-            if let (Level::Varying, Some(test)) = (group.own_level, group.test) {
+            if let (DependsOn::Device, Some(test)) = (group.own_dependence, group.test) {
                 terms.splice(..0, self.terms(test, index));
             }
             index = group.parent;
@@ -249,7 +250,7 @@ impl<'a> Output<'a> {
         terms
     }
 
-    fn terms(&self, test: Test, group: usize) -> Vec<(String, bool)> {
+    fn terms(&self, test: Test, group: GroupId) -> Vec<(String, bool)> {
         let inclusion = &self.inclusions[test.inclusion];
         let mut terms = Vec::new();
         let mut index = test.first;
@@ -299,7 +300,12 @@ impl<'a> Output<'a> {
         );
     }
 
-    pub(super) fn report(&mut self, inclusion: usize, offset: u32, mut diagnostic: Diagnostic) {
+    pub(super) fn report(
+        &mut self,
+        inclusion: InclusionId,
+        offset: u32,
+        mut diagnostic: Diagnostic,
+    ) {
         /// A longer chain is a cycle, and its start tells all.
         const CHAIN: usize = 10;
         let count = &mut self.counts[usize::from(diagnostic.is_error)];
@@ -325,7 +331,7 @@ impl<'a> Output<'a> {
         self.diagnostics.push(diagnostic);
     }
 
-    fn line_of(&self, inclusion: usize, offset: u32) -> String {
+    fn line_of(&self, inclusion: InclusionId, offset: u32) -> String {
         let Inclusion { file, shown, .. } = &self.inclusions[inclusion];
         format!("{shown}:{}", file.line(offset))
     }

@@ -1,7 +1,9 @@
 //! Where includes are looked for, and what files are called.
 
 use super::{Inclusion, Origin};
-use crate::front::source::{File, Library, Lookup};
+use crate::front::request::Request;
+use crate::front::source::{File, FileCache, Lookup};
+use crate::sys::paths::file_name;
 use std::path::{Component, Path, PathBuf};
 
 pub(crate) struct Search {
@@ -26,13 +28,13 @@ pub(super) struct Miss {
 }
 
 impl Search {
-    pub(crate) fn new(root: &Path, folders: Vec<PathBuf>) -> Self {
+    pub(crate) fn new(request: &Request) -> Self {
         let current = std::env::current_dir().unwrap_or_default();
-        let root = tidy(&current.join(root));
+        let root = tidy(&current.join(&request.root));
         Self {
             root,
             current,
-            folders,
+            folders: request.include_dirs.clone(),
         }
     }
 
@@ -55,7 +57,7 @@ impl Search {
 
     pub(super) fn find<'a>(
         &self,
-        library: &'a Library,
+        file_cache: &'a FileCache,
         header: &Header,
         from: &Inclusion<'_>,
     ) -> Result<Inclusion<'a>, Miss> {
@@ -71,7 +73,7 @@ impl Search {
             .into_iter()
             .chain((1..).zip(&self.folders).skip(skipped))
         {
-            match library.look_up(folder, name) {
+            match file_cache.look_up(folder, name) {
                 Lookup::Found(index) => {
                     let outside_root = match number {
                         _ if Path::new(name).has_root() => file_name(Path::new(name)),
@@ -80,7 +82,7 @@ impl Search {
                     };
                     let path = folder.join(name);
                     let mut found =
-                        self.inclusion(library.file(index), Origin::Header, &path, outside_root);
+                        self.inclusion(file_cache.file(index), Origin::Header, &path, outside_root);
                     found.next_folder = number;
                     return Ok(found);
                 }
@@ -99,7 +101,7 @@ impl Search {
             // one that holds the crate holds what the build writes.
             let whole = tidy(&self.current.join(folder));
             if !self.current.starts_with(&whole) {
-                library.watch(folder);
+                file_cache.watch(folder);
             }
             let shown = match tidy(folder) {
                 path if path.as_os_str().is_empty() => ".".into(),
@@ -143,10 +145,6 @@ fn tidy(path: &Path) -> PathBuf {
 
 fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace('\\', "/")
-}
-
-fn file_name(path: &Path) -> String {
-    with_slashes(Path::new(path.file_name().unwrap_or_default()))
 }
 
 /// `text` as a string literal that stays on one line and holds no trigraph.

@@ -1,15 +1,14 @@
 //! The pragmas that bear on an interface. Drivers get all of them, whatever is done here.
 
-use super::Preprocessor;
-use super::macros::Meaning;
-use crate::front::source::{File, Level, Symbol, Token};
+use super::{Preprocessor, macros::Meaning};
+use crate::front::source::{DependsOn, File, Symbol, Token};
 use std::collections::HashMap;
 
 #[derive(Default)]
 pub(super) struct Pragmas {
     pub(super) packing: Option<u64>,
     packings: Vec<Option<u64>>,
-    pushed_macros: HashMap<Symbol, Vec<(Meaning, Level)>>,
+    pushed_macros: HashMap<Symbol, Vec<(Meaning, DependsOn)>>,
 }
 
 impl<'a> Preprocessor<'a> {
@@ -20,7 +19,7 @@ impl<'a> Preprocessor<'a> {
             }
             _ if self.out.macros.is_on_trial() => {}
             ["OPENCL", "EXTENSION", name, ":", "enable"]
-                if self.out.macros.level() < Level::Varying =>
+                if self.out.macros.depends_on() < DependsOn::Device =>
             {
                 self.out.extensions.insert(name);
             }
@@ -70,9 +69,9 @@ impl<'a> Preprocessor<'a> {
         let stack = self.pragmas.pushed_macros.entry(name.symbol).or_default();
         if is_push {
             let state = macros.state(name.symbol);
-            stack.push((state.meaning, macros.certainty(&state)));
-        } else if let Some((meaning, doubt)) = stack.pop() {
-            macros.change(name.symbol, meaning, doubt);
+            stack.push((state.meaning, macros.dependence_of(&state)));
+        } else if let Some((meaning, changed_by)) = stack.pop() {
+            macros.change(name.symbol, meaning, changed_by);
         }
     }
 }

@@ -1,9 +1,8 @@
 //! Puts arguments into a macro's body, with `#` and `##`.
 
 use super::Preprocessor;
-use crate::front::Diagnostic;
 use crate::front::source::{Kind, Macro, Token, single_token, symbol};
-use crate::interface::paste_hint;
+use crate::{front::Diagnostic, interface::paste_hint};
 use std::ops::Range;
 
 /// The buffers for one use of a macro.
@@ -48,7 +47,7 @@ impl Preprocessor<'_> {
         let (mut at, mut is_pasted, mut is_space_owed) = (0, false, false);
         while at < body.len() {
             let mut token = body[at];
-            (token.offset, token.level) = (name.offset, name.level);
+            (token.offset, token.depends_on) = (name.offset, name.depends_on);
             at += 1;
             if matches!(token.kind, Kind::Paste) {
                 is_pasted = true;
@@ -74,15 +73,7 @@ impl Preprocessor<'_> {
                 }
                 Kind::Parameter => {
                     let index = token.symbol as usize;
-                    if is_pasted
-                        || matches!(
-                            body.get(at),
-                            Some(Token {
-                                kind: Kind::Paste,
-                                ..
-                            })
-                        )
-                    {
+                    if is_pasted || (at < body.len() && matches!(body[at].kind, Kind::Paste)) {
                         let written = call.arguments[index].written.clone();
                         call.result.extend_from_slice(&call.written[written]);
                     } else {
@@ -99,7 +90,7 @@ impl Preprocessor<'_> {
                     match call.result.get_mut(start) {
                         Some(first) => {
                             first.spaced = token.spaced || (follows_comma && first.spaced);
-                            first.level.raise(name.level);
+                            first.depends_on.raise(name.depends_on);
                         }
                         None if follows_comma => {
                             call.result.pop();
@@ -153,7 +144,7 @@ impl Preprocessor<'_> {
                 }
                 _ => text += spelling,
             }
-            result.level.raise(token.level);
+            result.depends_on.raise(token.depends_on);
         }
         text.push('"');
         (result.kind, result.symbol) = (Kind::String, self.symbols.intern(&text));
@@ -194,7 +185,7 @@ impl Preprocessor<'_> {
         };
         Token {
             offset: name.offset,
-            level: left.level.max(right.level),
+            depends_on: left.depends_on.max(right.depends_on),
             spaced: left.spaced,
             ..token
         }

@@ -1,11 +1,9 @@
 //! What the host passes for each parameter of a kernel, and which parameters OpenCL forbids.
 
 use super::Reflector;
-use crate::front::Diagnostic;
-use crate::front::expr::Problem;
-use crate::front::parse::Parameter;
-use crate::front::parse::types::{Lack, Shape, Ty};
+use crate::front::parse::types::{LayoutError, Shape, Ty};
 use crate::interface::{Access, Arg, ArgKind, Type};
+use crate::{front::Diagnostic, front::expr::Problem, front::parse::Parameter};
 
 impl Reflector<'_> {
     pub(super) fn argument(&mut self, kernel: &str, parameter: &Parameter) -> Arg {
@@ -45,13 +43,10 @@ impl Reflector<'_> {
                 return self.pointer(self.types.inner[pointee], subject);
             }
             (_, Ok(_)) => return ArgKind::Value(self.export(ty, "")),
-            (_, Err(Lack::Problem(problem))) => self.types.problems[problem].clone(),
-            (_, Err(Lack::Incomplete)) => {
+            (_, Err(LayoutError::Problem(problem))) => self.types.problems[problem].clone(),
+            (_, Err(LayoutError::Incomplete)) => {
                 let spelling = self.types.spell(ty, self.output.symbols);
-                Problem::new(
-                    at,
-                    Diagnostic::warning(format!("`{spelling}` has no typed form")),
-                )
+                Problem::warning(at, format!("`{spelling}` has no typed form"))
             }
         };
         let reason = problem.diagnostic.message.clone();
@@ -63,8 +58,8 @@ impl Reflector<'_> {
         let qualifiers = pointee.qualifiers;
         let pointee = match self.types.layout(pointee) {
             Ok(_) => self.export(pointee, ""),
-            Err(Lack::Incomplete) => Type::Void,
-            Err(Lack::Problem(problem)) => {
+            Err(LayoutError::Incomplete) => Type::Void,
+            Err(LayoutError::Problem(problem)) => {
                 self.needed(
                     self.types.problems[problem].clone(),
                     subject,
@@ -83,14 +78,15 @@ impl Reflector<'_> {
         }
     }
 
-    /// Reports a problem that has turned out to matter.
+    /// Reports a deferred problem, now that a kernel needs the type.
     fn needed(&mut self, mut problem: Problem, subject: &str, consequence: &str) {
         problem
             .diagnostic
             .notes
-            .push(match problem.diagnostic.is_error {
-                true => format!("{subject} depends on this"),
-                false => format!("so {subject} {consequence}"),
+            .push(if problem.diagnostic.is_error {
+                format!("{subject} depends on this")
+            } else {
+                format!("so {subject} {consequence}")
             });
         self.problems.push(problem);
     }
@@ -116,19 +112,13 @@ impl Reflector<'_> {
             ));
         }
         let (reason, help) = match ty.shape {
-            Shape::Pointer(pointee) => match self.types.inner[pointee] {
-                Ty {
-                    shape: Shape::Broken(_),
-                    ..
-                } => return None,
-                Ty {
-                    shape: Shape::Pointer(_),
-                    ..
-                } if !has_svm => (
+            Shape::Pointer(pointee) => match self.types.inner[pointee].shape {
+                Shape::Broken(_) => return None,
+                Shape::Pointer(_) if !has_svm => (
                     "it points to a pointer",
                     "pass offsets, or use OpenCL C 2.0 with SVM",
                 ),
-                pointee if pointee.qualifiers.space.is_none() => (
+                _ if self.types.inner[pointee].qualifiers.space.is_none() => (
                     "it has no address space",
                     "put `global`, `constant` or `local` before its type",
                 ),
@@ -147,7 +137,7 @@ impl Reflector<'_> {
                 "pass each buffer as an argument of its own",
             ),
             Shape::Void | Shape::Function(..) | Shape::Record(_) | Shape::Enum(_)
-                if matches!(self.types.layout(ty), Err(Lack::Incomplete)) =>
+                if matches!(self.types.layout(ty), Err(LayoutError::Incomplete)) =>
             {
                 ("it has no size", "define the type, or pass a pointer")
             }

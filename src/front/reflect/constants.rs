@@ -7,9 +7,8 @@
 use super::{Reflector, uses};
 use crate::front::expr::Value;
 use crate::front::parse::{Evaluated, Parser};
-use crate::front::preprocess::Origin;
-use crate::front::source::{Kind, Level, Symbol, Token};
-use crate::interface::Constant;
+use crate::front::source::{DependsOn, Kind, Symbol, Token};
+use crate::{front::preprocess::Origin, front::table::EnumId, interface::Constant};
 use std::collections::{BTreeSet, HashSet};
 
 impl Reflector<'_> {
@@ -19,7 +18,7 @@ impl Reflector<'_> {
         parser: &Parser<'_>,
         values: &[Option<Evaluated>],
     ) {
-        for index in 0..self.types.enums.len() {
+        for index in self.types.enums.ids() {
             self.enumerators(index);
         }
         self.macros(parser, values);
@@ -40,12 +39,12 @@ impl Reflector<'_> {
                 .split(Token::is_end)
                 .next()
                 .unwrap_or_default();
-            let is_shared = match evaluated.level {
-                Level::Fixed => true,
-                Level::Open => {
+            let is_shared = match evaluated.depends_on {
+                DependsOn::Nothing => true,
+                DependsOn::LoadOption => {
                     inclusion.origin == Origin::Header && self.is_plainly_integral(expansion)
                 }
-                Level::Varying => false,
+                DependsOn::Device => false,
             };
             let before = inclusion.file.directives[..definition.directive].last();
             let is_guard = before.is_some_and(|test| test.guard.is_some());
@@ -62,7 +61,13 @@ impl Reflector<'_> {
             }
         }
         let unsteady = uses::unsteady(output, parser, &candidates);
-        for (definition, Evaluated { value, level, .. }) in found {
+        for (
+            definition,
+            Evaluated {
+                value, depends_on, ..
+            },
+        ) in found
+        {
             let name = definition.text.name.symbol;
             if unsteady.contains(&name) {
                 continue;
@@ -73,7 +78,7 @@ impl Reflector<'_> {
             if doc.is_empty() {
                 doc = file.comment_after(directive.operands.end - 1, output.symbols);
             }
-            let constant = self.constant(output.symbols.text(name), doc, value, level, None);
+            let constant = self.constant(output.symbols.text(name), doc, value, depends_on, None);
             self.program.constants.push(constant);
         }
     }
@@ -92,7 +97,7 @@ impl Reflector<'_> {
             .types
             .enums
             .iter()
-            .filter(|it| it.heading.tag.or(it.heading.typedef).is_none());
+            .filter(|it| it.tag_info.tag.or(it.tag_info.typedef).is_none());
         let enumerators = unnamed
             .flat_map(|it| &it.enumerators)
             .map(|it| self.word(it.first));
@@ -111,7 +116,7 @@ impl Reflector<'_> {
         })
     }
 
-    fn enumerators(&mut self, index: usize) {
+    fn enumerators(&mut self, index: EnumId) {
         let (parsed, output) = (&self.types.enums[index], self.output);
         let Some(open) = parsed
             .enumerators
@@ -120,29 +125,37 @@ impl Reflector<'_> {
         else {
             return;
         };
-        let around = output.level_at(open);
+        let around = output.dependence_at(open);
         let is_in_header = output.inclusions[output.run(open).inclusion].origin == Origin::Header;
-        let is_shared = |level| level == Level::Fixed || (level == Level::Open && is_in_header);
+        let is_shared = |depends_on| {
+            depends_on == DependsOn::Nothing
+                || (depends_on == DependsOn::LoadOption && is_in_header)
+        };
         let is_passed = self.enums.contains_key(&index);
-        let is_wanted = is_passed || (is_shared(around) && !parsed.heading.is_local);
-        if parsed.heading.problem.is_some() || !is_wanted {
+        let is_wanted = is_passed || (is_shared(around) && !parsed.tag_info.is_local);
+        if parsed.tag_info.problem.is_some() || !is_wanted {
             return;
         }
         let exported = self.enumeration(index);
         for enumerator in &parsed.enumerators {
             let name = output.tokens[enumerator.first].symbol;
             let has_type = exported.is_some() || !enumerator.value.is_unspecified();
-            if is_shared(enumerator.level) && has_type && !self.is_hidden_by_macro(name) {
+            if is_shared(enumerator.depends_on) && has_type && !self.is_hidden_by_macro(name) {
                 let value = exported.map_or(enumerator.value, |_| enumerator.value.to(parsed.repr));
                 let doc = output.doc(enumerator.first, Some(enumerator.last));
                 // Edited text must not renumber what the host passes.
-                let level = if is_passed {
-                    Level::Open
+                let depends_on = if is_passed {
+                    DependsOn::LoadOption
                 } else {
-                    enumerator.level.max(around)
+                    enumerator.depends_on.max(around)
                 };
-                let constant =
-                    self.constant(self.word(enumerator.first), doc, value, level, Some(index));
+                let constant = self.constant(
+                    self.word(enumerator.first),
+                    doc,
+                    value,
+                    depends_on,
+                    Some(index),
+                );
                 match exported {
                     Some(exported) => self.program.enums[exported].values.push(constant),
                     None => self.program.constants.push(constant),
@@ -156,10 +169,12 @@ impl Reflector<'_> {
         name: &str,
         doc: String,
         value: Value,
-        level: Level,
-        owner: Option<usize>,
+        depends_on: DependsOn,
+        owner: Option<EnumId>,
     ) -> Constant {
-        if let (Level::Open | Level::Varying, Some(value)) = (level, value.as_integer()) {
+        if let (DependsOn::LoadOption | DependsOn::Device, Some(value)) =
+            (depends_on, value.as_integer())
+        {
             self.unsure
                 .entry(owner)
                 .or_default()

@@ -4,11 +4,11 @@
 //! `interface::broken_assumptions` turns a compiler's log back into reasons.
 
 use super::{Reflector, all_of, requirements};
-
-use crate::front::parse::Kernel;
 use crate::front::parse::types::{Member, Shape, Ty};
-use crate::front::preprocess::Origin;
-use crate::interface::GUARD_FILE;
+use crate::front::table::{EnumId, RecordId};
+use crate::sys::text::words;
+use crate::{front::parse::Kernel, front::preprocess::Origin, interface::GUARD_FILE};
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
@@ -17,7 +17,7 @@ struct Guard<'a> {
     text: String,
     checks: usize,
     /// The records and enums that are checked outside all blocks, and in the current one.
-    checked: [BTreeSet<(bool, usize)>; 2],
+    checked: [BTreeSet<(Option<RecordId>, Option<EnumId>)>; 2],
     /// The extensions that a compiler may want enabled before it takes the types.
     extensions: BTreeSet<String>,
 }
@@ -96,13 +96,11 @@ impl Guard<'_> {
             .text
             .lines()
             .filter_map(|line| Some(line.split_once(" // ")?.0));
-        let words = code
-            .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$'));
-        let words: BTreeSet<_> = words
-            .filter(|word| !word.is_empty() && !word.starts_with("clforge_"))
-            .collect();
+        let names = code
+            .flat_map(words)
+            .filter(|it| !it.starts_with("clforge_"));
         let mut text = String::new();
-        for word in words {
+        for word in BTreeSet::from_iter(names) {
             let symbol = output.symbols.intern(word);
             // A driver's own macros must stay: PoCL renames every use of a built-in's name.
             let origin = output
@@ -156,11 +154,11 @@ impl Guard<'_> {
             return self.declared_under(types.inner[inner]);
         }
         let mut terms = Vec::new();
-        if let Some(heading) = types.heading(ty) {
-            let name = heading.tag.or(heading.typedef).map(|(_, at)| at);
+        if let Some(tag_info) = types.tag_info(ty) {
+            let name = tag_info.tag.or(tag_info.typedef).map(|(_, at)| at);
             for at in name
                 .into_iter()
-                .chain(heading.is_complete.then_some(heading.first))
+                .chain(tag_info.is_complete.then_some(tag_info.first))
             {
                 let lasting = output
                     .condition(output.run(at).group)
@@ -247,8 +245,8 @@ impl Guard<'_> {
     /// Whether a record or an enum still has to be checked. From now on it does not.
     fn is_new(&mut self, shape: Shape) -> bool {
         let key = match shape {
-            Shape::Record(index) => (true, index),
-            Shape::Enum(index) => (false, index),
+            Shape::Record(index) => (Some(index), None),
+            Shape::Enum(index) => (None, Some(index)),
             _ => return true,
         };
         !self.checked[0].contains(&key) && self.checked[1].insert(key)
@@ -286,7 +284,7 @@ impl Guard<'_> {
     }
 
     /// Checks the members of a record that lies at `path` and `base` in `outer`.
-    fn members(&mut self, record: usize, outer: &Outer, path: &str, base: u64) {
+    fn members(&mut self, record: RecordId, outer: &Outer, path: &str, base: u64) {
         let Reflector { types, output, .. } = self.reflector;
         for member in &types.records[record].members {
             let (element, dimensions) = types.innermost(member.ty);
@@ -339,7 +337,7 @@ impl Guard<'_> {
         let condition = format!("(unsigned long)({name}) == {}UL", value as u64);
         self.check(
             &condition,
-            &format!("`{name}` is {value}; make it a parameter if it must differ"),
+            &format!("`{name}` is {value}; make it a run-time define if it must differ"),
         );
     }
 

@@ -7,12 +7,11 @@ mod requirements;
 mod types;
 mod uses;
 
-use super::expr::Problem;
-
 use super::parse::{self, Parser};
-use super::preprocess::Output;
-use super::source::Level;
+use super::table::{EnumId, RecordId};
+use super::{expr::Problem, preprocess::Preprocessed, source::DependsOn};
 use crate::interface::{Kernel, Program};
+
 use std::collections::BTreeMap;
 
 pub(super) struct Reflection {
@@ -23,21 +22,21 @@ pub(super) struct Reflection {
 }
 
 struct Reflector<'a> {
-    output: &'a Output<'a>,
+    output: &'a Preprocessed<'a>,
     types: &'a parse::types::Types,
     program: Program,
     problems: Vec<Problem>,
     /// The index in the interface of each record and enum that is in it, by the parser's index.
-    records: BTreeMap<usize, usize>,
-    enums: BTreeMap<usize, usize>,
+    records: BTreeMap<RecordId, usize>,
+    enums: BTreeMap<EnumId, usize>,
     /// The exported integers that a driver may see with other values, by the parser's index of
     /// their enum. Macros have none.
-    unsure: BTreeMap<Option<usize>, Vec<(String, i128)>>,
+    unsure: BTreeMap<Option<EnumId>, Vec<(String, i128)>>,
 }
 
 /// Completes `program`, which has its settings already. `wanted` names further types.
 pub(super) fn reflect(
-    output: &Output<'_>,
+    output: &Preprocessed<'_>,
     program: Program,
     wanted: &[String],
     wants_guard: bool,
@@ -117,9 +116,9 @@ impl<'a> Reflector<'a> {
     fn condition(&self, kernel: &parse::Kernel) -> Option<String> {
         let (output, brace) = (self.output, kernel.body.start);
         let mut group = output.run(kernel.name).group;
-        if output.level_at(kernel.name) < Level::Varying {
+        if output.dependence_at(kernel.name) < DependsOn::Device {
             // A macro may make the kernel on some devices and nothing on others.
-            let is_made = output.tokens[brace].level == Level::Varying;
+            let is_made = output.tokens[brace].depends_on == DependsOn::Device;
             let (file, at) = output.source(brace).filter(|_| is_made)?;
             group = output.macros.state(file.tokens[at].symbol).group;
         }
@@ -128,9 +127,10 @@ impl<'a> Reflector<'a> {
             .into_iter()
             .map(|(text, _)| text)
             .collect();
-        Some(match terms.is_empty() {
-            true => "macros that depend on the device".to_owned(),
-            false => all_of(&terms),
+        Some(if terms.is_empty() {
+            "macros that depend on the device".to_owned()
+        } else {
+            all_of(&terms)
         })
     }
 
@@ -142,9 +142,12 @@ impl<'a> Reflector<'a> {
 
 /// Joins conditions with `&&`.
 fn all_of(terms: &[String]) -> String {
-    let enclose = |term: &String| match terms.len() > 1 && term.contains(['|', '?']) {
-        true => format!("({term})"),
-        false => term.clone(),
+    let enclose = |term: &String| {
+        if terms.len() > 1 && term.contains(['|', '?']) {
+            format!("({term})")
+        } else {
+            term.clone()
+        }
     };
     terms.iter().map(enclose).collect::<Vec<_>>().join(" && ")
 }

@@ -1,10 +1,9 @@
 //! The optional features that code cannot do without. Code that a device may skip does not count.
 
-use crate::front::parse::Kernel;
 use crate::front::parse::types::{Shape, Types};
-use crate::front::preprocess::Output;
-use crate::front::source::Level;
+use crate::front::preprocess::Preprocessed;
 use crate::interface::{Access, ImageShape, Requirements, Version};
+use crate::{front::parse::Kernel, front::source::DependsOn};
 use std::ops::Range;
 
 /// Extensions that programs enable without needing them, or that [`Requirements`] has a field for.
@@ -29,13 +28,13 @@ const IMAGE: u8 = 4;
 
 /// Looks for the names of optional types.
 pub(super) struct Scanner<'a> {
-    output: &'a Output<'a>,
+    output: &'a Preprocessed<'a>,
     /// By symbol. The last entry is 0, and stands for all later symbols.
     features: Vec<u8>,
 }
 
 impl<'a> Scanner<'a> {
-    pub(super) fn new(output: &'a Output<'a>) -> Self {
+    pub(super) fn new(output: &'a Preprocessed<'a>) -> Self {
         let mut features = Vec::new();
         let mut mark = |name: &str, feature| {
             let symbol = output.symbols.intern(name) as usize;
@@ -53,7 +52,7 @@ impl<'a> Scanner<'a> {
     }
 
     pub(super) fn program(&self) -> Requirements {
-        let Output {
+        let Preprocessed {
             runs,
             end,
             macros,
@@ -62,7 +61,7 @@ impl<'a> Scanner<'a> {
         } = self.output;
         let mut found = 0;
         for (index, run) in runs.iter().enumerate() {
-            if macros.groups[run.group].level < Level::Varying {
+            if macros.groups[run.group].depends_on < DependsOn::Device {
                 found |= self.scan(run.start..runs.get(index + 1).map_or(*end, |next| next.start));
             }
         }
@@ -77,7 +76,7 @@ impl<'a> Scanner<'a> {
     }
 
     pub(super) fn optional_kernel(&self, kernel: &Kernel) -> Requirements {
-        let is_uniform = self.output.level_within(kernel.body.clone()) < Level::Varying;
+        let is_uniform = self.output.dependence_within(kernel.body.clone()) < DependsOn::Device;
         let found = if is_uniform {
             self.scan(kernel.body.clone())
         } else {
@@ -96,7 +95,7 @@ impl<'a> Scanner<'a> {
         while let [token, rest @ ..] = tokens {
             let symbol = token.symbol as usize;
             let feature = features[if symbol < last { symbol } else { last }];
-            if feature != 0 && token.level < Level::Varying {
+            if feature != 0 && token.depends_on < DependsOn::Device {
                 found |= feature;
             }
             tokens = rest;

@@ -1,7 +1,8 @@
 //! The parser's types as the interface has them.
 
 use super::Reflector;
-use crate::front::parse::types::{Heading, Lack, Shape, Ty};
+use crate::front::parse::types::{LayoutError, Shape, TagInfo, Ty};
+use crate::front::table::{EnumId, RecordId};
 use crate::interface::{Enum, Field, Record, Scalar, Type};
 
 impl<'a> Reflector<'a> {
@@ -9,8 +10,10 @@ impl<'a> Reflector<'a> {
     pub(super) fn wanted(&mut self, ty: Ty) -> bool {
         match self.types.layout(ty) {
             Ok(_) => drop(self.export(ty, "")),
-            Err(Lack::Problem(problem)) => self.problems.push(self.types.problems[problem].clone()),
-            Err(Lack::Incomplete) => {}
+            Err(LayoutError::Problem(problem)) => {
+                self.problems.push(self.types.problems[problem].clone())
+            }
+            Err(LayoutError::Incomplete) => {}
         }
         self.types.layout(ty).is_ok()
     }
@@ -33,14 +36,14 @@ impl<'a> Reflector<'a> {
         }
     }
 
-    fn name(&self, heading: &Heading) -> Option<&'a str> {
-        heading
+    fn name(&self, tag_info: &TagInfo) -> Option<&'a str> {
+        tag_info
             .typedef
-            .or(heading.tag)
+            .or(tag_info.tag)
             .map(|(name, _)| self.output.symbols.text(name))
     }
 
-    fn record(&mut self, index: usize, fallback: &str) -> usize {
+    fn record(&mut self, index: RecordId, fallback: &str) -> usize {
         if let Some(exported) = self.records.get(&index) {
             return *exported;
         }
@@ -50,7 +53,7 @@ impl<'a> Reflector<'a> {
         } else {
             fallback
         };
-        let name = self.name(&record.heading).unwrap_or(fallback);
+        let name = self.name(&record.tag_info).unwrap_or(fallback);
         let mut fields = Vec::new();
         for (position, member) in record.members.iter().enumerate() {
             let field = member.name.map_or("", |name| symbols.text(name));
@@ -70,7 +73,7 @@ impl<'a> Reflector<'a> {
             spelling: self
                 .types
                 .spell_exactly(Shape::Record(index).into(), symbols),
-            doc: self.output.doc(record.heading.first, None),
+            doc: self.output.doc(record.tag_info.first, None),
             is_union: record.is_union,
             size: record.layout.size,
             align: record.layout.align,
@@ -82,14 +85,14 @@ impl<'a> Reflector<'a> {
     }
 
     /// The enum's index in the interface, unless it has no name. Its values are added later.
-    pub(super) fn enumeration(&mut self, index: usize) -> Option<usize> {
+    pub(super) fn enumeration(&mut self, index: EnumId) -> Option<usize> {
         let parsed = &self.types.enums[index];
-        let name = self.name(&parsed.heading)?;
+        let name = self.name(&parsed.tag_info)?;
         let enums = &mut self.program.enums;
         Some(*self.enums.entry(index).or_insert_with(|| {
             enums.push(Enum {
                 name: name.to_owned(),
-                doc: self.output.doc(parsed.heading.first, None),
+                doc: self.output.doc(parsed.tag_info.first, None),
                 repr: parsed.repr,
                 values: Vec::new(),
                 fingerprint: 0,

@@ -3,11 +3,10 @@
 //! Function bodies are not parsed, so this looks at each use's neighbours and errs towards no. It
 //! reads the profile's tokens, where macros hide nothing, and the files, which have every branch.
 
-use crate::front::expr::precedence;
-use crate::front::parse::{Parser, types::Shape};
-use crate::front::preprocess::Output;
+use crate::front::preprocess::Preprocessed;
 use crate::front::source::symbol::*;
-use crate::front::source::{Kind, Token};
+use crate::front::source::{Kind, SymbolMap, Token};
+use crate::{front::expr::precedence, front::parse::Parser, front::parse::types::Shape};
 use std::collections::{HashMap, HashSet};
 
 /// A macro that may be exported.
@@ -30,7 +29,7 @@ struct Exposed {
 
 /// The names of the candidates that mean something else at some use.
 pub(super) fn unsteady(
-    output: &Output<'_>,
+    output: &Preprocessed<'_>,
     parser: &Parser<'_>,
     candidates: &[Candidate<'_>],
 ) -> HashSet<Symbol> {
@@ -185,7 +184,8 @@ fn is_declarator(
     let is_type = |token: &Token| token.is_name() && parser.is_type_word(token.symbol);
     let next = tokens.get(at + 1).map_or(END, |token| token.symbol);
     let mut before = tokens[..at].iter().rev();
-    let Some(previous) = before.find(|token| !matches!(token.symbol, STAR | CONST..=GNU_VOLATILE))
+    let Some(previous) =
+        before.find(|token| token.symbol != STAR && class(token.symbol) != Class::Qualifier)
     else {
         return false;
     };
@@ -199,7 +199,7 @@ fn is_declarator(
         // As in `typedef struct { … } name;`.
         CLOSE_BRACE => next == SEMICOLON,
         // `global light *all` uses the type `light`, where `float light` hides it.
-        GLOBAL..=EXTENSION | KERNEL | RESERVED_KERNEL | TYPEDEF => false,
+        word if matches!(class(word), Class::Specifier | Class::IgnoredSpecifier) => false,
         _ => is_type(previous) || (previous.is_name() && parser.declares_tag(previous.symbol)),
     }
 }

@@ -1,9 +1,8 @@
 //! The directives of a file, with its conditionals paired so that a dead branch is one jump.
 
 use super::definition::{Flaw, Macro};
-use super::lexer::Lexed;
 use super::symbol::{self, Symbol};
-use super::{Kind, Symbols, Token};
+use super::{Kind, Symbols, Token, lexer::Lexed};
 use std::ops::Range;
 
 pub(crate) enum Keyword {

@@ -3,12 +3,9 @@
 use super::decode::{decode, logical_lines};
 use super::definition::Flaw;
 use super::{Directive, Keyword, Symbol, Symbols, Token, directive, lexer};
-use crate::front::diagnostic::Place;
-use crate::front::limits;
-use std::ops::Range;
+use crate::{front::diagnostic::Location, front::limits};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
-use std::{fs, io};
+use std::{fs, io, ops::Range, sync::OnceLock};
 
 pub(crate) struct File {
     /// Its real path, which tells when two includes mean one file.
@@ -128,7 +125,7 @@ impl File {
     }
 
     /// The token at `offset`, with as much of its line as fits a terminal.
-    pub(crate) fn place(&self, name: &str, offset: u32, symbols: &Symbols) -> Place {
+    pub(crate) fn place(&self, name: &str, offset: u32, symbols: &Symbols) -> Location {
         const CONTEXT: usize = 100;
         // A macro call that spans an `#include` mixes the offsets of two files.
         let is_inside = self
@@ -146,7 +143,7 @@ impl File {
         let token = self.token_at(offset).map(|index| self.tokens[index]);
         let width = token.map_or(1, |token| symbols.text(token.symbol).chars().count());
         let column = before.chars().count();
-        Place {
+        Location {
             file: name.to_owned(),
             line,
             column: column as u32 + 1,

@@ -1,7 +1,6 @@
 //! Splits text into preprocessing tokens.
 
-use super::decode::is_blank;
-use super::{Kind, Symbols, Token};
+use super::{Kind, Symbols, Token, decode::is_blank};
 use std::ops::Range;
 
 #[derive(Default)]

@@ -1,20 +1,21 @@
-//! Tokens, and how far they can be relied on.
+//! Tokens, and what they depend on.
 
 use super::Symbol;
 
-/// How much something can differ between the build and a driver.
+/// What can make a driver see something else than the build did. Each number covers the lower ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Level {
+pub(crate) enum DependsOn {
     /// It is the same everywhere.
     #[default]
-    Fixed,
+    Nothing = 0,
     /// It changes only if a `-D` option that the build does not know of is given at load time.
-    Open,
-    /// It depends on the device or on a parameter.
-    Varying,
+    LoadOption = 1,
+    /// It depends on the device or on a run-time define.
+    Device = 2,
 }
 
-impl Level {
+impl DependsOn {
+    /// Adds what `other` depends on.
     pub(crate) fn raise(&mut self, other: Self) {
         if other as u8 > *self as u8 {
             *self = other;
@@ -51,10 +52,10 @@ pub(crate) struct Token {
     /// Its offset in its file, or that of the macro use that made it.
     pub(crate) offset: u32,
     pub(crate) kind: Kind,
-    pub(crate) level: Level,
+    pub(crate) depends_on: DependsOn,
     /// Whether white space comes before it.
     pub(crate) spaced: bool,
-    /// Whether it was met inside the expansion of its own macro, and so is never expanded.
+    /// Whether it appeared inside the expansion of its own macro, and so is never expanded.
     pub(crate) painted: bool,
 }
 
@@ -64,7 +65,7 @@ impl Token {
             symbol,
             offset,
             kind,
-            level: Level::Fixed,
+            depends_on: DependsOn::Nothing,
             spaced: false,
             painted: false,
         }

@@ -1,13 +1,12 @@
 //! Tokens, kernel names, argument types and layouts, beside clang's.
 
 use super::{clean, file_request, messages, request};
-use crate::front::settings::Settings;
-use crate::front::source::{File, Shelf, Symbols};
+use crate::front::preprocess::Search;
+use crate::front::source::{File, Symbols};
 use crate::front::{Input, Request, Session, profile};
 use crate::interface::{ArgKind, Number, Program, Type, Version};
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::{fmt::Write, process::Command};
 
 /// Runs clang on `text`, as a device with fp64, and gives what it prints or its errors.
 pub(super) fn clang(text: &str, args: &[impl AsRef<std::ffi::OsStr>]) -> Result<String, String> {
@@ -19,9 +18,10 @@ pub(super) fn clang(text: &str, args: &[impl AsRef<std::ffi::OsStr>]) -> Result<
         .args(args)
         .arg(input.path());
     let output = command.output().expect("scripts/test installs clang-15");
-    match output.status.success() {
-        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-        false => Err(String::from_utf8_lossy(&output.stderr).into_owned()),
+    if output.status.success() {
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    } else {
+        Err(String::from_utf8_lossy(&output.stderr).into_owned())
     }
 }
 
@@ -199,8 +199,8 @@ fn compare(session: &Session, request: &Request) -> bool {
     let Ok(text) = clang(&wrapper, &args) else {
         return false;
     };
-    let (settings, files) = (Settings::new(request, &[]), Shelf::default());
-    let output = session.preprocess(request, &settings, &files);
+    let (search, files) = (Search::new(request), boxcar::Vec::new());
+    let output = session.preprocess(request, &[], &search, &files);
     let ours = output.tokens[..output.end]
         .iter()
         .map(|token| output.symbols.text(token.symbol));
@@ -248,7 +248,7 @@ fn programs(folder: &str, prefix: &str) -> Vec<PathBuf> {
 
 fn count_agreeing(requests: &[Request]) -> usize {
     let session = Session::default();
-    let verdicts = crate::compile::parallel(requests, |request| compare(&session, request));
+    let verdicts = crate::sys::parallel(requests, |request| compare(&session, request));
     verdicts.into_iter().filter(|agrees| *agrees).count()
 }
 

@@ -1,14 +1,13 @@
 //! Code that depends on the device, on parameters or on options.
 
-use super::clang::clang;
-use super::{assert_has, clean, messages, request, translate};
+use super::{assert_has, clang::clang, clean, messages, request, translate};
 use crate::front::Request;
 use crate::interface::{Parameter, Program, Requirements};
 
 const REAL: &str = "#ifdef cl_khr_fp64\ntypedef double real;\n#else\ntypedef float real;\n#endif\n";
 
 fn with_tile(mut request: Request) -> Request {
-    request.parameters.push(Parameter {
+    request.runtime_defines.push(Parameter {
         name: "TILE".into(),
         sample: "4".into(),
     });
@@ -148,7 +147,6 @@ fn a_work_group_size_and_local_memory_are_fixed_only_if_they_cannot_differ() {
 }
 
 #[test]
-#[cfg(feature = "runtime")]
 fn the_guard_names_each_kind_of_change() {
     let header = "#ifndef BLOCK\n#define BLOCK 8\n#endif\nenum mode { SLOW,\n#ifdef MORE\nMIDDLE,\n#endif\nFAST };";
     let main = r#"#include "shared.h"

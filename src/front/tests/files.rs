@@ -75,10 +75,7 @@ fn markers_hold_no_path_from_outside_the_root() {
         ("beside.h", "int beside;\n"),
     ]);
     request.root = folder.path().join("crate é -g");
-    request.options = vec![
-        "-I".into(),
-        folder.path().join("elsewhere").display().to_string(),
-    ];
+    request.include_dirs = vec![folder.path().join("elsewhere")];
     let (program, text) = clean(&request);
     assert_has(
         &text.source,

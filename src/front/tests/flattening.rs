@@ -2,9 +2,7 @@
 
 use super::clang::{BARE, assert_same, clang, split};
 use super::{assert_has, clean, request, tree};
-use crate::front::Request;
-use crate::front::source::Symbols;
-use crate::interface::Number;
+use crate::{front::Request, front::source::Symbols, interface::Number};
 
 const SWITCHES: [&str; 3] = ["cl_khr_fp64", "__VENDOR__", "OPTION"];
 

@@ -99,19 +99,11 @@ fn joined_inputs_share_macros_and_types() {
 #[test]
 fn defines_and_options_reach_the_preprocessor() {
     let mut request = request(
-        "#if !defined(GONE) && __FAST_RELAXED_MATH__ && __OPENCL_C_VERSION__ == 200\nkernel void k(A a, B b) {}\n#endif",
+        "#if __FAST_RELAXED_MATH__ && __OPENCL_C_VERSION__ == 200\nkernel void k(A a, B b) {}\n#endif",
     );
-    request.options = [
-        "-D",
-        "A=short",
-        "-DGONE",
-        "-UGONE",
-        "-cl-std=CL2.0",
-        "-cl-fast-relaxed-math",
-    ]
-    .map(str::to_owned)
-    .into();
-    request.defines = [("B", "int"), ("B", "long"), ("N", "5")]
+    request.options = vec!["-cl-fast-relaxed-math".into()];
+    request.language = Version::new(2, 0);
+    request.defines = [("A", "short"), ("B", "long"), ("N", "5")]
         .map(|(name, value)| (name.into(), value.into()))
         .into();
     let (program, text) = clean(&request);
@@ -122,12 +114,12 @@ fn defines_and_options_reach_the_preprocessor() {
         .collect();
     assert_eq!(args, ["short a", "long b"]);
     assert_eq!(program.language, Version::new(2, 0));
-    assert_eq!(
-        program.options,
-        ["-DA=short", "-DGONE", "-UGONE", "-cl-fast-relaxed-math"]
-    );
+    assert_eq!(program.options, ["-cl-fast-relaxed-math"]);
     assert_eq!(program.constants[0].value, Number::Integer(5));
-    assert_eq!(text.prelude, "#define B long\n#define N 5\n");
+    assert_eq!(
+        text.prelude,
+        "#define A short\n#define B long\n#define N 5\n"
+    );
 }
 
 #[test]

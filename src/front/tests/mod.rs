@@ -9,8 +9,7 @@ mod interface;
 mod limits;
 
 use super::{Input, Request, Session, Text, Unit};
-use std::fs;
-use std::path::Path;
+use std::{fs, path::Path};
 use tempfile::TempDir;
 
 fn request(text: &str) -> Request {

@@ -1,7 +1,6 @@
 //! Arguments whose types are known only at run time.
 
-use super::memory::Memory;
-use super::{AsBuffer, AsImage, AsSampler, Global, Local, Null};
+use super::{AsBuffer, AsImage, AsSampler, Global, Local, Null, memory::Memory};
 use crate::types::{Plain, Void};
 use opencl3::types::{cl_mem, cl_sampler};
 
@@ -10,7 +9,7 @@ use opencl3::types::{cl_mem, cl_sampler};
 pub struct Any<'a> {
     pub(super) payload: Payload<'a>,
     /// The type of the value or of the elements, unless the caller chose to leave it unchecked.
-    pub(super) ty: Option<Described>,
+    pub(super) ty: Option<RustType>,
 }
 
 /// What a generated method takes for an argument that has no typed form. It is not checked.
@@ -27,7 +26,7 @@ pub(super) enum Payload<'a> {
 
 /// A Rust type, as far as it can be compared with one of OpenCL C.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Described {
+pub(super) struct RustType {
     pub(super) name: &'static str,
     pub(super) made_of: &'static str,
     pub(super) fingerprint: u64,
@@ -79,7 +78,7 @@ impl<'a> Any<'a> {
     }
 
     fn typed<T: Plain>(payload: Payload<'a>) -> Self {
-        let ty = Some(Described {
+        let ty = Some(RustType {
             name: std::any::type_name::<T>(),
             made_of: T::NAME,
             fingerprint: T::FINGERPRINT,

@@ -1,9 +1,9 @@
 //! The checks that the compiler makes of a typed call, made at run time for a call by name.
 
-use super::any::{Any, Described, Payload};
+use super::any::{Any, Payload, RustType};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{ArgKind, Kernel, Program, Space, Type};
-use crate::runtime::style::count;
+use crate::sys::text::count;
 
 /// Such as "argument 2 (`a`) of kernel `saxpy`", counting from 0 as OpenCL does.
 pub(in crate::runtime) fn name_argument(kernel: &Kernel, index: usize) -> String {
@@ -37,11 +37,9 @@ pub(in crate::runtime) fn check_call(
         return Ok(());
     };
     let declared = kernel.args.iter().filter(|arg| !arg.spelling.is_empty());
-    let declared: Vec<_> = declared
-        .map(|a| format!("{} {}", a.spelling, a.name))
-        .collect();
+    let declared: Vec<_> = declared.map(ToString::to_string).collect();
     let error = Error::new(ErrorKind::Launch, message);
-    Err(match declared.join(", ").replace("* ", "*") {
+    Err(match declared.join(", ") {
         list if list.is_empty() => error,
         list => error.note(format!("it is declared as `{}({list})`", kernel.name)),
     })
@@ -51,7 +49,9 @@ fn serves(program: &Program, kind: &ArgKind, given: &Any<'_>) -> bool {
     match (kind, given.payload) {
         (ArgKind::Value(ty), Payload::Value(bytes)) => {
             bytes.len() as u64 == ty.size(program)
-                && given.ty.is_none_or(|given| same_stuff(program, ty, given))
+                && given
+                    .ty
+                    .is_none_or(|given| same_base_type(program, ty, given))
         }
         (ArgKind::Pointer { space, pointee, .. }, Payload::Global(_) | Payload::Local(_)) => {
             (*space == Space::Local) == matches!(given.payload, Payload::Local(_))
@@ -67,18 +67,18 @@ fn serves(program: &Program, kind: &ArgKind, given: &Any<'_>) -> bool {
 }
 
 /// The rule of [`Serves`](crate::types::Serves).
-fn serves_pointee(program: &Program, pointee: &Type, element: Described) -> bool {
+fn serves_pointee(program: &Program, pointee: &Type, element: RustType) -> bool {
     let is_lane = match pointee {
         Type::Void => return true,
         Type::Vector(lane, lanes) => *lanes != 3 && element.size == lane.size(),
         _ => false,
     };
-    same_stuff(program, pointee, element) && (is_lane || element.size == pointee.size(program))
+    same_base_type(program, pointee, element) && (is_lane || element.size == pointee.size(program))
 }
 
 /// Whether both are made of the same number, struct or enum. A type of the user's own has no name
 /// in OpenCL C, and may stand for any struct or enum.
-fn same_stuff(program: &Program, ty: &Type, given: Described) -> bool {
+fn same_base_type(program: &Program, ty: &Type, given: RustType) -> bool {
     let made_of = given.made_of;
     let is_generated = given.fingerprint != 0;
     let is_same = |name: &str, fingerprint: u64| {
@@ -91,7 +91,7 @@ fn same_stuff(program: &Program, ty: &Type, given: Described) -> bool {
         Type::Vector(lane, _) => {
             !is_generated && made_of.trim_end_matches(char::is_numeric) == lane.name()
         }
-        Type::Array(element, _) => same_stuff(program, element, given),
+        Type::Array(element, _) => same_base_type(program, element, given),
         Type::Record(index) => {
             let wanted = &program.records[*index];
             is_same(&wanted.name, wanted.fingerprint)

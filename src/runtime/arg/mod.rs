@@ -11,13 +11,11 @@
 mod any;
 mod check;
 pub(super) mod memory;
-mod setter;
+pub(crate) mod setter;
 
 pub use super::handles::{AsBuffer, AsImage, AsSampler};
 pub use any::{Any, Raw};
 pub(super) use check::{check_call, name_argument};
 pub use memory::{Cast, Global, Local, Null, Svm};
 pub use setter::Arguments;
-#[doc(hidden)]
-pub use setter::Setter;
-pub(super) use setter::{Checks, Fault};
+pub(super) use setter::{Checks, Fault, Setter};

@@ -1,11 +1,8 @@
 //! Setting a kernel's arguments, with no allocation.
 
-use super::any::Payload;
-use super::memory::Memory;
-use super::{AsImage, AsSampler, Global, Local, Raw};
+use super::{AsImage, AsSampler, Global, Local, Raw, any::Payload, memory::Memory};
 use crate::interface::{Arg, ArgKind, ImageShape};
-use crate::runtime::calls::Calls;
-use crate::types::Plain;
+use crate::{runtime::calls::Calls, types::Plain};
 use cl3::memory as mem;
 use opencl3::types::{cl_kernel, cl_mem};
 use std::{ffi::c_void, ptr};

@@ -1,9 +1,9 @@
 //! What programs need that a device lacks. Each item completes "it needs ...".
 
-use super::Facts;
+use super::DeviceInfo;
 use crate::interface::{Program, Requirements};
 
-impl Facts {
+impl DeviceInfo {
     /// What `program` asks for and the device does not list.
     ///
     /// Its compiler may take the source all the same: a pragma can enable an extension that
@@ -44,7 +44,7 @@ impl Facts {
         missing
     }
 
-    /// The part of [`Facts::missing`] that no compiler can make up for.
+    /// The part of [`DeviceInfo::missing`] that no compiler can make up for.
     pub(crate) fn missing_hardware(&self, needs: &Requirements) -> Vec<String> {
         let lacks = [
             (needs.fp64 && !self.fp64, "fp64 (`double`, cl_khr_fp64)"),

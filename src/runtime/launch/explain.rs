@@ -1,10 +1,10 @@
 //! The errors of a launch.
 
-use super::{Ready, range::Extent};
+use super::range::Extent;
 use crate::error::{Error, ErrorKind};
 use crate::interface::{ArgKind, Kernel, Program};
-use crate::runtime::api;
 use crate::runtime::arg::{Fault, name_argument};
+use crate::{runtime::api, runtime::kernel::PreparedKernel};
 use opencl3::error_codes as code;
 
 #[cold]
@@ -51,14 +51,14 @@ pub(super) fn bad_argument(kernel: &Kernel, index: usize, fault: Fault) -> Error
 #[cold]
 pub(super) fn bad_launch(
     kernel: &Kernel,
-    ready: &Ready,
+    prepared: &PreparedKernel,
     global: Extent,
     local: Option<Extent>,
     status: i32,
 ) -> Error {
     let what = format!("cannot launch kernel `{}`", kernel.name);
     let error = api::failed(ErrorKind::Launch, &what, status);
-    let _alone = ready.facts.lock();
+    let _alone = prepared.info.lock();
     match (status, local) {
 (code::CL_INVALID_GLOBAL_WORK_SIZE, _) => error.note(format!("the global size is {:?}", global.used()))
     .help("the number of work-items, and each id with its offset, must fit in the device's `size_t`"),
@@ -74,7 +74,7 @@ pub(super) fn bad_launch(
             let (global, local) = (global.used(), local.used());
             let error = error.note(format!("the global size is {global:?} and the local size {local:?}"));
             let items = local.iter().fold(1, |n, &size| size.saturating_mul(n));
-            let limit = ready.kernel.get_work_group_size(ready.facts.device.id());
+            let limit = prepared.kernel.get_work_group_size(prepared.info.device.id());
             if let Some(limit) = limit.ok().filter(|&limit| items > limit) {
                 error.note(format!(
                     "it needs a work-group size of {items}, and the device allows {limit} for this kernel"
@@ -90,7 +90,10 @@ pub(super) fn bad_launch(
 }
 
 #[cold]
-pub(super) fn no_room(kernel: &Kernel, ready: &Ready, bytes: u64) -> Error {
-    let need = ready.facts.missing_local_memory(bytes).unwrap_or_default();
+pub(super) fn no_room(kernel: &Kernel, prepared: &PreparedKernel, bytes: u64) -> Error {
+    let need = prepared
+        .info
+        .missing_local_memory(bytes)
+        .unwrap_or_default();
     refused(kernel, &format!("it needs {need}"))
 }

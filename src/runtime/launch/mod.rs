@@ -1,17 +1,16 @@
 //! One launch of a kernel.
 
+mod call;
 mod explain;
 mod range;
-mod ready;
 
-pub(super) use explain::refused;
 pub use range::WorkSize;
-pub(super) use ready::Ready;
 
 use super::arg::{Arguments, Setter};
-use super::{AsEvent, AsQueue, Program, calls::Order, exclusive};
+use super::{AsEvent, AsQueue, Program, calls::WaitList, exclusive};
 use crate::error::Result;
 use cl3::error_codes::{CL_INVALID_GLOBAL_WORK_SIZE, CL_INVALID_WORK_GROUP_SIZE};
+use explain::refused;
 use opencl3::event::Event;
 use opencl3::types::{cl_command_queue, cl_event};
 use range::{Extent, Range};
@@ -156,38 +155,26 @@ impl<'a, A: Arguments> Launch<'a, A> {
             return Err(explain::replaced(self.program.interface()));
         };
         // SAFETY: the queue is valid.
-        let (declared, ready) = unsafe { self.program.ready_for(queue, index) }?;
-        let global = self.range.settle(ready.required_size);
+        let (declared, prepared) = unsafe { self.program.prepared_for(queue, index) }?;
+        let global = self.range.settle(prepared.required_size);
         let global = global.map_err(|why| refused(declared, &why))?;
         let local = self.range.local;
+        let bad_launch = |status| explain::bad_launch(declared, prepared, global, local, status);
         // From some kinds of artifact, a driver would run these with work-items added or missing.
-        if !ready.allows_uneven_groups && local.is_some_and(|local| !global.is_multiple_of(local)) {
-            return Err(explain::bad_launch(
-                declared,
-                ready,
-                global,
-                local,
-                CL_INVALID_WORK_GROUP_SIZE,
-            ));
+        if !prepared.allows_uneven_groups && local.is_some_and(|it| !global.is_multiple_of(it)) {
+            return Err(bad_launch(CL_INVALID_WORK_GROUP_SIZE));
         }
-        if !global.fits(self.range.offset, ready.largest_size) {
-            return Err(explain::bad_launch(
-                declared,
-                ready,
-                global,
-                local,
-                CL_INVALID_GLOBAL_WORK_SIZE,
-            ));
+        if !global.fits(self.range.offset, prepared.largest_size) {
+            return Err(bad_launch(CL_INVALID_GLOBAL_WORK_SIZE));
         }
-
-        let alone = ready.facts.lock();
-        let (api, kernel) = (ready.api, ready.kernel.get());
+        let alone = prepared.info.lock();
+        let (api, kernel) = (prepared.api, prepared.kernel.get());
         // SAFETY: the program is borrowed mutably, and the arguments have been checked or vouched for.
-        let mut setter = unsafe { Setter::new(api, kernel, &declared.args, ready.checks) };
+        let mut setter = unsafe { Setter::new(api, kernel, &declared.args, prepared.checks) };
         self.args.set(&mut setter);
-        let local_memory = ready.local_memory.saturating_add(setter.local_bytes);
-        if local_memory > ready.checks.local_limit {
-            return Err(explain::no_room(declared, ready, local_memory));
+        let local_memory = prepared.local_memory.saturating_add(setter.local_bytes);
+        if local_memory > prepared.checks.local_limit {
+            return Err(explain::no_room(declared, prepared, local_memory));
         }
         if let Some((index, fault)) = setter.fault {
             return Err(explain::bad_argument(declared, index, fault));
@@ -198,7 +185,7 @@ impl<'a, A: Arguments> Launch<'a, A> {
             None => ptr::null(),
         };
         let after = self.events.as_slice();
-        let order = Order { after, event };
+        let wait_list = WaitList { after, event };
         let mut status = if !global.is_empty() {
             // SAFETY: the sizes have as many dimensions as one another, and the caller answers for the rest.
             unsafe {
@@ -208,13 +195,13 @@ impl<'a, A: Arguments> Launch<'a, A> {
                     sizes(&self.range.offset),
                     global.used(),
                     sizes(&local),
-                    order,
+                    wait_list,
                 )
             }
         } else if !after.is_empty() || !event.is_null() {
             // An empty range is an error before OpenCL 2.1, and acts as a marker since.
             // SAFETY: the events are borrowed, and the caller answers for the rest.
-            unsafe { api.marker(queue, order) }
+            unsafe { api.marker(queue, wait_list) }
         } else {
             return Ok(());
         };
@@ -225,23 +212,19 @@ impl<'a, A: Arguments> Launch<'a, A> {
         }
         match status {
             0 => Ok(()),
-            status if local_memory > ready.facts.local_memory => {
-                Err(explain::no_room(declared, ready, local_memory).with_code(status))
+            status if local_memory > prepared.info.local_memory => {
+                Err(explain::no_room(declared, prepared, local_memory).with_code(status))
             }
-            status => Err(explain::bad_launch(declared, ready, global, local, status)),
+            status => Err(bad_launch(status)),
         }
     }
 }
 
 impl<A> fmt::Debug for Launch<'_, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kernels = &self.program.interface().kernels;
         f.debug_struct("Launch")
-            .field(
-                "kernel",
-                &self
-                    .kernel
-                    .map_or("", |index| &self.program.interface().kernels[index].name),
-            )
+            .field("kernel", &self.kernel.map_or("", |at| &kernels[at].name))
             .field("range", &self.range)
             .finish_non_exhaustive()
     }

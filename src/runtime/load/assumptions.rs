@@ -1,19 +1,17 @@
 //! Whether the macros that were frozen into an artifact are what the device would define.
 
-use super::{Recipe, build};
-use crate::interface::Version;
-use crate::pack::Assumption;
+use super::{BuildSettings, build};
+use crate::{pack::Assumption, sys::threads::locked};
 use opencl3::{context::Context, kernel::Kernel};
-use std::sync::PoisonError;
 
 /// What a device's queries tell of a macro.
 enum Known {
     Defined(bool),
-    Number(u32),
+    Number(u64),
     Nothing,
 }
 
-impl Recipe<'_> {
+impl BuildSettings<'_> {
     /// Assumptions about one name are alternatives, and one of them must hold.
     pub(super) fn check_assumptions(
         &self,
@@ -45,21 +43,20 @@ impl Recipe<'_> {
 
     /// Only what the specification fixes is answered here.
     fn known(&self, name: &str) -> Known {
-        let facts = self.facts;
+        let info = self.info;
         let language = self.entry.interface.language;
-        let number = |version: Version| Known::Number(version.major * 100 + version.minor * 10);
         match name {
-            "__OPENCL_VERSION__" => number(facts.version),
-            "__OPENCL_C_VERSION__" => number(language),
-            "__IMAGE_SUPPORT__" => Known::Defined(facts.images),
-            "__ENDIAN_LITTLE__" => Known::Defined(facts.little_endian),
-            "__EMBEDDED_PROFILE__" => Known::Defined(facts.embedded_profile),
+            "__OPENCL_VERSION__" => Known::Number(info.version.number()),
+            "__OPENCL_C_VERSION__" => Known::Number(language.number()),
+            "__IMAGE_SUPPORT__" => Known::Defined(info.images),
+            "__ENDIAN_LITTLE__" => Known::Defined(info.little_endian),
+            "__EMBEDDED_PROFILE__" => Known::Defined(info.embedded_profile),
             _ if name.starts_with("cl_") || name.starts_with("cles_") => {
-                Known::Defined(facts.has(name))
+                Known::Defined(info.has(name))
             }
             // Compilers differ on whether earlier languages see the features.
             _ if name.starts_with("__opencl_c_") && language.major >= 3 => {
-                Known::Defined(facts.has(name))
+                Known::Defined(info.has(name))
             }
             _ => Known::Nothing,
         }
@@ -73,13 +70,12 @@ impl Recipe<'_> {
         );
         let options = self.options();
         let question = (options.clone(), condition);
-        let answers = self.facts.answers.lock();
-        let mut answers = answers.unwrap_or_else(PoisonError::into_inner);
+        let mut answers = locked(&self.info.answers);
         if let Some(&answer) = answers.get(&question) {
             return Some(answer);
         }
         let program = build::from_source(context, &source).ok()?;
-        let program = build::finish(program, self.facts, &options).ok()?;
+        let program = build::finish(program, self.info, &options).ok()?;
         let has = |kernel| Kernel::create(&program, kernel).is_ok();
         let answer = has("yes");
         if !answer && !has("no") {

@@ -1,10 +1,10 @@
 //! Handing one artifact to a driver.
 
-use super::{Recipe, constants, text};
+use super::{BuildSettings, constants, text};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{SINGLE_CONSTANTS, broken_assumptions, is_typed_number, paste_hint};
 use crate::pack::{Artifact, Kind, Target};
-use crate::runtime::{api, device::Facts};
+use crate::{runtime::api, runtime::device::DeviceInfo, sys::text::is_in_name};
 use opencl3::error_codes::{CL_INVALID_KERNEL_NAME, CL_INVALID_PROGRAM_EXECUTABLE, ClError};
 use opencl3::{context::Context, kernel::Kernel, program::Program};
 use std::collections::BTreeMap;
@@ -23,12 +23,12 @@ pub(super) struct Failure {
     log: String,
 }
 
-impl Recipe<'_> {
+impl BuildSettings<'_> {
     /// Builds an artifact that fits, and creates its kernels, since a bad binary may fail only then.
     pub(crate) fn build(&self, context: &Context, artifact: &Artifact) -> Result<Built> {
         let as_binary = |bytes: &[u8]| {
             // SAFETY: the device is one of the context's.
-            unsafe { Program::create_from_binary(context, &[self.facts.device.id()], &[bytes]) }
+            unsafe { Program::create_from_binary(context, &[self.info.device.id()], &[bytes]) }
         };
         let blob = &artifact.blob;
         let mut checks = String::new();
@@ -52,7 +52,7 @@ impl Recipe<'_> {
         };
         let created = created
             .map_err(|code| api::failed(ErrorKind::Load, "the driver refused it", code.0))?;
-        let program = finish(created, self.facts, options.trim_end());
+        let program = finish(created, self.info, options.trim_end());
         let program = program.map_err(|failure| self.explain(failure, &checks))?;
         let kernels = self.create_kernels(&program)?;
         Ok(Built { kernels, program })
@@ -61,7 +61,7 @@ impl Recipe<'_> {
     fn create_kernels(&self, program: &Program) -> Result<BTreeMap<String, Kernel>> {
         let mut kernels = BTreeMap::new();
         let mut add = |name: &str, optional: bool| {
-            match create_kernel(program, self.facts, name) {
+            match create_kernel(program, self.info, name) {
                 Ok(kernel) => drop(kernels.insert(name.to_owned(), kernel)),
                 Err(ClError(CL_INVALID_KERNEL_NAME)) if optional => {}
                 Err(ClError(code)) => {
@@ -77,7 +77,7 @@ impl Recipe<'_> {
         }
         // Text that was given at run time may have kernels that only the driver knows of.
         if self.edited {
-            let prefix = self.facts.driver.rename_prefix.unwrap_or_default();
+            let prefix = self.info.driver.rename_prefix.unwrap_or_default();
             for name in program.kernel_names().split_terminator(';') {
                 let name = name.strip_prefix(prefix).unwrap_or(name);
                 if expected.iter().all(|known| known.name != name) {
@@ -108,9 +108,7 @@ impl Recipe<'_> {
     fn paste_hint(&self, log: &str) -> Option<String> {
         let is_pasted = |value: &str| {
             let is_joined = |(at, _): (usize, &str)| {
-                log[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_')
-                    || log[at + value.len()..]
-                        .starts_with(|c: char| c.is_alphanumeric() || c == '_')
+                log[..at].ends_with(is_in_name) || log[at + value.len()..].starts_with(is_in_name)
             };
             is_typed_number(value)
                 && (log.contains("pasting") || log.match_indices(value).any(is_joined))
@@ -151,10 +149,10 @@ pub(super) fn from_source(context: &Context, source: &str) -> opencl3::Result<Pr
 
 pub(super) fn finish(
     mut program: Program,
-    facts: &Facts,
+    info: &DeviceInfo,
     options: &str,
 ) -> Result<Program, Failure> {
-    let device = facts.device.id();
+    let device = info.device.id();
     match program.build(&[device], options) {
         Ok(()) => Ok(program),
         Err(ClError(code)) => {
@@ -168,13 +166,13 @@ pub(super) fn finish(
 /// Creates the kernel that the source calls `name`, whatever the driver calls it.
 pub(crate) fn create_kernel(
     program: &Program,
-    facts: &Facts,
+    info: &DeviceInfo,
     name: &str,
 ) -> opencl3::Result<Kernel> {
     if name.contains('\0') {
         return Err(ClError(CL_INVALID_KERNEL_NAME));
     }
-    match (Kernel::create(program, name), facts.driver.rename_prefix) {
+    match (Kernel::create(program, name), info.driver.rename_prefix) {
         (Err(ClError(CL_INVALID_KERNEL_NAME)), Some(prefix)) => {
             Kernel::create(program, &format!("{prefix}{name}"))
         }

@@ -2,8 +2,8 @@
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{GUARD_FILE, Scalar};
-use crate::pack::Entry;
 use crate::pack::constants::{self, Stored};
+use crate::{pack::Entry, sys::text::words};
 use std::collections::HashMap;
 
 /// Lines to go after the guard, which compile only where the constants are as exported.
@@ -15,7 +15,7 @@ pub(super) fn checks(entry: &Entry, source: &str, least: usize, includes: bool) 
         return Ok(String::new());
     }
     let mut mentions = HashMap::<_, usize>::new();
-    for word in source.split(|c: char| !is_in_name(c)) {
+    for word in words(source) {
         *mentions.entry(word).or_default() += 1;
     }
     // They are numbered as if they followed the guard directly.
@@ -52,9 +52,10 @@ fn check(label: &str, &Stored { name, ty, value }: &Stored<'_>) -> String {
     tests.push(format!("(({name}) * 0 - 1 < 1) == {}", u8::from(is_signed)));
     let condition = format!("({})", tests.join(") & ("));
     // The length of an array cannot depend on floats, but an initialiser can.
-    let declaration = match ty.is_float() {
-        true => format!("__constant char {label} = 1 / ({condition});"),
-        false => format!("typedef char {label}[{condition} ? 1 : -1];"),
+    let declaration = if ty.is_float() {
+        format!("__constant char {label} = 1 / ({condition});")
+    } else {
+        format!("typedef char {label}[{condition} ? 1 : -1];")
     };
     let has_type = if ty == Scalar::Double {
         " && defined(cl_khr_fp64)"
@@ -101,16 +102,10 @@ fn directives(text: &str) -> HashMap<(&str, &str), usize> {
         .lines()
         .filter_map(|line| line.trim_start().strip_prefix('#'))
     {
-        let mut words = line
-            .split(|c: char| !is_in_name(c))
-            .filter(|word| !word.is_empty());
+        let mut words = words(line);
         if let Some(key) = words.next().zip(words.next()) {
             *counts.entry(key).or_default() += 1;
         }
     }
     counts
-}
-
-fn is_in_name(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '$'
 }

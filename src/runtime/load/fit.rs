@@ -1,40 +1,46 @@
 //! Whether an artifact may be offered to a device.
 
-use super::Recipe;
-use crate::interface::Version;
-use crate::pack::{Artifact, Digest, Fit, Identity, Target};
-use crate::{drivers::matches, runtime::device::Facts};
+use super::BuildSettings;
+use crate::pack::{Artifact, Digest, Fit, Identity, Kind, Target};
+use crate::sys::Env;
+use crate::{interface::Version, runtime::device::DeviceInfo, sys::text::matches};
 use opencl3::context::Context;
 
-/// Why not, if not.
+/// An error has the reason that an artifact does not fit.
 type Verdict = Result<(), String>;
 
-impl Recipe<'_> {
+impl BuildSettings<'_> {
     /// Why `artifact` must not be offered to the device, if it must not.
     pub(crate) fn misfit(&self, context: &Context, artifact: &Artifact) -> Option<String> {
         self.judge(context, artifact).err()
     }
 
+    /// Whether the program has an artifact of this kind that may be offered to the device.
+    pub(crate) fn offers(&self, context: &Context, kind: Kind) -> bool {
+        let mut artifacts = self.entry.artifacts.iter().filter(|it| it.kind() == kind);
+        artifacts.any(|artifact| self.judge(context, artifact).is_ok())
+    }
+
     fn judge(&self, context: &Context, artifact: &Artifact) -> Verdict {
-        let facts = self.facts;
+        let info = self.info;
         let missing = self.missing_for(&artifact.target);
         require(missing.is_empty(), || {
             format!("it needs {}, which the device lacks", missing.join(" and "))
         })?;
         match &artifact.target {
             Target::Source => {
-                return require(facts.has_compiler, || "the device has no compiler".into());
+                return require(info.has_compiler, || "the device has no compiler".into());
             }
             Target::Spirv {
                 version,
                 address_bits,
-            } => spirv(facts, *version).and_then(|()| width(facts, *address_bits))?,
+            } => spirv(info, *version).and_then(|()| width(info, *address_bits))?,
             Target::Spir { llvm, address_bits } => {
-                spir(facts, *llvm).and_then(|()| width(facts, *address_bits))?;
+                spir(info, *llvm).and_then(|()| width(info, *address_bits))?;
             }
             Target::Binary { fit, .. } => {
-                binary(facts, fit)?;
-                same_settings(facts, &artifact.settings)?;
+                binary(info, fit)?;
+                same_settings(info, &artifact.settings, self.env)?;
             }
         }
         require(self.added.is_empty(), || {
@@ -57,7 +63,7 @@ impl Recipe<'_> {
         let program = &self.entry.interface;
         let mut needs = program.requirements.clone();
         match target {
-            Target::Spirv { .. } | Target::Spir { .. } => return self.facts.missing(&needs),
+            Target::Spirv { .. } | Target::Spir { .. } => return self.info.missing(&needs),
             // An edit, or an option such as `-Ddouble=float`, may have removed the need.
             Target::Source if self.edited || !self.added.is_empty() => needs = Default::default(),
             // Source that looks for fp64 may do without. The guard tells whether its bindings can.
@@ -66,7 +72,7 @@ impl Recipe<'_> {
             }
             Target::Binary { .. } => {}
         }
-        self.facts.missing_hardware(&needs)
+        self.info.missing_hardware(&needs)
     }
 }
 
@@ -74,45 +80,45 @@ fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Verdict {
     if holds { Ok(()) } else { Err(otherwise()) }
 }
 
-fn width(facts: &Facts, bits: u32) -> Verdict {
-    require(bits == facts.address_bits, || {
-        let actual = facts.address_bits;
+fn width(info: &DeviceInfo, bits: u32) -> Verdict {
+    require(bits == info.address_bits, || {
+        let actual = info.address_bits;
         format!("it has {bits}-bit pointers, and the device has {actual}-bit ones")
     })
 }
 
-fn spirv(facts: &Facts, version: Version) -> Verdict {
-    let newest = (facts.spirv).ok_or("the device lists no IL, so it takes no SPIR-V")?;
+fn spirv(info: &DeviceInfo, version: Version) -> Verdict {
+    let newest = (info.spirv).ok_or("the device lists no IL, so it takes no SPIR-V")?;
     require(version <= newest, || {
         format!("it is SPIR-V {version}, and the device takes up to {newest}")
     })?;
     // An older driver has no entry for `clCreateProgramWithIL`, and a loader would jump there.
-    require(facts.version >= Version::new(2, 1), || {
-        let version = facts.version;
+    require(info.version >= Version::new(2, 1), || {
+        let version = info.version;
         format!("loading SPIR-V needs OpenCL 2.1, and the device has {version}")
     })
 }
 
-fn spir(facts: &Facts, llvm: u32) -> Verdict {
-    require(facts.has("cl_khr_spir"), || {
+fn spir(info: &DeviceInfo, llvm: u32) -> Verdict {
+    require(info.has("cl_khr_spir"), || {
         "the device lacks cl_khr_spir, so it takes no SPIR".into()
     })?;
-    let newest = facts.driver.newest_bitcode(&facts.identity);
+    let newest = info.driver.newest_bitcode(&info.identity);
     let newest = newest.ok_or("the driver is not known to read the bitcode of a current LLVM")?;
     require(llvm <= newest, || {
         format!("it is bitcode of LLVM {llvm}, and the driver reads up to LLVM {newest}")
     })
 }
 
-fn binary(facts: &Facts, fit: &Fit) -> Verdict {
-    let here = &facts.identity;
+fn binary(info: &DeviceInfo, fit: &Fit) -> Verdict {
+    let here = &info.identity;
     match fit {
         Fit::Exact { identity } => same_identity(identity, here),
         Fit::Nvidia {
             architecture,
             min_driver,
         } => {
-            require(facts.nvidia_architecture == Some(*architecture), || {
+            require(info.nvidia_architecture == Some(*architecture), || {
                 format!("it is machine code for NVIDIA's sm_{architecture}")
             })?;
             let driver = &here.driver_version;
@@ -134,7 +140,7 @@ fn binary(facts: &Facts, fit: &Fit) -> Verdict {
             ] {
                 require(matches(pattern, actual), || made_for(what, pattern, actual))?;
             }
-            let listed = facts.pci_id.is_some_and(|id| device_ids.contains(&id));
+            let listed = info.pci_id.is_some_and(|id| device_ids.contains(&id));
             require(listed || device_ids.is_empty(), || {
                 "it was made for devices with other PCI ids".into()
             })
@@ -142,8 +148,8 @@ fn binary(facts: &Facts, fit: &Fit) -> Verdict {
     }
 }
 
-fn same_settings(facts: &Facts, recorded: &[Digest]) -> Verdict {
-    let (then, now) = (facts.driver.own_settings(recorded), facts.settings());
+fn same_settings(info: &DeviceInfo, recorded: &[Digest], env: &Env) -> Verdict {
+    let (then, now) = (info.driver.own_settings(recorded), info.settings(env));
     let mut all = then.iter().copied().chain(&now);
     match all.find(|it| !then.contains(it) || !now.contains(it)) {
         Some(Digest { name, .. }) => Err(format!("it was made under another setting of {name}")),

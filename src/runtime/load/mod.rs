@@ -5,22 +5,19 @@ mod binary;
 mod build;
 mod constants;
 mod fit;
+mod kind_override;
 mod option_text;
 mod options;
 mod order;
-#[cfg(feature = "build")]
-mod prebuild;
-mod recipe;
 mod report;
-mod steer;
+mod settings;
 mod text;
 
+pub(crate) use binary::extract;
 pub(crate) use build::{Built, create_kernel};
+pub(crate) use kind_override::OverrideGuard;
 pub use options::LoadOptions;
-pub(crate) use order::{Loaded, Target, load};
-#[cfg(feature = "build")]
-pub(crate) use prebuild::device_binary;
-pub(crate) use recipe::Recipe;
+pub(crate) use order::{BorrowedContext, Loaded, load};
 pub use report::{LoadReport, PassedOver};
-pub(crate) use steer::{Steering, offers};
+pub(crate) use settings::BuildSettings;
 pub(crate) use text::{discover, entry_of, with_text};

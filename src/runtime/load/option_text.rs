@@ -1,7 +1,7 @@
 //! Build options that would crash a driver instead of getting an error from it.
 
 use crate::drivers::Driver;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 
 /// The options whose value may be the next word.
 #[rustfmt::skip]
@@ -36,6 +36,5 @@ pub(super) fn check(options: &str, driver: &Driver) -> Result<()> {
         return Ok(());
     };
     let message = format!("cannot use the build options {options:?}: {problem}");
-    Err(Error::new(ErrorKind::Config, message)
-        .help("give a macro's value with `define`, which needs no quoting"))
+    Err(Error::config(message).help("give a macro's value with `define`, which needs no quoting"))
 }

@@ -1,8 +1,7 @@
 //! What a caller can say about a load.
 
 use crate::interface::{self, MacroValue};
-use crate::pack::Kind;
-use crate::runtime::cache::Place;
+use crate::{pack::Kind, runtime::cache::CacheLocation};
 use opencl3::device::Device;
 use std::{collections::BTreeMap, fmt, path::PathBuf, sync::Arc};
 
@@ -34,7 +33,7 @@ pub struct LoadOptions {
     options: Vec<String>,
     by_device: Vec<Arc<ByDevice>>,
     pub(crate) text: Option<String>,
-    pub(crate) cache: Place,
+    pub(crate) cache: CacheLocation,
 }
 
 impl LoadOptions {
@@ -86,17 +85,17 @@ impl LoadOptions {
 
     /// Keeps the cache in this folder, whatever `CLFORGE_CACHE_DIR` says.
     pub fn cache_dir(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.cache = Place::At(folder.into());
+        self.cache = CacheLocation::At(folder.into());
         self
     }
 
     /// Neither reads nor writes the cache.
     pub fn no_cache(mut self) -> Self {
-        self.cache = Place::Nowhere;
+        self.cache = CacheLocation::Nowhere;
         self
     }
 
-    /// Gives its sample value to each of the program's parameters that has none.
+    /// Gives its sample value to each of the program's run-time defines that has none.
     pub(crate) fn with_samples(mut self, program: &interface::Program) -> Self {
         for parameter in &program.parameters {
             let value = self.defines.entry(parameter.name.clone());

@@ -1,38 +1,45 @@
-//! Trying one thing after another until a program loads.
+//! Trying each kind of artifact in turn until a program loads.
 
-use super::{Built, LoadOptions, LoadReport, PassedOver, Recipe, binary, steer, text};
+use super::{
+    BuildSettings, Built, LoadOptions, LoadReport, PassedOver, binary, kind_override, text,
+};
 use crate::error::{Error, ErrorKind, Result};
-use crate::host::Env;
 use crate::pack::{Entry, Kind, wire};
 use crate::runtime::cache::{Cache, Slot};
+use crate::runtime::device::DeviceInfo;
 use crate::runtime::exclusive::{self, Owned};
-use crate::runtime::{AsContext, api, device::Facts};
-use crate::store::{Hash, RELEASE};
+use crate::runtime::{AsContext, api};
+use crate::sys::{Env, Hash, RELEASE};
 use opencl3::{context::Context, device::Device, kernel::Kernel, program::Program};
 use std::{collections::BTreeMap, mem::ManuallyDrop, sync::Arc, time::Instant};
 
-/// A caller's context, and its devices.
-pub(crate) struct Target {
+/// A caller's context with its devices, and the environment that loads into it go by.
+pub(crate) struct BorrowedContext<'a> {
+    env: &'a Env,
     /// Never dropped, since the handle is only borrowed.
     context: ManuallyDrop<Context>,
-    pub(crate) devices: Vec<Arc<Facts>>,
+    pub(crate) devices: Vec<Arc<DeviceInfo>>,
 }
 
-impl Target {
-    pub(crate) fn of(context: &dyn AsContext) -> Result<Self> {
+impl<'a> BorrowedContext<'a> {
+    pub(crate) fn of(context: &dyn AsContext, env: &'a Env) -> Result<Self> {
         exclusive::refuse_fork()?;
         let handle = context.as_context();
         let ids = cl3::context::get_context_info(handle, cl3::context::CL_CONTEXT_DEVICES)
             .map_err(|code| api::failed(ErrorKind::Driver, "cannot query the context", code))?;
         let ids = Vec::<isize>::from(ids).into_iter();
-        let devices = ids.map(|id| Facts::of(Device::new(id as _)));
+        let devices = ids.map(|id| DeviceInfo::of(Device::new(id as _), env));
         let devices = devices.collect::<Result<Vec<_>>>()?;
         if devices.is_empty() {
             return Err(Error::new(ErrorKind::NoDevice, "the context has no device"));
         }
         // With no devices listed, the wrapper owns no memory to leak.
         let context = ManuallyDrop::new(Context::new(handle, &[]));
-        Ok(Self { context, devices })
+        Ok(Self {
+            env,
+            context,
+            devices,
+        })
     }
 }
 
@@ -42,35 +49,35 @@ pub(crate) struct Loaded {
     pub(crate) program: Owned<Program>,
     /// Whether the last work-group of a launch may be smaller than the others.
     pub(crate) allows_uneven_groups: bool,
-    pub(crate) facts: Arc<Facts>,
+    pub(crate) info: Arc<DeviceInfo>,
     pub(crate) report: LoadReport,
     /// Where its binary belongs and the options to record, unless it came from a binary.
     unsaved: Option<(Result<Slot>, String)>,
 }
 
 impl Loaded {
-    pub(crate) fn save_to_cache(&self) -> Result<()> {
+    pub(crate) fn save_to_cache(&self, env: &Env) -> Result<()> {
         let Some((slot, options)) = &self.unsaved else {
             return Ok(());
         };
         let slot = slot.as_ref().map_err(Error::clone)?;
-        let _alone = self.facts.lock();
-        slot.put(|| binary::extract(&self.program, &self.facts, options.clone()))
+        let _alone = self.info.lock();
+        slot.put(|| binary::extract(&self.program, &self.info, options.clone(), env))
     }
 }
 
 /// Loads a program on one device, and gives the kernels that proved it whole.
 pub(crate) fn load(
-    target: &Target,
-    facts: &Arc<Facts>,
+    target: &BorrowedContext,
+    info: &Arc<DeviceInfo>,
     entry: &Entry,
     options: &LoadOptions,
 ) -> Result<(Loaded, BTreeMap<String, Kernel>)> {
     let started = Instant::now();
-    let steered = steer::steered(&target.context, facts, entry, options);
-    let options = steered.as_ref().unwrap_or(options);
+    let overridden = kind_override::overridden(&target.context, info, entry, options, target.env);
+    let options = overridden.as_ref().unwrap_or(options);
     let mut attempt = Attempt {
-        recipe: Recipe::new(entry, facts, options)?,
+        settings: BuildSettings::new(entry, info, options, target.env)?,
         context: &target.context,
         options,
         slot: None,
@@ -81,23 +88,23 @@ pub(crate) fn load(
         return Err(attempt.into_error());
     };
     let compiled = !matches!(kind, Kind::Binary | Kind::Cache);
-    let unsaved = compiled.then(|| (attempt.slot(), attempt.recipe.options_for(kind)));
+    let unsaved = compiled.then(|| (attempt.slot(), attempt.settings.options_for(kind)));
     let mut loaded = Loaded {
-        program: Owned::new(built.program, facts.driver),
-        allows_uneven_groups: attempt.recipe.allows_uneven_groups(),
-        facts: Arc::clone(facts),
+        program: Owned::new(built.program, info.driver),
+        allows_uneven_groups: attempt.settings.allows_uneven_groups(),
+        info: Arc::clone(info),
         report: LoadReport {
             program: entry.interface.name.clone(),
-            device: facts.name().to_owned(),
+            device: info.name().to_owned(),
             loaded_from: kind,
             time: started.elapsed(),
             passed_over: attempt.passed_over,
         },
         unsaved,
     };
-    if facts.driver.fills_cache && options.order().contains(&Kind::Cache) {
+    if info.driver.fills_cache && options.order().contains(&Kind::Cache) {
         // A full or read-only disk costs only the next run's speed.
-        let _ = loaded.save_to_cache();
+        let _ = loaded.save_to_cache(target.env);
         loaded.report.time = started.elapsed();
     }
     Ok((loaded, built.kernels))
@@ -105,7 +112,7 @@ pub(crate) fn load(
 
 /// One load on one device.
 struct Attempt<'a> {
-    recipe: Recipe<'a>,
+    settings: BuildSettings<'a>,
     context: &'a Context,
     options: &'a LoadOptions,
     slot: Option<Result<Slot>>,
@@ -118,14 +125,14 @@ impl Attempt<'_> {
             let result = self.try_cache();
             return self.keep_reason(kind, result);
         }
-        let mut artifacts = self.recipe.entry.artifacts.iter();
+        let mut artifacts = self.settings.entry.artifacts.iter();
         artifacts.find_map(|artifact| {
             if artifact.kind() != kind {
                 return None;
             }
-            let result = match self.recipe.misfit(self.context, artifact) {
+            let result = match self.settings.misfit(self.context, artifact) {
                 Some(reason) => Err(Error::new(ErrorKind::Load, reason)),
-                None => self.recipe.build(self.context, artifact),
+                None => self.settings.build(self.context, artifact),
             };
             self.keep_reason(kind, result)
         })
@@ -138,37 +145,36 @@ impl Attempt<'_> {
 
     fn try_cache(&mut self) -> Result<Built> {
         let slot = self.slot()?;
-        let artifact = slot.get(&self.recipe.facts.identity)?;
-        let built = self.recipe.build(self.context, &artifact);
+        let artifact = slot.get(&self.settings.info.identity)?;
+        let built = self.settings.build(self.context, &artifact);
         built.inspect_err(|_| slot.remove())
     }
 
     /// The program's place in the cache, which is worked out only when no binary has served.
     fn slot(&mut self) -> Result<Slot> {
-        let (recipe, place) = (&self.recipe, &self.options.cache);
+        let (settings, place) = (&self.settings, &self.options.cache);
         let find = || {
-            let env = Env::current();
-            let cache = Cache::at(place, &env)?;
-            if text::reads_files(recipe) {
+            let cache = Cache::at(place, settings.env)?;
+            if text::reads_files(settings) {
                 let message = "the source includes files, which could change unseen";
                 return Err(Error::new(ErrorKind::Load, message));
             }
-            Ok(cache.slot(key(recipe)))
+            Ok(cache.slot(key(settings)))
         };
         self.slot.get_or_insert_with(find).clone()
     }
 
     fn into_error(self) -> Error {
-        let (program, facts) = (&self.recipe.entry.interface, self.recipe.facts);
-        let mut message = format!("cannot load program `{}` on {}", program.name, facts.name());
+        let (program, info) = (&self.settings.entry.interface, self.settings.info);
+        let mut message = format!("cannot load program `{}` on {}", program.name, info.name());
         // A remedy means that the cause is known, as when the guard has failed.
         let mut steps = self
             .passed_over
             .iter()
             .filter(|step| step.kind == Kind::Source);
         let remedy = steps.find_map(|step| step.reason.remedy());
-        let mut unmet = [facts.unmet(program), facts.exceeded(program)].concat();
-        let certain = facts.missing_hardware(&program.requirements);
+        let mut unmet = [info.unmet(program), info.exceeded(program)].concat();
+        let certain = info.missing_hardware(&program.requirements);
         unmet.retain(|need| !certain.contains(need));
         if !certain.is_empty() {
             let subject = if remedy.is_some() {
@@ -203,27 +209,27 @@ impl Attempt<'_> {
 }
 
 /// Names everything that a cached binary depends on.
-fn key(recipe: &Recipe<'_>) -> Hash {
-    let (facts, entry) = (recipe.facts, recipe.entry);
+fn key(settings: &BuildSettings<'_>) -> Hash {
+    let (info, entry) = (settings.info, settings.entry);
     // A file of settings can change what a device lists, and so its macros.
     let listed = (
-        (facts.extensions.clone(), facts.features.clone()),
-        facts.images,
+        (info.extensions.clone(), info.features.clone()),
+        info.images,
     );
-    let device = wire::to_bytes(&((facts.identity.clone(), facts.settings()), listed));
+    let device = wire::to_bytes(&((info.identity.clone(), info.settings(settings.env)), listed));
     // A define or an option can read line numbers and spacing, which the content leaves out.
-    let is_open = !recipe.defines.is_empty() || !recipe.added.is_empty();
+    let is_open = !settings.defines.is_empty() || !settings.added.is_empty();
     let text = entry
         .source()
         .filter(|_| is_open)
         .map(|source| source.checksum());
     let program = wire::to_bytes(&(entry.content, (text, entry.constants.checksum())));
-    let options = recipe.options();
+    let options = settings.options();
     Hash::of([
         RELEASE.as_bytes(),
         &device,
         &program,
         options.as_bytes(),
-        recipe.defines.as_bytes(),
+        settings.defines.as_bytes(),
     ])
 }

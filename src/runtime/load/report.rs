@@ -1,11 +1,11 @@
 //! How a load went.
 
-use crate::error::Error;
-use crate::pack::Kind;
+use crate::{error::Error, pack::Kind};
 use std::{fmt, time::Duration};
 
 /// Where a program came from on one device, how long that took, and what was passed over.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct LoadReport {
     pub(super) program: String,
     pub(super) device: String,
@@ -63,6 +63,7 @@ impl fmt::Display for LoadReport {
 
 /// A step of a load that did not give the program.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct PassedOver {
     pub(super) kind: Kind,
     pub(super) reason: Error,

@@ -1,11 +1,10 @@
 //! Source that is made or edited at run time.
 
-use super::{LoadOptions, Recipe};
+use super::{BuildSettings, LoadOptions};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{self, Arg, ArgKind, Parameter};
 use crate::pack::{Artifact, Entry};
-use crate::store::Hash;
-use crate::{host::Env, runtime::api};
+use crate::{runtime::api, sys::Hash};
 use opencl3::kernel::Kernel;
 
 /// An entry with no interface, to be given its text by [`with_text`].
@@ -29,7 +28,7 @@ pub(crate) fn with_text(mut entry: Entry, text: &str, options: &LoadOptions) -> 
             "program `{}` was packed without its source, so edited text cannot be held to its defines and constants",
             entry.interface.name
         );
-        return Err(Error::new(ErrorKind::Config, message)
+        return Err(Error::config(message)
             .help("ship the source, or load the text with `Program::from_source`"));
     }
     let body = entry.body(text)?;
@@ -59,18 +58,18 @@ pub(crate) fn with_text(mut entry: Entry, text: &str, options: &LoadOptions) -> 
 }
 
 /// Whether the driver may read other files, so that the text does not tell what is built.
-pub(super) fn reads_files(recipe: &Recipe<'_>) -> bool {
-    let variables = recipe.facts.driver.variables(&Env::current());
+pub(super) fn reads_files(settings: &BuildSettings<'_>) -> bool {
+    let variables = settings.info.driver.variables(settings.env);
     let values = variables.iter().map(|(_, value)| value.to_string_lossy());
-    let options = values.fold(recipe.options(), |all, value| all + " " + &value);
+    let options = values.fold(settings.options(), |all, value| all + " " + &value);
     let forced = |option: &str| option.trim_start_matches('-').starts_with("include");
     let mut options = options.split_whitespace();
     if options.any(|option| forced(option) || option.starts_with("-imacros")) {
         return true;
     }
     // A pack's own source has its includes inlined.
-    recipe.edited
-        && (recipe.entry.source()).is_none_or(|source| source.text().map_or(true, includes))
+    settings.edited
+        && (settings.entry.source()).is_none_or(|source| source.text().map_or(true, includes))
 }
 
 /// Whether `text` may have a directive that reads a file. It errs towards yes.

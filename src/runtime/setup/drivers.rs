@@ -1,14 +1,15 @@
 //! The drivers that a loader is told about, and those that it is not.
 
 use super::loader::{self, Family, Loader};
-use crate::host::{DRIVERS, Env};
+use crate::drivers;
+use crate::sys::{Env, paths};
 use std::ffi::{c_char, c_void};
 use std::path::{Path, PathBuf};
 use std::{env, fs, ptr};
 
 /// A driver's library, and what came of loading it.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Driver {
     /// The library's name or path.
@@ -54,25 +55,13 @@ impl Driver {
         }
     }
 
-    /// The file's name up to its first dot, which is the same for every version of a driver.
     pub(super) fn stem(&self) -> String {
-        let name = self.library.trim().rsplit(['/', '\\']).next();
-        let stem = name.and_then(|name| name.split('.').next());
-        stem.unwrap_or_default().to_lowercase()
+        drivers::library_stem(&self.library)
     }
 
     /// Whether it lacks a registration, and is not known to find none of its hardware.
     pub(super) fn is_worth_registering(&self) -> bool {
         self.registration.is_none() && (!self.loads || self.platforms > 0)
-    }
-
-    /// Who makes it, if it is a known one.
-    pub(super) fn vendor(&self) -> Option<&'static str> {
-        let stem = self.stem() + ".";
-        let known = DRIVERS
-            .iter()
-            .find(|(_, file)| file.to_lowercase().starts_with(&stem));
-        known.map(|(vendor, _)| *vendor)
     }
 }
 
@@ -109,7 +98,9 @@ pub(super) fn registered(loader: &Loader, env: &Env) -> Vec<Driver> {
             let named =
                 |name: PathBuf| Driver::registered(&name.to_string_lossy(), "OCL_ICD_FILENAMES");
             #[cfg(windows)]
-            let installed = super::registry::drivers();
+            let installed = super::registry::drivers().into_iter();
+            #[cfg(windows)]
+            let installed = installed.map(|(library, key)| Driver::registered(&library, key));
             #[cfg(not(windows))]
             let installed = in_folder(&folder, loader);
             names.map(named).chain(installed).collect()
@@ -118,7 +109,7 @@ pub(super) fn registered(loader: &Loader, env: &Env) -> Vec<Driver> {
 }
 
 pub(super) fn in_folder(folder: &Path, loader: &Loader) -> Vec<Driver> {
-    let files = loader::files_in(folder, ".icd");
+    let files = paths::children(folder, &|name| name.ends_with(".icd"));
     let drivers = files
         .iter()
         .map(|file| Driver::from_icd(file, loader.family));
@@ -127,7 +118,8 @@ pub(super) fn in_folder(folder: &Path, loader: &Loader) -> Vec<Driver> {
 
 /// The vendors' libraries in `folders` that none of `registered` names.
 pub(super) fn unregistered(folders: &[PathBuf], registered: &[Driver]) -> Vec<Driver> {
-    let present = DRIVERS.iter().filter_map(|(_, name)| {
+    let libraries = drivers::DRIVERS.iter().flat_map(|driver| driver.libraries);
+    let present = libraries.filter_map(|name| {
         let mut paths = folders.iter().map(|folder| folder.join(name));
         Some(Driver {
             library: paths.find(|path| path.is_file())?.display().to_string(),

@@ -1,6 +1,6 @@
 //! The loader that this process uses, and the other OpenCL libraries on the machine.
 
-use crate::host::{Env, System};
+use crate::sys::{Env, System, paths};
 use libloading::Library;
 use std::path::{Path, PathBuf};
 use std::{env, error::Error as _, fs};
@@ -20,7 +20,7 @@ const FOLDERS: [&str; 7] = [
 
 /// The library that takes a program's OpenCL calls and passes them to the drivers.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Loader {
     /// Its file.
@@ -28,17 +28,14 @@ pub struct Loader {
     /// Whose it is, which decides the variables that it reads.
     pub family: Family,
     /// Where it looks for `.icd` files unless a variable says otherwise.
-    #[cfg_attr(feature = "cli", serde(skip))]
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) vendors: PathBuf,
 }
 
 /// The kinds of [`Loader`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "cli",
-    derive(serde::Serialize),
-    serde(rename_all = "kebab-case")
-)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
 #[non_exhaustive]
 pub enum Family {
     /// Khronos's, which Windows, CUDA, ROCm and oneAPI ship.
@@ -164,11 +161,7 @@ pub(super) fn library_folders(env: &Env) -> Vec<PathBuf> {
         }
         System::Linux | System::Bsd => {
             let mut folders = listed("LD_LIBRARY_PATH");
-            let mut files = files_in(Path::new("/etc/ld.so.conf.d"), ".conf");
-            files.push("/etc/ld.so.conf".into());
-            for text in files.iter().flat_map(fs::read_to_string) {
-                folders.extend(text.lines().map(|line| line.trim().into()));
-            }
+            folders.extend(paths::ld_so_conf(&|pattern| paths::glob(pattern, env)));
             folders.extend(FOLDERS.map(PathBuf::from));
             folders
         }
@@ -176,15 +169,6 @@ pub(super) fn library_folders(env: &Env) -> Vec<PathBuf> {
     };
     folders.retain(|folder| folder.is_absolute());
     folders
-}
-
-/// The files of a folder whose names end in `suffix`, sorted.
-pub(super) fn files_in(folder: &Path, suffix: &str) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let named = entries.filter(|entry| entry.file_name().to_string_lossy().ends_with(suffix));
-    let mut files: Vec<_> = named.map(|entry| entry.path()).collect();
-    files.sort();
-    files
 }
 
 /// The loaders in `folders` that are not the same file as `in_use` or as each other.

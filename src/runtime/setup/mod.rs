@@ -1,4 +1,4 @@
-//! What is installed, as opposed to what works: the loader, the drivers and the variables.
+//! What is installed, read without calling OpenCL: the loader, the drivers and the variables.
 
 mod drivers;
 mod loader;
@@ -13,9 +13,10 @@ pub use loader::{Family, Loader};
 pub use problem::{Problem, Severity};
 pub use variables::Variable;
 
-use super::style;
+use crate::drivers::OnDevice;
 use crate::error::{Error, ErrorKind, Result};
-use crate::host::{Env, Need, OnDevice, System};
+use crate::sys::text::{line, shell_word};
+use crate::sys::{Env, InstallHint, System};
 use std::path::{Path, PathBuf};
 
 /// The error for a process in which OpenCL offers no device: which part is missing, and the remedy.
@@ -35,18 +36,17 @@ pub(super) fn why_no_device(env: &Env) -> Error {
 }
 
 /// The libraries of the registered drivers. None of them is loaded.
-#[cfg(feature = "cli")]
 pub(crate) fn registered_libraries(env: &Env) -> Vec<String> {
     let setup = Setup::read(env);
     let readable = setup.registered().filter(|driver| driver.error.is_none());
     readable.map(|driver| driver.library.clone()).collect()
 }
 
-pub(super) struct Setup {
-    pub(super) loader: Result<Loader, String>,
-    pub(super) other_loaders: Vec<Loader>,
-    pub(super) drivers: Vec<Driver>,
-    pub(super) variables: Vec<Variable>,
+pub(crate) struct Setup {
+    pub(crate) loader: Result<Loader, String>,
+    pub(crate) other_loaders: Vec<Loader>,
+    pub(crate) drivers: Vec<Driver>,
+    pub(crate) variables: Vec<Variable>,
     /// The folder of `.icd` files in effect, and the variable that chose it.
     vendors: (PathBuf, Option<&'static str>),
     /// The registered drivers that this variable keeps from the loader.
@@ -57,7 +57,7 @@ pub(super) struct Setup {
 
 impl Setup {
     /// No driver has been loaded yet.
-    pub(super) fn read(env: &Env) -> Self {
+    pub(crate) fn read(env: &Env) -> Self {
         let in_use = Loader::in_use(env);
         let loader = in_use.clone().unwrap_or_else(|_| Loader::usual());
         let folders = loader::library_folders(env);
@@ -90,7 +90,7 @@ impl Setup {
 
     /// Tries the drivers that `wanted` picks. `count` is [`count_platforms`], in this process or in
     /// one whose crash or hang is an error.
-    pub(super) fn load(
+    pub(crate) fn load(
         &mut self,
         wanted: fn(&Driver) -> bool,
         count: impl Fn(&str) -> Result<Result<u32, String>>,
@@ -113,14 +113,13 @@ impl Setup {
     }
 
     /// Whether a registered driver is known to end or block whatever lists the devices.
-    #[cfg(feature = "cli")]
-    pub(super) fn any_fatal(&self) -> bool {
+    pub(crate) fn any_fatal(&self) -> bool {
         self.registered().any(|driver| driver.fatal)
     }
 
     /// The main reason that a machine with this set-up has no device.
-    pub(super) fn no_device(&self) -> Problem {
-        let install = Need::CPU_DRIVER.remedy();
+    pub(crate) fn no_device(&self) -> Problem {
+        let install = InstallHint::CPU_DRIVER.remedy();
         let loader = match &self.loader {
             Ok(loader) => loader,
             Err(reason) => return self.no_loader(reason),
@@ -169,19 +168,19 @@ impl Setup {
         let remedy = if System::CURRENT == System::Android {
             OnDevice::find(Path::new("/"), usize::BITS).advice
         } else if self.registered().any(|driver| driver.loads) {
-            Need::LOADER.remedy()
+            InstallHint::LOADER.remedy()
         } else {
             format!(
                 "{}\nthen {}",
-                Need::LOADER.remedy(),
-                Need::CPU_DRIVER.remedy()
+                InstallHint::LOADER.remedy(),
+                InstallHint::CPU_DRIVER.remedy()
             )
         };
         Problem::error(format!("no OpenCL loader can be opened: {reason}"), remedy)
     }
 
     /// What is wrong whether or not some device works.
-    pub(super) fn problems(&self) -> Vec<Problem> {
+    pub(crate) fn problems(&self) -> Vec<Problem> {
         let drivers = self
             .drivers
             .iter()
@@ -200,7 +199,8 @@ impl Setup {
     }
 
     fn unregistered(&self, driver: &Driver) -> Problem {
-        let (library, vendor) = (&driver.library, driver.vendor().unwrap_or("a vendor"));
+        let library = &driver.library;
+        let vendor = crate::drivers::Driver::vendor_of(library).unwrap_or("a vendor");
         let (missing, remedy) = if System::CURRENT == System::Windows {
             let key = r"HKLM\SOFTWARE\Khronos\OpenCL\Vendors";
             let command = format!("reg add {key} /v \"{library}\" /t REG_DWORD /d 0");
@@ -212,7 +212,8 @@ impl Setup {
                 _ => &self.vendors.0,
             };
             let file = folder.join(format!("{}.icd", driver.stem().trim_start_matches("lib")));
-            let [folder, file, library] = [folder, &file, Path::new(library)].map(quoted);
+            let [folder, file, library] =
+                [folder, &file, Path::new(library)].map(|path| shell_word(&path.to_string_lossy()));
             // Each loader takes a library's name from one of the two variables.
             let remedy = format!(
                 "register it: `sudo mkdir -p {folder} && echo {library} | sudo tee {file}`\n\
@@ -267,7 +268,7 @@ fn stems(drivers: &[Driver]) -> String {
 }
 
 fn broken(driver: &Driver, place: &str, error: &str) -> Problem {
-    let library = style::line(&driver.library);
+    let library = line(&driver.library);
     let subject = format!("the driver `{library}`, registered by `{place}`,");
     if driver.fatal {
         let message = format!("{subject} stops every OpenCL program: {error}");
@@ -280,17 +281,4 @@ fn broken(driver: &Driver, place: &str, error: &str) -> Problem {
         format!("reinstall the driver and the libraries that it needs, or remove it from `{place}`")
     };
     Problem::warning(format!("{subject} will not load: {error}"), remedy)
-}
-
-/// A path as one word of a POSIX shell's command.
-fn quoted(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    if text
-        .chars()
-        .all(|c| c.is_ascii_alphanumeric() || "/._-+".contains(c))
-    {
-        text.into_owned()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    }
 }

@@ -126,7 +126,7 @@ fn a_build_prepares_pocl_binaries_for_each_size_and_grid() {
     };
     let project = project("prepared", &sized(1), r#".emit(Emit::binary(""))"#);
     project.file("kernels/b.cl", sized(4));
-    project.edit("Cargo.toml", "\" }", "\", features = [\"runtime\"] }");
+    project.edit("Cargo.toml", "\"bindings\"", "\"bindings\", \"runtime\"");
     let mut run = project.cargo(&["run", "-q"]);
     run.env("CLFORGE_EXPORT_DIR", ".").on(Driver::Pocl);
     assert_eq!(run.ok().stdout, "binary 2");
@@ -149,7 +149,7 @@ fn runs_without_source_on(driver: Driver) {
         &["nothing to load for `a`"],
     );
 
-    project.edit("Cargo.toml", "\" }", "\", features = [\"runtime\"] }");
+    project.edit("Cargo.toml", "\"bindings\"", "\"bindings\", \"runtime\"");
     let emits = ".emit(clforge::Emit::spirv()).emit(clforge::Emit::binary(\"\")).compile(";
     project.edit("build.rs", ".compile(", emits);
     let mut build = project.cargo(&["build"]);

@@ -179,7 +179,7 @@ fn with_binaries(name: &str, source: &str) -> Project {
     project
         .file("kernels/a.cl", source)
         .file("src/main.rs", "fn main() {}")
-        .edit("Cargo.toml", "\" }", "\", features = [\"runtime\"] }")
+        .edit("Cargo.toml", "\"bindings\"", "\"bindings\", \"runtime\"")
         .build_rs(
             r#"use std::io::Write;
             let environment = || std::env::vars_os().collect::<Vec<_>>();

@@ -41,7 +41,7 @@ impl Project {
         let manifest = format!(
             "[package]\nname = {name:?}\nversion = \"0.1.0\"\nedition = \"2024\"\n\n\
              [workspace]\n\n\
-             [build-dependencies]\nclforge = {{ path = {clforge:?} }}\n\n\
+             [build-dependencies]\nclforge = {{ path = {clforge:?}, default-features = false, features = [\"bindings\"] }}\n\n\
              [dependencies]\n\
              clforge = {{ path = {clforge:?}, default-features = false, features = [\"runtime\"] }}\n"
         );

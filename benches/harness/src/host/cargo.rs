@@ -65,13 +65,20 @@ impl Project {
 }
 
 fn clforge_for_build_script() -> String {
-    format!("[build-dependencies]\nclforge.path = {:?}\n", repository())
+    format!(
+        "[build-dependencies]\n\
+         clforge = {{ path = {:?}, default-features = false, features = [\"bindings\"] }}\n",
+        repository()
+    )
 }
 
 pub fn dependency(bench: &mut Bench) -> Result<()> {
-    let (ours, prost) = ("Clean build of the build-dependency", "prost-build 0.14");
+    let (ours, prost) = ("Clean build with `bindings`", "prost-build 0.14");
+    let both = "Clean build with `bindings` and `link`";
+    let default = format!("[build-dependencies]\nclforge.path = {:?}\n", repository());
     let crates = [
         (ours, "with-clforge", clforge_for_build_script()),
+        (both, "with-both", default),
         (
             prost,
             "with-prost",
@@ -91,11 +98,10 @@ pub fn dependency(bench: &mut Bench) -> Result<()> {
         });
     }
     let samples = race.run(0)?;
-    (bench.results).add(
-        samples.named(ours)?,
-        samples.named(prost)?,
-        Target::faster(1.0),
-    );
+    for (label, factor) in [(ours, 2.0), (both, 1.0)] {
+        let (ours, prost) = (samples.named(label)?, samples.named(prost)?);
+        bench.results.add(ours, prost, Target::faster(factor));
+    }
     Ok(())
 }
 

@@ -1,0 +1,119 @@
+//! Device binaries from the drivers that are installed here.
+
+use super::options::{ArtifactOptions, Results};
+use super::{emit::DriverRequest, offline};
+use crate::error::{Error, ErrorKind, Result};
+use crate::isolate::{self, BinaryRequest, ListedDevice};
+use crate::pack::{Artifact, Digest, Entry, Pack, wire};
+use crate::toolchain::{self, Compilation, Portable, Ptx};
+use crate::{drivers::Driver, sys::parallel};
+use std::{collections::BTreeSet, sync::OnceLock, time::Duration};
+
+/// A device to make binaries for.
+struct Device<'a> {
+    listed: ListedDevice,
+    /// The variables that its driver is run under.
+    settings: Vec<Digest>,
+    timeout: Duration,
+    options: &'a ArtifactOptions<'a>,
+}
+
+/// Adds a binary for each distinct device that the request selects.
+pub(super) fn add(
+    pack: &mut Pack,
+    request: &DriverRequest,
+    options: &ArtifactOptions<'_>,
+    warnings: &mut Vec<String>,
+) -> Result<()> {
+    let timeout = toolchain::timeout(options.context.env)?;
+    let has_prebuilt = !options.renews_binaries && request.require_prebuilt(pack).is_ok();
+    let mut devices = match isolate::devices_for_binaries(&request.selector, timeout) {
+        // A machine without the device ships what another one made.
+        Err(error) if has_prebuilt && error.kind() == ErrorKind::NoDevice => return Ok(()),
+        devices => devices?,
+    };
+    devices.sort_by(|a, b| a.identity.cmp(&b.identity));
+    devices.dedup_by(|a, b| a.identity == b.identity);
+    for listed in devices {
+        let device = Device {
+            settings: Driver::of(&listed.identity.platform_name).settings(options.context.env),
+            listed,
+            timeout,
+            options,
+        };
+        let lacks = |entry: &Entry| {
+            options.renews_binaries || !entry.artifacts.iter().any(|it| device.takes(it))
+        };
+        let unassembled = OnceLock::new();
+        options.add(pack, &lacks, &|entries| {
+            let made = device.binaries(&request.local_sizes, entries);
+            device.with_machine_code(&made, &unassembled)
+        })?;
+        warnings.extend(unassembled.get().map(|why| {
+            let name = &device.listed.identity.device_name;
+            format!("{name} gets PTX, which each machine must assemble at first load: {why}")
+        }));
+    }
+    Ok(())
+}
+
+impl Device<'_> {
+    fn takes(&self, artifact: &Artifact) -> bool {
+        artifact.settings == self.settings && artifact.identity() == Some(&self.listed.identity)
+    }
+
+    fn binaries(&self, local_sizes: &[[u64; 3]], entries: &[&Entry]) -> Results {
+        let (listed, without_source) = (&self.listed, self.options.without_source);
+        let programs = entries.iter().map(|&entry| entry.clone()).collect();
+        let mut pack = Pack { programs };
+        if without_source {
+            self.add_intermediates(&mut pack);
+        }
+        let compile = |entry: &Entry| {
+            let kernels = entry.interface.kernels.iter();
+            let required = kernels.filter_map(|kernel| kernel.work_group_size);
+            let sizes: BTreeSet<_> = required.chain(local_sizes.iter().copied()).collect();
+            let request = BinaryRequest {
+                device: listed,
+                entry,
+                local_sizes: Vec::from_iter(sizes),
+                without_source,
+            };
+            // An error is not cached, so installing clang is remedy enough.
+            self.options.refuse_leaks(vec![request.make(self.timeout)?])
+        };
+        let device = (listed.identity.clone(), listed.extensions.clone());
+        let request = (local_sizes.to_vec(), without_source);
+        let compilation = Compilation {
+            product: format!("binary for {}", listed.identity.device_name),
+            key: wire::hash(&((device, self.settings.clone()), request)).to_string(),
+            compile: Box::new(compile),
+        };
+        self.options
+            .run(&compilation, &Vec::from_iter(&pack.programs))
+    }
+
+    /// Gives the programs the SPIR-V or SPIR that the device takes, as far as that can be made. If
+    /// both fail the driver is given source, and its binary is judged by what it holds.
+    fn add_intermediates(&self, pack: &mut Pack) {
+        let mut add = |format| offline::add(pack, &format, false, self.options).is_ok();
+        let has_spirv = self.listed.takes_spirv && add(Portable::SPIRV);
+        if !has_spirv && self.listed.extensions.iter().any(|it| it == "cl_khr_spir") {
+            add(Portable::SPIR);
+        }
+    }
+
+    /// Puts NVIDIA machine code beside each PTX, or notes why it cannot.
+    fn with_machine_code(&self, made: &Results, why_not: &OnceLock<Error>) -> Results {
+        parallel(made, |result| {
+            let mut artifacts = result.clone()?;
+            let ptx = artifacts.first().and_then(Ptx::of);
+            match ptx.map(|ptx| ptx.assemble(&self.options.context)) {
+                Some(Ok(machine_code)) => artifacts.push(machine_code),
+                Some(Err(error)) => drop(why_not.set(error)),
+                None => {}
+            }
+            Ok(artifacts)
+        })
+    }
+}

@@ -1,0 +1,177 @@
+//! Requests for artifacts.
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::pack::{Artifact, Entry, Pack};
+use crate::toolchain::{Compiler, Format, GPU_COMPILERS, OfflineCompiler, Portable};
+use crate::{drivers, interface::Version, sys::Env};
+use std::{fmt, path::PathBuf, sync::Arc};
+
+/// An artifact that every program should have, for [`Build::emit`](crate::Build::emit).
+///
+/// ```no_run
+/// use clforge::Emit;
+///
+/// clforge::Build::new()
+///     .dir("kernels")
+///     .emit(Emit::spirv())
+///     .emit(Emit::binary("NVIDIA:").optional())
+///     .compile("kernels");
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Emit {
+    pub(super) product: Product,
+    pub(super) is_optional: bool,
+    /// A setting that was given to an output that does not have it.
+    misuse: Option<&'static str>,
+}
+
+/// What an [`Emit`] asks for. `Display` completes "cannot make".
+#[derive(Clone, Debug)]
+pub(super) enum Product {
+    Portable(Portable),
+    /// From an offline compiler.
+    Binary(Arc<dyn OfflineCompiler>),
+    Driver(DriverRequest),
+}
+
+/// Binaries from installed drivers.
+#[derive(Clone, Debug)]
+pub(super) struct DriverRequest {
+    /// Empty for the default device.
+    pub(super) selector: String,
+    pub(super) local_sizes: Vec<[u64; 3]>,
+}
+
+impl Emit {
+    fn new(product: Product) -> Self {
+        Self {
+            product,
+            is_optional: false,
+            misuse: None,
+        }
+    }
+
+    /// A binary from the GPU compiler that has this option on the command line.
+    pub(crate) fn gpu(option: &str, gpu: &str) -> Self {
+        let compiler = GPU_COMPILERS.iter().find(|it| it.option == option);
+        let compiler = compiler.expect("the option is that of a registered compiler");
+        Self::new(Product::Binary((compiler.for_gpu)(gpu)))
+    }
+
+    /// SPIR-V of the lowest version that can hold the program. It needs clang and `spirv-val`.
+    pub fn spirv() -> Self {
+        Self::new(Product::Portable(Portable::SPIRV))
+    }
+
+    /// SPIR 1.2, for drivers that are older than SPIR-V. It needs clang 16 or older.
+    pub fn spir() -> Self {
+        Self::new(Product::Portable(Portable::SPIR))
+    }
+
+    /// A binary from the installed driver of each device that `selector` matches.
+    ///
+    /// The selector is as in `CLFORGE_DEVICE`, or empty for the default device. The
+    /// build-dependency needs the `runtime` feature, unless a prebuilt pack has the binary.
+    pub fn binary(selector: &str) -> Self {
+        Self::new(Product::Driver(DriverRequest {
+            selector: selector.to_owned(),
+            local_sizes: Vec::new(),
+        }))
+    }
+
+    /// A binary from `ocloc` for an Intel GPU that need not be present.
+    ///
+    /// `device` is a family such as `tgllp`, or a PCI device id such as `0x9A49`.
+    pub fn intel_gpu(device: &str) -> Self {
+        Self::gpu("intel-gpu", device)
+    }
+
+    /// A binary from any other offline compiler.
+    pub fn compiler(compiler: Compiler) -> Self {
+        Self::new(Product::Binary(Arc::new(compiler)))
+    }
+
+    /// Makes it a warning, not an error, if the artifact can be neither made nor found.
+    pub fn optional(mut self) -> Self {
+        self.is_optional = true;
+        self
+    }
+
+    /// Sets the pointer width of SPIR-V or SPIR: 64, the default, or 32.
+    pub fn address_bits(mut self, bits: u32) -> Self {
+        match (&mut self.product, bits) {
+            (Product::Portable(portable), 32 | 64) => portable.address_bits = bits,
+            _ => self.misuse = Some("`address_bits` is 32 or 64, for SPIR-V and SPIR"),
+        }
+        self
+    }
+
+    /// Sets the version of SPIR-V, instead of the lowest that works.
+    pub fn spirv_version(mut self, major: u32, minor: u32) -> Self {
+        match (&mut self.product, major, minor) {
+            (Product::Portable(portable), 1, ..=6) if portable.format != Format::Spir => {
+                portable.format = Format::Spirv(Some(Version::new(major, minor)));
+            }
+            _ => self.misuse = Some("`spirv_version` is from 1.0 to 1.6, for SPIR-V"),
+        }
+        self
+    }
+
+    /// Names a work-group size that kernels are launched with, for [`Emit::binary`].
+    ///
+    /// PoCL compiles a kernel again at its first launch with each size, unless the binary was made
+    /// for that size. A `reqd_work_group_size` need not be named.
+    pub fn local_size(mut self, size: [u64; 3]) -> Self {
+        match &mut self.product {
+            Product::Driver(request) if !size.contains(&0) => request.local_sizes.push(size),
+            _ => self.misuse = Some("`local_size` is three numbers above 0, for a driver's binary"),
+        }
+        self
+    }
+
+    /// The user's own files that go into the artifact, beside the programs.
+    pub(crate) fn files(&self, env: &Env) -> Vec<PathBuf> {
+        match &self.product {
+            Product::Binary(compiler) => compiler.files(env),
+            _ => Vec::new(),
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        match (self.misuse, &self.product) {
+            (Some(rule), _) => Err(Error::config(rule)),
+            (None, Product::Binary(compiler)) => compiler.check(),
+            (None, _) => Ok(()),
+        }
+    }
+}
+
+impl DriverRequest {
+    /// Succeeds if every program has a binary from a device that the selector could mean. That is
+    /// all that a build script without the runtime can do.
+    pub(super) fn require_prebuilt(&self, pack: &Pack) -> Result<()> {
+        let has_binary = |entry: &Entry| {
+            let identities = entry.artifacts.iter().filter_map(Artifact::identity);
+            let devices: Vec<_> = identities.map(|identity| (identity, None)).collect();
+            !drivers::select(&self.selector, &devices).is_empty()
+        };
+        if pack.programs.iter().all(has_binary) {
+            return Ok(());
+        }
+        let message = "this build script cannot call a driver";
+        Err(Error::new(ErrorKind::NoDevice, message)
+            .help("give clforge the feature `runtime` under `[build-dependencies]`"))
+    }
+}
+
+impl fmt::Display for Product {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Portable(portable) => portable.fmt(f),
+            Self::Binary(compiler) => compiler.fmt(f),
+            Self::Driver(it) if it.selector.is_empty() => f.write_str("a device binary"),
+            Self::Driver(it) => write!(f, "a binary for the device `{}`", it.selector),
+        }
+    }
+}

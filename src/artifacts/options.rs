@@ -1,0 +1,76 @@
+//! How artifacts are made: through the cache, in parallel, and with or without their source.
+
+use super::failures::summary;
+use crate::error::{Error, ErrorKind, Result};
+use crate::pack::{Artifact, Entry, Pack, merge};
+use crate::toolchain::{BuildCache, Compilation, CompileContext, longest_first};
+use std::sync::Once;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// For each program, its new artifacts or why it has none.
+pub(super) type Results = Vec<Result<Vec<Artifact>>>;
+
+pub(crate) struct ArtifactOptions<'a> {
+    pub(crate) context: CompileContext<'a>,
+    /// Whether artifacts must give nothing of the source away.
+    pub(crate) without_source: bool,
+    /// Whether a binary is made even if the pack has one for its device.
+    pub(crate) renews_binaries: bool,
+    /// Is given a line for each program that was compiled.
+    pub(crate) progress: &'a (dyn Fn(&str) + Sync),
+}
+
+impl ArtifactOptions<'_> {
+    /// Compiles each program whose result is not cached.
+    pub(super) fn run(&self, compilation: &Compilation<'_>, entries: &[&Entry]) -> Results {
+        let (cache, product) = (&self.context.cache, &compilation.product);
+        let (done, trimmed) = (AtomicUsize::new(0), Once::new());
+        longest_first(entries, &|entry| {
+            // A binary holds what it was made from.
+            let origin = entry.source().map_or("no source", |_| "source");
+            let program = entry.fingerprint().to_string();
+            let key = BuildCache::key(&[&compilation.key, origin, &program]);
+            let cached = cache.artifacts(key);
+            let is_new = cached.is_none();
+            let result = cached.map_or_else(|| (compilation.compile)(entry), Ok);
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            if let (true, Ok(artifacts)) = (is_new, &result) {
+                trimmed.call_once(|| cache.trim());
+                cache.keep_artifacts(key, artifacts);
+                let (all, name) = (entries.len(), entry.interface.name.escape_debug());
+                (self.progress)(&format!("[{done}/{all}] {name}: {product}"));
+            }
+            result
+        })
+    }
+
+    /// Adds what `make` gives for the programs that `lacks` picks.
+    pub(super) fn add(
+        &self,
+        pack: &mut Pack,
+        lacks: &dyn Fn(&Entry) -> bool,
+        make: &dyn Fn(&[&Entry]) -> Results,
+    ) -> Result<()> {
+        let mut entries: Vec<_> = pack.programs.iter_mut().filter(|e| lacks(e)).collect();
+        let results = make(&entries.iter().map(|entry| &**entry).collect::<Vec<_>>());
+        let mut failures = Vec::new();
+        for (entry, result) in entries.iter_mut().zip(results) {
+            match result.and_then(|made| self.refuse_leaks(made)) {
+                Ok(made) => merge::add(entry, made),
+                Err(error) => failures.push((entry.interface.name.clone(), error)),
+            }
+        }
+        summary(failures).map_or(Ok(()), Err)
+    }
+
+    pub(super) fn refuse_leaks(&self, made: Vec<Artifact>) -> Result<Vec<Artifact>> {
+        if !self.without_source || made.iter().all(|artifact| artifact.hides_source) {
+            return Ok(made);
+        }
+        let message = "the binary would hold source text, the names of local variables, or a path";
+        Err(Error::new(ErrorKind::Compile, message).help(
+            "ship the source too; or, if the driver takes SPIR-V or SPIR, install the tools that \
+             make it, and the binary is made from that",
+        ))
+    }
+}

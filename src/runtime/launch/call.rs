@@ -1,0 +1,41 @@
+//! Launching a kernel by its name.
+
+use super::Launch;
+use crate::runtime::arg::{self, Any, Arguments, Setter};
+use crate::{error::Result, runtime::Program};
+
+impl Program {
+    /// Starts a launch of the kernel with this name.
+    ///
+    /// ```no_run
+    /// # use clforge::opencl3::{command_queue::CommandQueue, memory::Buffer};
+    /// # fn run(program: &mut clforge::Program, y: Buffer<f32>, queue: CommandQueue) -> clforge::Result<()> {
+    /// use clforge::arg::Any;
+    ///
+    /// let launch = program.call("scale", [Any::buffer(&y), Any::value(&2.0_f32)])?;
+    /// // SAFETY: `y` has 1024 elements.
+    /// unsafe { launch.global(1024).enqueue(&queue) }
+    /// # }
+    /// ```
+    ///
+    /// # Errors
+    /// If there is no such kernel, or the arguments do not match its interface.
+    pub fn call<'a, L: AsRef<[Any<'a>]>>(
+        &'a mut self,
+        name: &str,
+        args: L,
+    ) -> Result<Launch<'a, impl Arguments + use<'a, L>>> {
+        let index = self.position(name)?;
+        let declared = &self.interface().kernels[index];
+        arg::check_call(self.interface(), declared, args.as_ref())?;
+        let set = for_setter(move |setter| {
+            (args.as_ref().iter()).fold(setter, |setter, &any| setter.raw(any))
+        });
+        Ok(Launch::new(self, Some(index), set))
+    }
+}
+
+/// Gives a closure the lifetimes that [`Arguments`] needs.
+fn for_setter<F: for<'s, 'k> FnOnce(&'s mut Setter<'k>) -> &'s mut Setter<'k>>(set: F) -> F {
+    set
+}

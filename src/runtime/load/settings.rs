@@ -1,0 +1,111 @@
+//! One program, one device, and the defines and options that go with them.
+
+use super::LoadOptions;
+use crate::error::{Error, Result};
+use crate::pack::{Entry, Kind, define_line};
+use crate::{interface::Version, runtime::device::DeviceInfo, sys::Env};
+
+/// Everything that decides what a build makes, apart from the artifact that it starts from.
+pub(crate) struct BuildSettings<'a> {
+    pub(super) env: &'a Env,
+    pub(super) entry: &'a Entry,
+    pub(super) info: &'a DeviceInfo,
+    /// The values of the program's run-time defines, in their order.
+    pub(crate) values: Vec<String>,
+    /// The lines that define them.
+    pub(super) defines: String,
+    /// Whether the text was given at run time.
+    pub(super) edited: bool,
+    /// The options that were added at load time.
+    pub(super) added: Vec<String>,
+}
+
+impl<'a> BuildSettings<'a> {
+    pub(crate) fn new(
+        entry: &'a Entry,
+        info: &'a DeviceInfo,
+        options: &LoadOptions,
+        env: &'a Env,
+    ) -> Result<Self> {
+        let program = &entry.interface;
+        let (mut values, mut defines) = (Vec::new(), String::new());
+        for parameter in &program.parameters {
+            let (name, sample) = (&parameter.name, &parameter.sample);
+            let value = options.defines.get(name).ok_or_else(|| {
+                let message = format!("program `{}` needs a value for `{name}`", program.name);
+                Error::config(message).help(format!(
+                    "load it with `LoadOptions::new().define({name:?}, {sample:?})`, or another value"
+                ))
+            })?;
+            defines += &define_line(name, value)?;
+            values.push(value.trim().to_owned());
+        }
+        let added = options.options_for(&info.device);
+        super::option_text::check(
+            &[&program.options[..], &added].concat().join(" "),
+            info.driver,
+        )?;
+        Ok(Self {
+            env,
+            entry,
+            info,
+            values,
+            defines,
+            edited: options.text.is_some(),
+            added,
+        })
+    }
+
+    /// The option string for building the source.
+    pub(super) fn options(&self) -> String {
+        let program = &self.entry.interface;
+        // Left alone, PoCL compiles as 3.0. Code that uses later words without saying so relies on
+        // such leniency, so 1.2 is spelled out only for code that looks at the version.
+        let looks =
+            |name: &String| name == "__OPENCL_C_VERSION__" || name.starts_with("__opencl_c");
+        let named =
+            program.language != Version::default() || program.device_macros.iter().any(looks);
+        let language = named.then(|| program.language_option());
+        let all = language.iter().chain(&program.options).chain(&self.added);
+        let all = self
+            .info
+            .driver
+            .source_option
+            .into_iter()
+            .chain(all.map(String::as_str));
+        all.collect::<Vec<_>>().join(" ")
+    }
+
+    /// Whether the last work-group of a launch may be smaller than the others.
+    pub(super) fn allows_uneven_groups(&self) -> bool {
+        let options = self.options();
+        let mut words = options.split_whitespace();
+        let language = words
+            .clone()
+            .filter_map(|word| word.strip_prefix("-cl-std="))
+            .next_back();
+        self.info.has_uneven_groups
+            && language.is_some_and(|name| {
+                name.contains("++") || Version::find(name).is_some_and(|it| it.major >= 2)
+            })
+            && !words.any(|word| word == "-cl-uniform-work-group-size")
+    }
+
+    /// The options under which an artifact of `kind` is built, and so is a binary made from it.
+    pub(crate) fn options_for(&self, kind: Kind) -> String {
+        let program = &self.entry.interface;
+        let own = program.options.join(" ");
+        match kind {
+            Kind::Source => self.options(),
+            // Intel's runtime picks its built-ins by this option, even for SPIR-V. PoCL needs
+            // none, and refuses a version that it does not list.
+            Kind::Spirv
+                if self.info.languages.contains(&program.language)
+                    && program.language.major > 1 =>
+            {
+                format!("{} {own}", program.language_option())
+            }
+            _ => own,
+        }
+    }
+}

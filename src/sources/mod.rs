@@ -1,0 +1,12 @@
+//! From the paths and settings that the user gives to a pack of sources.
+
+mod candidates;
+pub(crate) mod inputs;
+mod settings;
+mod source;
+mod translate;
+mod walk;
+
+pub(crate) use candidates::Sources;
+pub(crate) use settings::{Settings, settings_methods};
+pub use source::Source;

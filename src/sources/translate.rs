@@ -1,0 +1,171 @@
+//! Runs the front end over all programs, and makes a pack of what it gives.
+
+use super::candidates::{Candidate, Sources, unique_names};
+use crate::error::{Error, Result};
+use crate::front::{Diagnostic, Session, Unit, source_errors};
+use crate::pack::{Artifact, Blob, Entry, Pack, constants, fingerprint_types};
+use crate::sys::{Hash, parallel};
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
+
+/// The programs of some sources, sorted by name.
+pub(crate) struct Translated {
+    pub(crate) pack: Pack,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// What the front end made of one candidate.
+struct Translation {
+    entry: Entry,
+    diagnostics: Vec<Diagnostic>,
+    included: Vec<PathBuf>,
+    /// Whether an error may have hidden some of its kernels.
+    is_partial: bool,
+}
+
+impl Sources {
+    /// Gives each program its interface, and `with_text` also its source artifact, which is slower.
+    ///
+    /// The paths that it looked at are added to `watched`, even if the kernels have errors.
+    pub(crate) fn translate(
+        &self,
+        with_text: bool,
+        watched: &mut Vec<PathBuf>,
+    ) -> Result<Translated> {
+        let (candidates, folders) = self.candidates()?;
+        let session = Session::default();
+        let translations = parallel(&candidates, |candidate| {
+            Translation::of(if with_text {
+                session.translate(&candidate.request)
+            } else {
+                session.reflect(&candidate.request)
+            })
+        });
+        watched.extend([folders, session.watched()].concat());
+
+        let (programs, mut warnings) = choose(&candidates, translations);
+        warnings.extend(report(&programs)?);
+        let (chosen, translations): (Vec<_>, Vec<_>) = programs.into_iter().unzip();
+        let mut programs = Vec::new();
+        for (name, Translation { mut entry, .. }) in
+            unique_names(&chosen)?.into_iter().zip(translations)
+        {
+            entry.interface.name = name;
+            programs.push(entry);
+        }
+        programs.sort_by(|a, b| a.interface.name.cmp(&b.interface.name));
+        if programs.is_empty() {
+            return Err(self.no_kernels(warnings));
+        }
+        Ok(Translated {
+            pack: Pack { programs },
+            warnings,
+        })
+    }
+
+    fn no_kernels(&self, warnings: Vec<String>) -> Error {
+        let searched = self.folders.iter().map(|folder| folder.display());
+        let searched = searched.map(|folder| format!("no `.cl` file under `{folder}` defines one"));
+        let error = Error::config("there is no kernel to build");
+        (searched.chain(warnings).fold(error, Error::note))
+            .help("name a `.cl` file that has a `kernel` function, or a folder with such files")
+    }
+}
+
+impl Translation {
+    fn of(unit: Unit) -> Self {
+        let mut entry = Entry {
+            interface: unit.interface,
+            ..Entry::default()
+        };
+        fingerprint_types(&mut entry.interface);
+        if let Some(text) = unit.text {
+            let interface = &entry.interface;
+            let (language, options) = (interface.language.to_string(), interface.options.join(" "));
+            let parameters = interface.parameters.iter().map(|parameter| &parameter.name);
+            entry.content = Hash::of(
+                [&text.canonical, &language, &options]
+                    .into_iter()
+                    .chain(parameters),
+            );
+            entry.prelude = Blob::new(text.prelude.into_bytes());
+            entry.guard = Blob::new(text.guard.into_bytes());
+            entry.constants = Blob::new(constants::write(interface).into_bytes());
+            entry.artifacts.push(Artifact::source(text.source));
+        }
+        Self {
+            entry,
+            diagnostics: unit.diagnostics,
+            included: unit.included,
+            is_partial: unit.is_partial,
+        }
+    }
+
+    fn first_error(&self) -> Option<&Diagnostic> {
+        self.diagnostics
+            .iter()
+            .find(|diagnostic| diagnostic.is_error())
+    }
+}
+
+/// Leaves out the files of folders that are not programs, with a warning where that is in doubt.
+fn choose(
+    candidates: &[Candidate],
+    translations: Vec<Translation>,
+) -> (Vec<(&Candidate, Translation)>, Vec<String>) {
+    let mut included = BTreeSet::new();
+    if translations
+        .iter()
+        .any(|translation| translation.first_error().is_some())
+    {
+        included.extend(
+            translations
+                .iter()
+                .flat_map(|translation| translation.included.clone()),
+        );
+    }
+    let (mut programs, mut warnings) = (Vec::new(), Vec::new());
+    for (candidate, translation) in candidates.iter().zip(translations) {
+        let has_kernels = !translation.entry.interface.kernels.is_empty();
+        let file = &translation.entry.interface.file;
+        // A file that another includes need not stand on its own.
+        let is_part = || {
+            let real = candidate.file().and_then(|file| file.canonicalize().ok());
+            real.is_some_and(|real| included.contains(&real))
+        };
+        match (candidate.was_found, translation.first_error()) {
+            (true, Some(_)) if is_part() => {}
+            (true, Some(error)) if !has_kernels && translation.is_partial => {
+                warnings.push(format!(
+                    "warning: `{file}` is left out, since no kernel could be read in it\n{error}"
+                ))
+            }
+            (true, _) if !has_kernels => {}
+            (false, None) if !has_kernels => {
+                warnings.push(format!(
+                    "warning: `{file}` is left out, since it has no kernel"
+                ));
+            }
+            _ => programs.push((candidate, translation)),
+        }
+    }
+    (programs, warnings)
+}
+
+/// The warnings, or an error with every diagnostic. One in a shared header is given once.
+fn report(programs: &[(&Candidate, Translation)]) -> Result<Vec<String>> {
+    let mut seen = HashSet::new();
+    let all = programs
+        .iter()
+        .flat_map(|(_, translation)| &translation.diagnostics);
+    let diagnostics: Vec<_> = all.filter(|diagnostic| seen.insert(*diagnostic)).collect();
+    let texts: Vec<_> = diagnostics.iter().map(ToString::to_string).collect();
+    match diagnostics
+        .iter()
+        .filter(|diagnostic| diagnostic.is_error())
+        .count()
+    {
+        0 => Ok(texts),
+        errors => Err(source_errors(errors, &texts)),
+    }
+}

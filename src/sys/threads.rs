@@ -1,0 +1,44 @@
+//! Work that threads share, whoever starts them.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+/// Takes items until none is left. Any number of threads may call it at once.
+pub(crate) type Drain<'a> = &'a (dyn Fn() + Sync);
+
+/// Locks a mutex whose data a panic cannot leave half changed.
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The most threads that are worth running.
+pub(crate) fn width() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// A thread with room for a compiler: our parser recurses, in frames that are large when it is not
+/// optimised, and drivers run theirs on the caller's stack.
+pub(crate) fn builder() -> thread::Builder {
+    thread::Builder::new().stack_size(16 << 20)
+}
+
+/// Maps `0..count`, on the threads from which `spread` calls its argument. The items are started,
+/// and their results given, in order.
+pub(crate) fn map<R: Send>(
+    count: usize,
+    job: &(dyn Fn(usize) -> R + Sync),
+    spread: &dyn Fn(Drain<'_>),
+) -> Vec<R> {
+    let results: Vec<_> = (0..count).map(|_| Mutex::new(None)).collect();
+    let next = AtomicUsize::new(0);
+    spread(&|| {
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        for index in indices.take_while(|&index| index < count) {
+            let result = Some(job(index));
+            *locked(&results[index]) = result;
+        }
+    });
+    let take = |slot: Mutex<Option<R>>| slot.into_inner().unwrap_or_else(PoisonError::into_inner);
+    results.into_iter().filter_map(take).collect()
+}

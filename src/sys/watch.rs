@@ -1,0 +1,104 @@
+//! Which paths Cargo must watch, to notice a change in those that a build has looked at.
+//!
+//! Cargo compares times of change, and follows links to do so. It reruns a script on every build if
+//! a watched path is missing, or holds what the build writes.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+/// The paths to give to Cargo for `wanted`, some of which may be missing.
+pub(super) fn watchable(wanted: &[&Path], out_dir: &Path) -> BTreeSet<PathBuf> {
+    let out_dir = out_dir.canonicalize().unwrap_or_else(|_| out_dir.into());
+    let is_apart = |path: &Path| {
+        let real = path.canonicalize();
+        real.is_ok_and(|real| !real.starts_with(&out_dir) && !out_dir.starts_with(real))
+    };
+    let (present, missing): (Vec<&Path>, Vec<&Path>) =
+        wanted.iter().partition(|path| path.exists());
+    let mut watched: BTreeSet<_> = present
+        .iter()
+        .filter(|path| is_apart(path))
+        .map(PathBuf::from)
+        .collect();
+
+    // A link that is pointed at an older file shows only in the time of the folder that holds it.
+    // Links far above a path, such as `/home` may be, are not the project's.
+    let root = std::env::current_dir().unwrap_or_default();
+    let steps: BTreeSet<_> = present
+        .iter()
+        .flat_map(|path| {
+            let inner = path
+                .ancestors()
+                .skip(1)
+                .filter(|step| step.is_relative() || step.starts_with(&root));
+            [*path].into_iter().chain(inner)
+        })
+        .collect();
+    let chains = steps.into_iter().flat_map(super::paths::link_chain);
+    let links = chains.filter(|path| path.is_symlink());
+    let folders = links.filter_map(|link| Some(link.parent()?.to_owned()));
+    watched.extend(folders.filter(|folder| is_apart(folder) && !is_system_wide(folder)));
+
+    let is_covered = |path: &&Path| path.ancestors().any(|folder| watched.contains(folder));
+    let missing: Vec<_> = missing
+        .into_iter()
+        .filter(|path| !is_covered(path))
+        .collect();
+    if !missing.is_empty() {
+        match links_to(&missing, &out_dir) {
+            Some(folder) => drop(watched.insert(folder)),
+            None => {
+                let nearest = missing
+                    .iter()
+                    .filter_map(|path| path.ancestors().find(|it| it.exists()));
+                watched.extend(
+                    nearest
+                        .filter(|it| is_apart(it) && !is_system_wide(it))
+                        .map(PathBuf::from),
+                );
+            }
+        }
+    }
+    watched
+}
+
+/// Cargo would read all of such a folder before every build.
+fn is_system_wide(folder: &Path) -> bool {
+    let roots = ["/bin", "/etc", "/lib", "/nix", "/opt", "/usr"];
+    roots.iter().any(|root| {
+        folder.starts_with(root) && !std::env::current_dir().is_ok_and(|it| it.starts_with(root))
+    }) || (folder.is_absolute() && folder.components().count() < 3)
+}
+
+/// A folder of links to paths that are missing. Cargo passes over a link that leads nowhere, and
+/// sees a new file as soon as it leads somewhere.
+#[cfg(unix)]
+fn links_to(missing: &[&Path], out_dir: &Path) -> Option<PathBuf> {
+    use std::{fs, time};
+
+    let targets: BTreeSet<_> = missing
+        .iter()
+        .filter_map(|path| std::path::absolute(path).ok())
+        .collect();
+    let name = crate::sys::Hash::of(
+        targets
+            .iter()
+            .map(|path| path.as_os_str().as_encoded_bytes()),
+    );
+    let folder = out_dir.join(format!("clforge.missing/{name}"));
+    let _ = fs::remove_dir_all(&folder);
+    fs::create_dir_all(&folder).ok()?;
+    for (number, target) in targets.iter().enumerate() {
+        std::os::unix::fs::symlink(target, folder.join(number.to_string())).ok()?;
+    }
+    // The folder itself must look older than this run.
+    let long_ago = time::UNIX_EPOCH + time::Duration::from_secs(1 << 30);
+    fs::File::open(&folder).ok()?.set_modified(long_ago).ok()?;
+    Some(folder)
+}
+
+/// Making links takes a privilege on Windows.
+#[cfg(not(unix))]
+fn links_to(_: &[&Path], _: &Path) -> Option<PathBuf> {
+    None
+}

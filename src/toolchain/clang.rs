@@ -1,0 +1,126 @@
+//! The installed clangs, and how one is asked to read a program.
+
+use super::BuildCache;
+use super::tools::{self, Tool};
+use crate::error::Result;
+use crate::interface::{Program, Version};
+use crate::sys::child::{End, Ended};
+use crate::sys::{Env, Hash, parallel};
+use std::{cmp::Reverse, process::Command, sync::OnceLock};
+
+/// The options of the OpenCL specification that change what clang does. Others are for drivers
+/// alone, and `-g` would put names and paths in the output.
+const OPTIONS: &[&str] = &[
+    "-cl-denorms-are-zero",
+    "-cl-fast-relaxed-math",
+    "-cl-finite-math-only",
+    "-cl-fp32-correctly-rounded-divide-sqrt",
+    "-cl-mad-enable",
+    "-cl-no-signed-zeros",
+    "-cl-single-precision-constant",
+    "-cl-uniform-work-group-size",
+    "-cl-unsafe-math-optimizations",
+    "-w",
+    "-Werror",
+];
+
+/// A program that any working toolchain compiles.
+pub(super) const PROBE: &str = "kernel void probe(global uint *x) { x[get_global_id(0)] = 1; }\n";
+
+/// The clangs of this machine. None is run until its version is needed.
+pub(super) struct Clangs {
+    pub(super) tools: Vec<Tool>,
+    newest_first: OnceLock<Vec<Clang>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Clang {
+    pub(super) tool: Tool,
+    pub(super) version: Version,
+}
+
+impl Clangs {
+    pub(super) fn find(env: &Env) -> Result<Self> {
+        Ok(Self {
+            tools: tools::CLANG.find(env, &[])?,
+            newest_first: OnceLock::new(),
+        })
+    }
+
+    /// Changes when any of them is installed, replaced or removed.
+    pub(super) fn identity(&self) -> Hash {
+        Hash::of(self.tools.iter().map(|tool| tool.identity.to_string()))
+    }
+
+    /// Those that can be run.
+    pub(super) fn newest_first(&self, cache: &BuildCache) -> &[Clang] {
+        self.newest_first.get_or_init(|| {
+            let clangs = parallel(&self.tools, |tool| {
+                let (tool, version) = (tool.clone(), tool.version(cache)?);
+                Some(Clang { tool, version })
+            });
+            let mut clangs: Vec<_> = clangs.into_iter().flatten().collect();
+            clangs.sort_by_key(|clang| Reverse(clang.version));
+            clangs
+        })
+    }
+}
+
+impl Clang {
+    /// A command that reads the program from standard input. The caller adds what to make of it.
+    pub(super) fn command(&self, target: &str, program: &Program) -> Command {
+        let mut command = self.tool.command();
+        command.args(["-target", target, "-fno-color-diagnostics"]);
+        // Before version 13 the built-in functions are declared only on request.
+        command.args(["-Xclang", "-finclude-default-header"]);
+        let is_understood =
+            |it: &&String| OPTIONS.contains(&it.as_str()) || it.starts_with("-cl-std=");
+        command.args(program.compiler_options().iter().filter(is_understood));
+        command.args(["-x", "cl", "-"]);
+        command
+    }
+
+    /// Names the code that the preprocessor leaves of `text`, unless it meets an error.
+    pub(super) fn preprocess(&self, program: &Program, text: &str) -> Result<Option<Hash>> {
+        let mut command = self.command("spir64", program);
+        let ended = self.tool.run(command.args(["-E", "-P"]), text.as_bytes())?;
+        let output = String::from_utf8_lossy(&ended.stdout);
+        // Enabling an extension permits code, but changes none.
+        let is_code =
+            |line: &&str| !line.is_empty() && !line.starts_with("#pragma OPENCL EXTENSION");
+        let code: Vec<_> = output.lines().map(str::trim).filter(is_code).collect();
+        Ok(ended.succeeded().then(|| Hash::of([code.join("\n")])))
+    }
+}
+
+/// One of clang's messages about a place in the source, with its excerpt and notes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Finding {
+    /// The message as clang gave it.
+    pub(crate) text: String,
+    pub(crate) is_error: bool,
+}
+
+/// Splits clang's standard error into its messages.
+pub(crate) fn findings(stderr: &str) -> Vec<Finding> {
+    let mut findings = Vec::<Finding>::new();
+    for line in stderr.lines().filter(|line| !line.ends_with(" generated.")) {
+        let has_label = |label| {
+            let place = line.split_once(label).map_or("", |(place, _)| place);
+            place.ends_with(|c: char| c.is_ascii_digit())
+        };
+        let is_error = has_label(": error: ") || has_label(": fatal error: ");
+        if is_error || has_label(": warning: ") {
+            let text = line.to_owned();
+            findings.push(Finding { text, is_error });
+        } else if let Some(last) = findings.last_mut() {
+            last.text.extend(["\n", line]);
+        }
+    }
+    findings
+}
+
+/// Whether clang failed by the source's fault, and not by its own.
+pub(super) fn rejected_source(ended: &Ended) -> bool {
+    ended.end == End::Exited(1) && findings(&ended.stderr).iter().any(|found| found.is_error)
+}

@@ -1,0 +1,66 @@
+//! What every offline compiler offers to the code that makes artifacts.
+
+use super::{CompileContext, tools::ToolSearch};
+use crate::pack::{Artifact, Entry};
+use crate::{error::Result, sys::Env};
+use std::{fmt, panic::RefUnwindSafe, path::PathBuf, sync::Arc};
+
+/// A request for an artifact that is made without a driver. `Display` completes "cannot make".
+pub(crate) trait OfflineCompiler:
+    fmt::Debug + fmt::Display + Send + Sync + RefUnwindSafe
+{
+    /// Refuses a request that is wrong on every machine.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// The user's own files that go into an artifact, beside the program.
+    fn files(&self, _: &Env) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// A function that judges a pack's artifacts against this request.
+    fn matcher(&self) -> Box<dyn Fn(&Artifact) -> Match + '_>;
+
+    /// Finds the tools. An error means that there is nothing to run on this machine.
+    fn prepare<'a>(&'a self, context: &'a CompileContext<'a>) -> Result<Compilation<'a>>;
+}
+
+/// A compiler that is ready to run on any number of programs at once.
+pub(crate) struct Compilation<'a> {
+    /// What it makes, for reports of progress.
+    pub(crate) product: String,
+    /// All that a result depends on, apart from its program. Results are cached by this.
+    pub(crate) key: String,
+    pub(crate) compile: Box<Compile<'a>>,
+}
+
+type Compile<'a> = dyn Fn(&Entry) -> Result<Vec<Artifact>> + Sync + 'a;
+
+/// How far an artifact is what was asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Match {
+    No,
+    /// It is for the same devices but was made otherwise, so it must not stay.
+    Stale,
+    /// It serves on a machine that cannot make what was asked for.
+    Fallback,
+    Yes,
+}
+
+impl Match {
+    pub(super) fn when(holds: bool) -> Self {
+        if holds { Self::Yes } else { Self::No }
+    }
+}
+
+/// A vendor's compiler that takes the name of a GPU.
+pub(crate) struct GpuCompiler {
+    /// Its option on the command line, such as `intel-gpu`.
+    pub(crate) option: &'static str,
+    pub(crate) help: &'static str,
+    pub(super) tool: ToolSearch,
+    /// The version of that tool, for the doctor.
+    pub(super) version: fn(&super::tools::Tool, &CompileContext<'_>) -> Result<String>,
+    pub(crate) for_gpu: fn(&str) -> Arc<dyn OfflineCompiler>,
+}

@@ -1,0 +1,38 @@
+//! What an offline compiler is given for a program.
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::interface::Program;
+use crate::pack::{Artifact, Entry, Fit, Target, define_line};
+
+/// The values that the program's run-time defines have in every offline artifact.
+pub(super) fn samples(program: &Program) -> Vec<String> {
+    let parameters = program.parameters.iter();
+    parameters.map(|p| p.sample.trim().to_owned()).collect()
+}
+
+/// The artifact for what a compiler made of [`text`] with the program's options.
+pub(super) fn binary(program: &Program, fit: Fit, producer: String, bytes: Vec<u8>) -> Artifact {
+    let options = program.compiler_options().join(" ");
+    Artifact {
+        parameters: samples(program),
+        ..Artifact::new(Target::Binary { fit, options }, producer, bytes)
+    }
+}
+
+/// The program's source, after lines that give its run-time defines their samples and set `macros`.
+pub(super) fn text(entry: &Entry, macros: &[(&str, Option<&str>)]) -> Result<String> {
+    let source = entry.source().ok_or_else(|| {
+        Error::new(ErrorKind::Pack, "its source was left out of the pack")
+            .help("give `clforge compile` the sources too, or a pack that has them")
+    })?;
+    let parameters = entry.interface.parameters.iter();
+    let parameters = parameters.map(|p| (p.name.as_str(), Some(p.sample.as_str())));
+    let mut text = String::new();
+    for (name, value) in macros.iter().copied().chain(parameters) {
+        // A pack may come from anywhere, so the name is checked even if it gets no value.
+        let definition = define_line(name, value.unwrap_or_default())?;
+        text += &format!("#undef {name}\n");
+        text.extend(value.map(|_| definition));
+    }
+    Ok(text + source.text()?)
+}

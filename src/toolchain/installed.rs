@@ -1,0 +1,57 @@
+//! The offline compilers of this machine, for `clforge doctor`.
+
+use super::portable::{Format, Toolchain};
+use super::{CompileContext, GPU_COMPILERS, ptxas::PTXAS, tools};
+use crate::{error::Result, sys::Env};
+use std::path::PathBuf;
+
+/// One installed tool.
+pub(crate) struct InstalledTool {
+    pub(crate) name: &'static str,
+    pub(crate) path: PathBuf,
+    /// Empty if the tool does not say.
+    pub(crate) version: String,
+    /// What a clang was seen to make, with the other tools here.
+    pub(crate) makes: Vec<&'static str>,
+}
+
+/// Finds the tools, and tries each clang. An error is a variable that names no program.
+pub(crate) fn installed_tools(env: &Env) -> Result<Vec<InstalledTool>> {
+    let context = CompileContext::new(env, None, std::env::temp_dir());
+    let formats = [Format::Spirv(None), Format::Spir].into_iter();
+    let toolchains = formats.filter_map(|f| Some((f, Toolchain::find(&context, f, 64).ok()?)));
+    let toolchains: Vec<_> = toolchains.collect();
+    let makes = |tool: &tools::Tool| {
+        let able = toolchains.iter().filter(|(_, toolchain)| {
+            let recipes = toolchain.recipes().iter();
+            let mut own = recipes.filter(|recipe| recipe.clang.tool.identity == tool.identity);
+            own.any(|recipe| toolchain.probe(recipe).is_ok())
+        });
+        able.map(|(format, _)| format.name()).collect()
+    };
+
+    let clangs = tools::CLANG.find(env, &[])?;
+    let mut searches = vec![
+        (&tools::CLANG, None),
+        (&tools::TRANSLATOR, None),
+        (&tools::VALIDATOR, None),
+    ];
+    searches.extend(GPU_COMPILERS.iter().map(|it| (&it.tool, Some(it.version))));
+    searches.push((&PTXAS, None));
+    let mut installed = Vec::new();
+    for (wanted, own_version) in searches {
+        for tool in wanted.find(env, &clangs)? {
+            let version = match own_version {
+                Some(version) => version(&tool, &context).ok(),
+                None => tool.version(&context.cache).map(|it| it.to_string()),
+            };
+            installed.push(InstalledTool {
+                name: wanted.name,
+                version: version.unwrap_or_default(),
+                makes: makes(&tool),
+                path: tool.path,
+            });
+        }
+    }
+    Ok(installed)
+}

@@ -1,0 +1,166 @@
+//! The combinations of device macros that SPIR-V and SPIR are compiled under.
+//!
+//! An offline module freezes those macros, so a program gets one module for each way that its
+//! preprocessed text can come out, and each module records the combinations that give its text.
+//!
+//! Take `#if defined(cl_khr_fp16) && defined(cl_khr_fp64)`. Its two macros have four combinations
+//! (called states below), and those give two texts. One module assumes that both are defined. The
+//! other is for the three remaining states, which [`MacroSpace::cover`] joins into two lists of
+//! assumptions: "no fp64" and "fp64 but no fp16".
+
+use super::input;
+use crate::pack::{Assumption, Entry};
+use crate::{error::Result, front::profile_value, interface::Program};
+
+pub(super) const FP64: &str = "cl_khr_fp64";
+/// OpenCL C 3.0's name for the same thing. A device has both or neither.
+const FP64_FEATURE: &str = "__opencl_c_fp64";
+const DEVICE_VERSION: &str = "__OPENCL_VERSION__";
+const DEVICE_VERSIONS: [u64; 8] = [100, 110, 120, 200, 210, 220, 300, 310];
+/// How the names start of the other macros that portable code tests, and that are 1 or undefined.
+const SWITCHES: [&str; 3] = ["cl_", "__IMAGE_SUPPORT__", "FP_FAST_FMA"];
+
+/// The most states that are tried. Further macros keep the value that the bindings were made under.
+const MAX_STATES: usize = 96;
+
+type Value = Option<String>;
+
+/// A value, or none, for each device macro of a program.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct MacroCombination(Vec<(String, Value)>);
+
+/// The values that are tried for each macro. The first is that of the bindings' profile.
+pub(super) struct MacroSpace(Vec<(String, Vec<Value>)>);
+
+/// A set of states: for each macro of a [`MacroSpace`], the values that it may have.
+type Region = Vec<Vec<Value>>;
+
+impl MacroCombination {
+    /// The state that the bindings were made under.
+    pub(super) fn profile(program: &Program) -> Self {
+        MacroSpace::of(program, false).states().swap_remove(0)
+    }
+
+    pub(super) fn has_fp64(&self) -> bool {
+        !self.0.contains(&(FP64.to_owned(), None))
+    }
+
+    /// The program's source, as a compiler in this state sees it.
+    pub(super) fn text(&self, entry: &Entry) -> Result<String> {
+        let macros = self
+            .0
+            .iter()
+            .map(|(name, value)| (&**name, value.as_deref()));
+        let mut macros: Vec<_> = macros.collect();
+        if !self.has_fp64() {
+            macros.push((FP64_FEATURE, None));
+        }
+        input::text(entry, &macros)
+    }
+}
+
+impl MacroSpace {
+    /// `vary_fp64` adds that macro although the source does not name it.
+    pub(super) fn of(program: &Program, vary_fp64: bool) -> Self {
+        let mut names: Vec<_> = program.device_macros.iter().map(String::as_str).collect();
+        let has_fp64_feature = profile_value(FP64_FEATURE, program.language).is_some();
+        if vary_fp64 || (has_fp64_feature && names.contains(&FP64_FEATURE)) {
+            names.retain(|&name| name != FP64 && name != FP64_FEATURE);
+            names.push(FP64);
+        }
+        // These two differ most often among real devices, so they get their share first.
+        names.sort_by_key(|&name| (name != FP64, name != DEVICE_VERSION));
+        let mut count = 1;
+        let axes = names.into_iter().map(|name| {
+            let mut values = values(name, program);
+            if count * values.len() > MAX_STATES {
+                values.truncate(1);
+            }
+            count *= values.len();
+            (name.to_owned(), values)
+        });
+        Self(axes.collect())
+    }
+
+    /// Every combination of values. The first is the profile.
+    pub(super) fn states(&self) -> Vec<MacroCombination> {
+        let mut states = vec![MacroCombination(Vec::new())];
+        for (name, values) in &self.0 {
+            let extend = |state: &MacroCombination, value: &Value| {
+                MacroCombination([&state.0[..], &[(name.clone(), value.clone())]].concat())
+            };
+            let branches = states.iter().map(|state| {
+                let branch = values.iter().map(|value| extend(state, value));
+                branch.collect::<Vec<_>>()
+            });
+            states = branches.flatten().collect();
+        }
+        states
+    }
+
+    /// Lists of assumptions, such that exactly the devices in one of `states` meet one of them.
+    pub(super) fn cover(&self, states: &[MacroCombination]) -> Vec<Vec<Assumption>> {
+        let point =
+            |state: &MacroCombination| state.0.iter().map(|(_, v)| vec![v.clone()]).collect();
+        let mut regions: Vec<Region> = states.iter().map(point).collect();
+        for axis in (0..self.0.len()).rev() {
+            regions = join_along(axis, regions);
+        }
+        regions.iter().map(|r| self.assumptions(r)).collect()
+    }
+
+    fn assumptions(&self, region: &Region) -> Vec<Assumption> {
+        let mut assumptions = Vec::new();
+        for ((name, tried), values) in self.0.iter().zip(region) {
+            let is_any_value = tried.len() > 1 && values.len() == tried.len();
+            if !is_any_value {
+                assumptions.extend(values.iter().map(|value| Assumption {
+                    name: name.clone(),
+                    value: value.clone(),
+                }));
+            }
+        }
+        assumptions
+    }
+}
+
+/// Joins the regions that differ in one macro only.
+fn join_along(axis: usize, regions: Vec<Region>) -> Vec<Region> {
+    let mut joined = Vec::<Region>::new();
+    for region in regions {
+        let agrees = |other: &&mut Region| {
+            other[..axis] == region[..axis] && other[axis + 1..] == region[axis + 1..]
+        };
+        match joined.iter_mut().find(agrees) {
+            Some(other) => other[axis].extend_from_slice(&region[axis]),
+            None => joined.push(region),
+        }
+    }
+    joined
+}
+
+/// The values that a macro has on real devices, where a device can be asked for its value.
+fn values(name: &str, program: &Program) -> Vec<Value> {
+    let needs = &program.requirements;
+    let is_needed = match name {
+        FP64 => needs.fp64,
+        "cl_khr_fp16" => needs.fp16,
+        "__IMAGE_SUPPORT__" => needs.images,
+        _ => needs.extensions.iter().any(|needed| needed == name),
+    };
+    if is_needed {
+        return vec![Some("1".to_owned())];
+    }
+    let language = program.language.number();
+    let is_feature = name.starts_with("__opencl_c_") && language >= 300;
+    let mut others = Vec::new();
+    if name == DEVICE_VERSION {
+        let versions = DEVICE_VERSIONS.iter().filter(|&&v| v >= language);
+        others.extend(versions.map(|version| Some(version.to_string())));
+    } else if is_feature || SWITCHES.iter().any(|start| name.starts_with(start)) {
+        others.extend([Some("1".to_owned()), None]);
+    }
+    let profile = profile_value(name, program.language);
+    others.retain(|value| *value != profile);
+    [vec![profile], others].concat()
+}

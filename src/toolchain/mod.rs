@@ -1,0 +1,39 @@
+//! External compilers, a file each, and what they share: finding tools, running them, and a cache.
+
+mod body_check;
+mod cache;
+mod clang;
+mod compiler;
+#[cfg(feature = "cli")]
+pub(crate) mod compiler_file;
+mod context;
+mod external;
+mod input;
+mod installed;
+mod macro_combinations;
+mod ocloc;
+mod portable;
+mod ptxas;
+mod recipe;
+mod source_leaks;
+mod spir;
+mod spirv;
+mod tools;
+
+pub(crate) use body_check::BodyCheck;
+pub(crate) use cache::BuildCache;
+pub(crate) use clang::findings;
+pub(crate) use compiler::{Compilation, GpuCompiler, Match, OfflineCompiler};
+pub(crate) use context::{CompileContext, longest_first};
+pub use external::Compiler;
+pub(crate) use installed::{InstalledTool, installed_tools};
+pub(crate) use portable::{Format, Portable};
+pub(crate) use ptxas::Ptx;
+pub(crate) use source_leaks::reveals_source;
+pub(crate) use tools::timeout;
+
+/// The compilers for GPUs that need not be present. A line here gives one its option on the command
+/// line, its place in the doctor's report, and its key for `Emit::gpu`.
+pub(crate) const GPU_COMPILERS: &[GpuCompiler] = &[
+    ocloc::COMPILER, //
+];
