@@ -3,15 +3,18 @@
 #[cfg(feature = "runtime")]
 mod binaries;
 pub(crate) mod constants;
+#[cfg(feature = "cli")]
 mod depfile;
 mod emit;
 mod failures;
 mod offline;
 mod options;
+#[cfg(feature = "cli")]
 mod outputs;
 
 pub use emit::Emit;
 pub(crate) use options::ArtifactOptions;
+#[cfg(feature = "cli")]
 pub(crate) use outputs::Outputs;
 
 use crate::{error::Result, pack::Pack};

@@ -1,9 +1,12 @@
 //! The file that `include_kernels!` includes: shared items, then a module for each program.
 
 use super::catalog::{Catalog, Definition, Item};
-use super::{TypeOptions, code::Code, doc, kernel, record::RustRecord, value};
-use crate::{interface::Program, sys::RELEASE};
-use std::collections::BTreeMap;
+use super::code::Code;
+use super::record::RustRecord;
+use super::{TypeOptions, doc, kernel, value};
+use crate::interface::Program;
+use crate::sys::{RELEASE, sort_by};
+use std::collections::HashMap;
 
 /// The bindings of a pack that holds these programs in this order.
 pub(crate) fn bindings(programs: &[&Program], options: &TypeOptions) -> String {
@@ -61,7 +64,7 @@ fn write_load_all(code: &mut Code, catalog: &Catalog<'_>) {
 
 fn write_module(code: &mut Code, position: usize, catalog: &Catalog<'_>, options: &TypeOptions) {
     let module = &catalog.modules[position];
-    let (mut imports, mut own) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+    let (mut imports, mut own) = (HashMap::<_, Vec<_>>::new(), Vec::new());
     for item in module.items.iter().map(|&item| &catalog.items[item]) {
         let from = match item.is_shared {
             true => "super".to_owned(),
@@ -79,6 +82,8 @@ fn write_module(code: &mut Code, position: usize, catalog: &Catalog<'_>, options
         doc::span(&module.program.file)
     ));
     code.open(&format!("pub mod {} {{", module.ident));
+    let mut imports = Vec::from_iter(imports);
+    sort_by(&mut imports, |a, b| a.0.cmp(&b.0));
     for (from, idents) in imports {
         match &idents[..] {
             [ident] => code.line(&format!("pub use {from}::{ident};")),

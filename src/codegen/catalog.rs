@@ -3,7 +3,7 @@
 use super::ident::Names;
 use super::value::{literal, scalar};
 use crate::interface::{Constant, Enum, Program, Record, Type};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 /// Names that the generated code, or the line that includes it, uses for types and modules.
 const OWN_TYPES: &str = "Program Loaded bool char str usize i8 u8 i16 u16 i32 u32 i64 u64 f32 f64 \
@@ -56,9 +56,9 @@ pub(super) struct Catalog<'a> {
     own_values: Names,
     /// Identifiers by name, by how many items of that name came before it in its program, and by
     /// whether it is a value.
-    idents: BTreeMap<(&'a str, usize, bool), String>,
+    idents: HashMap<(&'a str, usize, bool), String>,
     /// Items by a text that is equal when two definitions agree.
-    shapes: BTreeMap<String, usize>,
+    shapes: HashMap<String, usize>,
 }
 
 impl<'a> Catalog<'a> {
@@ -69,8 +69,8 @@ impl<'a> Catalog<'a> {
             patterns: Names::reserving(OWN_PATTERNS),
             names: Names::reserving(OWN_TYPES),
             own_values: Names::reserving(&format!("{OWN_VALUES} {OWN_PATTERNS}")),
-            idents: BTreeMap::new(),
-            shapes: BTreeMap::new(),
+            idents: HashMap::new(),
+            shapes: HashMap::new(),
         };
         for &program in programs {
             catalog.modules.push(Module {
@@ -84,7 +84,7 @@ impl<'a> Catalog<'a> {
             let enums = program.enums.iter().map(Definition::Enum);
             let records = program.records.iter().map(Definition::Record);
             let constants = program.constants.iter().map(Definition::Constant);
-            let mut repeats = BTreeMap::new();
+            let mut repeats = HashMap::new();
             for definition in enums.chain(records).chain(constants) {
                 let repeat = repeats.entry(definition.name()).or_insert(0);
                 let item = catalog.intern(position, definition, *repeat);
@@ -165,7 +165,7 @@ impl<'a> Catalog<'a> {
     }
 
     fn share(&mut self) {
-        let mut meanings = BTreeMap::new();
+        let mut meanings = HashMap::new();
         for item in &self.items {
             *meanings.entry(item.ident.clone()).or_insert(0) += 1;
         }

@@ -18,7 +18,9 @@ pub(super) struct Names(BTreeSet<String>);
 impl Names {
     /// A scope in which these names, separated by spaces, are taken.
     pub(super) fn reserving(names: &str) -> Self {
-        Self(names.split_whitespace().map(str::to_owned).collect())
+        let mut scope = Self::default();
+        names.split_whitespace().for_each(|it| scope.reserve(it));
+        scope
     }
 
     /// Marks an identifier as taken.

@@ -4,7 +4,8 @@
 //! some. Each driver has whole families instead, less the members that are known to be harmless.
 
 use super::table::{DRIVERS, Driver};
-use crate::{pack::Digest, sys::Env};
+use crate::pack::Digest;
+use crate::sys::{Env, sort_by};
 use std::ffi::OsString;
 
 /// These choose a loader, a device or a folder, or make a driver talk. None changes its code.
@@ -40,7 +41,7 @@ impl Driver {
         let mut names = env.names("");
         let has_debug_keys = names.iter().any(|name| name == INTEL_DEBUG_KEYS);
         names.retain(|name| self.reads(name, has_debug_keys));
-        names.sort();
+        sort_by(&mut names, Ord::cmp);
         let with_value = |name: String| Some((name.clone(), env.raw(&name)?));
         names.into_iter().filter_map(with_value).collect()
     }

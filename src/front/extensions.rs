@@ -6,7 +6,7 @@
 use super::{Diagnostic, Unit, profile_value};
 use crate::interface::{Program, Type};
 use crate::sys::text::words;
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 /// Gives the reading of a program that bindings are made from. `read` reads it under the profile
 /// and some further macros, and also gives the conditions under which it met an `#error`.
@@ -36,7 +36,7 @@ pub(super) fn best_reading(read: &dyn Fn(&[String]) -> (Unit, String)) -> Unit {
 
 fn wider_of(mut narrow: Unit, wide: Unit) -> Unit {
     let (old, new) = (&narrow.interface, &wide.interface);
-    let known: BTreeSet<_> = old.kernels.iter().map(|kernel| &kernel.name).collect();
+    let known: HashSet<_> = old.kernels.iter().map(|kernel| &kernel.name).collect();
     let mut added = new
         .kernels
         .iter()
@@ -59,8 +59,8 @@ fn wider_of(mut narrow: Unit, wide: Unit) -> Unit {
 }
 
 /// What bindings rely on, in words that do not depend on indices in the program.
-fn facts(program: &Program) -> BTreeSet<String> {
-    let mut facts = BTreeSet::new();
+fn facts(program: &Program) -> HashSet<String> {
+    let mut facts = HashSet::new();
     for kernel in &program.kernels {
         let mut fact = kernel.name.clone();
         for arg in &kernel.args {

@@ -31,6 +31,7 @@ pub(crate) use profile::profile_value;
 pub(crate) use request::{Input, Request, Text, Unit};
 
 use crate::interface::Program;
+use crate::sys::sort_by;
 use preprocess::{Origin, Preprocessed, Preprocessor, Search};
 use source::{File, FileCache};
 use std::{collections::HashSet, path::PathBuf};
@@ -83,7 +84,7 @@ impl Session {
             ..Program::default()
         };
         let mut reflection = reflect::reflect(&output, program, &request.types, flat.is_some());
-        reflection.problems.sort_by_key(|problem| problem.at);
+        sort_by(&mut reflection.problems, |a, b| a.at.cmp(&b.at));
         let mut seen = HashSet::new();
         for problem in reflection.problems {
             // What follows from unread text would only bury its cause.

@@ -2,6 +2,7 @@
 
 use super::Pack;
 use crate::error::{Error, Result};
+use crate::sys::sort_by;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -21,7 +22,7 @@ pub(crate) fn list(path: &Path) -> Result<Vec<PathBuf>> {
     let files: io::Result<Vec<_>> = list();
     let mut files = files.map_err(|cause| Error::io("read", path, cause))?;
     files.retain(|file| has_extension(file));
-    files.sort();
+    sort_by(&mut files, Ord::cmp);
     Ok(files)
 }
 

@@ -1,7 +1,9 @@
 //! Moving artifacts between packs.
 
-use super::{Artifact, Entry, Fit, Kind, Pack, compare::is_same_program};
+use super::compare::is_same_program;
+use super::{Artifact, Entry, Fit, Kind, Pack};
 use crate::error::{Error, ErrorKind, Result};
+use crate::sys::sort_by;
 use crate::sys::text::quoted;
 use std::path::Path;
 
@@ -14,7 +16,7 @@ pub(crate) fn add(entry: &mut Entry, artifacts: impl IntoIterator<Item = Artifac
             None => entry.artifacts.push(new),
         }
     }
-    entry.artifacts.sort_by_key(|artifact| {
+    let rank = |artifact: &Artifact| {
         // A loader tries binaries in this order: the fastest to load, then the surest to fit.
         let rank = match artifact.fit() {
             None | Some(Fit::Nvidia { .. }) => 0,
@@ -22,7 +24,8 @@ pub(crate) fn add(entry: &mut Entry, artifacts: impl IntoIterator<Item = Artifac
             Some(Fit::Rule { .. }) => 2,
         };
         (artifact.kind(), rank)
-    });
+    };
+    sort_by(&mut entry.artifacts, |a, b| rank(a).cmp(&rank(b)));
 }
 
 /// Equal for two artifacts that serve the same devices in the same way.

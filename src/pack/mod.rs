@@ -7,6 +7,7 @@ mod compare;
 pub(crate) mod constants;
 mod container;
 mod define;
+#[cfg(feature = "cli")]
 pub(crate) mod extract;
 pub(crate) mod files;
 mod fingerprint;

@@ -1,8 +1,11 @@
 //! From the files, folders and texts that the user names to one request for each program.
 
-use super::{Source, settings::Settings, walk::Walk};
+use super::Source;
+use super::settings::Settings;
+use super::walk::Walk;
 use crate::error::{Error, Result};
 use crate::front::{Input, Request};
+use crate::sys::sorted_positions;
 use std::path::{Component, Path, PathBuf};
 
 /// Everything that says which programs there are and how they are read.
@@ -160,8 +163,7 @@ pub(super) fn unique_names(programs: &[&Candidate]) -> Result<Vec<String>> {
 
 /// The positions of the names that stand more than once.
 fn repeated(names: &[String]) -> Vec<usize> {
-    let mut order: Vec<_> = (0..names.len()).collect();
-    order.sort_by_key(|&position| &names[position]);
+    let order = sorted_positions(names.len(), &|a, b| names[a].cmp(&names[b]));
     let groups = order.chunk_by(|&a, &b| names[a] == names[b]);
     groups
         .filter(|group| group.len() > 1)

@@ -1,6 +1,7 @@
 //! From the paths and settings that the user gives to a pack of sources.
 
 mod candidates;
+#[cfg(feature = "cli")]
 pub(crate) mod inputs;
 mod settings;
 mod source;

@@ -4,7 +4,7 @@ use super::candidates::{Candidate, Sources, unique_names};
 use crate::error::{Error, Result};
 use crate::front::{Diagnostic, Session, Unit, source_errors};
 use crate::pack::{Artifact, Blob, Entry, Pack, constants, fingerprint_types};
-use crate::sys::{Hash, parallel};
+use crate::sys::{Hash, parallel, sort_by};
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
@@ -53,7 +53,9 @@ impl Sources {
             entry.interface.name = name;
             programs.push(entry);
         }
-        programs.sort_by(|a, b| a.interface.name.cmp(&b.interface.name));
+        sort_by(&mut programs, |a, b| {
+            a.interface.name.cmp(&b.interface.name)
+        });
         if programs.is_empty() {
             return Err(self.no_kernels(warnings));
         }

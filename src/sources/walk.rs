@@ -1,6 +1,7 @@
 //! Finds the `.cl` files under a folder, in the same order on every system.
 
 use crate::error::{Error, Result};
+use crate::sys::sort_by;
 use std::path::{Path, PathBuf};
 use std::{collections::BTreeSet, fs};
 
@@ -36,9 +37,11 @@ impl Walk {
         self.folders.push(folder.to_owned());
         let entries = fs::read_dir(folder).and_then(|entries| {
             let names = entries.map(|entry| Ok(entry?.file_name()));
-            names.collect::<std::io::Result<BTreeSet<_>>>()
+            names.collect::<std::io::Result<Vec<_>>>()
         });
-        for name in entries.map_err(|cause| Error::io("read the folder", folder, cause))? {
+        let mut names = entries.map_err(|cause| Error::io("read the folder", folder, cause))?;
+        sort_by(&mut names, Ord::cmp);
+        for name in names {
             let path = folder.join(&name);
             // Editors and macOS leave hidden files named like sources.
             if name.as_encoded_bytes().starts_with(b".") {

@@ -1,13 +1,13 @@
 //! The environment variables, with a record of which ones were read.
 
 use super::threads::locked;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::{ffi::OsString, sync::Mutex};
 
 /// The process's environment, or a stand-in for it.
 #[derive(Debug, Default)]
 pub(crate) struct Env {
-    fixed: Option<BTreeMap<String, OsString>>,
+    fixed: Option<Vec<(String, OsString)>>,
     read: Mutex<BTreeSet<String>>,
 }
 
@@ -39,7 +39,7 @@ impl Env {
     /// As [`Env::raw`], but a change of the variable does not rerun a build script.
     pub(crate) fn peek(&self, name: &str) -> Option<OsString> {
         match &self.fixed {
-            Some(vars) => vars.get(name).cloned(),
+            Some(vars) => Some(vars.iter().find(|it| it.0 == name)?.1.clone()),
             None => std::env::var_os(name),
         }
     }
@@ -65,7 +65,7 @@ impl Env {
     /// The names of the variables that start with `prefix`.
     pub(crate) fn names(&self, prefix: &str) -> Vec<String> {
         let mut names: Vec<_> = match &self.fixed {
-            Some(vars) => vars.keys().cloned().collect(),
+            Some(vars) => vars.iter().map(|it| it.0.clone()).collect(),
             None => std::env::vars_os()
                 .filter_map(|(name, _)| name.into_string().ok())
                 .collect(),

@@ -1,6 +1,7 @@
 //! A folder of files that are named by hash, used as a cache.
 
 use super::Hash;
+use super::sort::sort_by;
 use crate::error::Result;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -77,7 +78,7 @@ impl Folder {
     /// Removes what killed writers left, and the least recently used entries beyond `limit` bytes.
     pub(crate) fn trim(&self, limit: u64) {
         let mut files = self.files().unwrap_or_default();
-        files.sort_by_key(|file| file.idle);
+        sort_by(&mut files, |a, b| a.idle.cmp(&b.idle));
         let mut total = 0;
         for file in files {
             total += if file.is_whole { file.bytes } else { 0 };

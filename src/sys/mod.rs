@@ -8,6 +8,7 @@ mod env;
 mod folder;
 mod hash;
 mod install;
+#[cfg(feature = "cli")]
 mod ledger;
 pub(crate) mod paths;
 #[cfg(feature = "bindings")]
@@ -15,6 +16,7 @@ mod pool;
 #[cfg(feature = "runtime")]
 mod private;
 mod scratch;
+mod sort;
 mod system;
 pub(crate) mod text;
 pub(crate) mod threads;
@@ -26,8 +28,10 @@ pub(crate) use env::Env;
 pub(crate) use folder::Folder;
 pub(crate) use hash::{Hash, RELEASE, checksum};
 pub(crate) use install::InstallHint;
+#[cfg(feature = "cli")]
 pub(crate) use ledger::write_into;
 #[cfg(feature = "bindings")]
 pub(crate) use pool::parallel;
 pub(crate) use scratch::Scratch;
+pub(crate) use sort::{sort_by, sorted_positions};
 pub(crate) use system::System;

@@ -1,6 +1,8 @@
 //! Names of files, folders' entries, links, and the dynamic linker's folders.
 
-use super::{Env, text::matches};
+use super::Env;
+use super::sort::sort_by;
+use super::text::matches;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -24,7 +26,7 @@ pub(crate) fn list(folder: &Path) -> Vec<String> {
 pub(crate) fn children(folder: &Path, is_wanted: &dyn Fn(&str) -> bool) -> Vec<PathBuf> {
     let mut names = list(folder);
     names.retain(|name| is_wanted(name));
-    names.sort();
+    sort_by(&mut names, Ord::cmp);
     names.iter().map(|name| folder.join(name)).collect()
 }
 

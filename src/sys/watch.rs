@@ -3,7 +3,7 @@
 //! Cargo compares times of change, and follows links to do so. It reruns a script on every build if
 //! a watched path is missing, or holds what the build writes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 /// The paths to give to Cargo for `wanted`, some of which may be missing.
@@ -15,16 +15,13 @@ pub(super) fn watchable(wanted: &[&Path], out_dir: &Path) -> BTreeSet<PathBuf> {
     };
     let (present, missing): (Vec<&Path>, Vec<&Path>) =
         wanted.iter().partition(|path| path.exists());
-    let mut watched: BTreeSet<_> = present
-        .iter()
-        .filter(|path| is_apart(path))
-        .map(PathBuf::from)
-        .collect();
+    let mut watched = BTreeSet::new();
+    watched.extend(present.iter().filter(|it| is_apart(it)).map(PathBuf::from));
 
     // A link that is pointed at an older file shows only in the time of the folder that holds it.
     // Links far above a path, such as `/home` may be, are not the project's.
     let root = std::env::current_dir().unwrap_or_default();
-    let steps: BTreeSet<_> = present
+    let steps: HashSet<_> = present
         .iter()
         .flat_map(|path| {
             let inner = path
@@ -76,10 +73,8 @@ fn is_system_wide(folder: &Path) -> bool {
 fn links_to(missing: &[&Path], out_dir: &Path) -> Option<PathBuf> {
     use std::{fs, time};
 
-    let targets: BTreeSet<_> = missing
-        .iter()
-        .filter_map(|path| std::path::absolute(path).ok())
-        .collect();
+    let mut targets = BTreeSet::new();
+    targets.extend(missing.iter().flat_map(std::path::absolute));
     let name = crate::sys::Hash::of(
         targets
             .iter()

@@ -6,7 +6,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::pack::{Entry, Pack};
 use crate::sys::{Env, Hash, InstallHint};
 use crate::{front::source_errors, interface::Program};
-use std::{collections::BTreeSet, path::Path};
+use std::{collections::HashSet, path::Path};
 
 /// What clang's errors in function bodies do. Every command and `Build` go by this.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,7 +72,7 @@ impl BodyCheck {
                 }),
             }
         }
-        let mut seen = BTreeSet::new();
+        let mut seen = HashSet::new();
         findings.retain(|finding| seen.insert(finding.text.clone()));
         let errors = findings.iter().filter(|finding| finding.is_error).count();
         let findings: Vec<_> = findings.into_iter().map(|finding| finding.text).collect();

@@ -5,8 +5,8 @@ use super::tools::{self, Tool};
 use crate::error::Result;
 use crate::interface::{Program, Version};
 use crate::sys::child::{End, Ended};
-use crate::sys::{Env, Hash, parallel};
-use std::{cmp::Reverse, process::Command, sync::OnceLock};
+use crate::sys::{Env, Hash, parallel, sort_by};
+use std::{process::Command, sync::OnceLock};
 
 /// The options of the OpenCL specification that change what clang does. Others are for drivers
 /// alone, and `-g` would put names and paths in the output.
@@ -60,7 +60,7 @@ impl Clangs {
                 Some(Clang { tool, version })
             });
             let mut clangs: Vec<_> = clangs.into_iter().flatten().collect();
-            clangs.sort_by_key(|clang| Reverse(clang.version));
+            sort_by(&mut clangs, |a, b| b.version.cmp(&a.version));
             clangs
         })
     }

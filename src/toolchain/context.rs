@@ -2,8 +2,8 @@
 
 use super::BuildCache;
 use crate::pack::{Blob, Entry};
-use crate::sys::{Env, parallel};
-use std::{cmp::Reverse, path::Path, path::PathBuf};
+use crate::sys::{Env, parallel, sort_by, sorted_positions};
+use std::{path::Path, path::PathBuf};
 
 pub(crate) struct CompileContext<'a> {
     pub(crate) env: &'a Env,
@@ -25,9 +25,9 @@ pub(crate) fn longest_first<R: Send>(
     entries: &[&Entry],
     f: &(dyn Fn(&Entry) -> R + Sync),
 ) -> Vec<R> {
-    let mut order: Vec<_> = (0..entries.len()).collect();
-    order.sort_by_key(|&index| Reverse(entries[index].source().map(Blob::len)));
+    let length = |index: usize| entries[index].source().map(Blob::len);
+    let order = sorted_positions(entries.len(), &|a, b| length(b).cmp(&length(a)));
     let mut results = parallel(&order, |&index| (index, f(entries[index])));
-    results.sort_by_key(|(index, _)| *index);
+    sort_by(&mut results, |a, b| a.0.cmp(&b.0));
     results.into_iter().map(|(_, result)| result).collect()
 }

@@ -9,8 +9,11 @@
 //! assumptions: "no fp64" and "fp64 but no fp16".
 
 use super::input;
+use crate::error::Result;
+use crate::front::profile_value;
+use crate::interface::Program;
 use crate::pack::{Assumption, Entry};
-use crate::{error::Result, front::profile_value, interface::Program};
+use crate::sys::sort_by;
 
 pub(super) const FP64: &str = "cl_khr_fp64";
 /// OpenCL C 3.0's name for the same thing. A device has both or neither.
@@ -69,7 +72,8 @@ impl MacroSpace {
             names.push(FP64);
         }
         // These two differ most often among real devices, so they get their share first.
-        names.sort_by_key(|&name| (name != FP64, name != DEVICE_VERSION));
+        let rank = |name: &str| (name != FP64, name != DEVICE_VERSION);
+        sort_by(&mut names, |a, b| rank(a).cmp(&rank(b)));
         let mut count = 1;
         let axes = names.into_iter().map(|name| {
             let mut values = values(name, program);

@@ -9,10 +9,12 @@ pub(crate) mod compiler_file;
 mod context;
 mod external;
 mod input;
+#[cfg(feature = "cli")]
 mod installed;
 mod macro_combinations;
 mod ocloc;
 mod portable;
+#[cfg(feature = "runtime")]
 mod ptxas;
 mod recipe;
 mod source_leaks;
@@ -26,8 +28,10 @@ pub(crate) use clang::findings;
 pub(crate) use compiler::{Compilation, GpuCompiler, Match, OfflineCompiler};
 pub(crate) use context::{CompileContext, longest_first};
 pub use external::Compiler;
+#[cfg(feature = "cli")]
 pub(crate) use installed::{InstalledTool, installed_tools};
 pub(crate) use portable::{Format, Portable};
+#[cfg(feature = "runtime")]
 pub(crate) use ptxas::Ptx;
 pub(crate) use source_leaks::reveals_source;
 pub(crate) use tools::timeout;

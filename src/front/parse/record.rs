@@ -7,7 +7,7 @@ use crate::front::expr::{Parsed, Problem};
 use crate::front::source::symbol::*;
 use crate::front::table::RecordId;
 use crate::front::{Diagnostic, limits};
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 /// A member before it has an offset.
 struct Unplaced {
@@ -87,7 +87,7 @@ impl Parser<'_> {
 
     fn members(&mut self) -> Parsed<Vec<Unplaced>> {
         let mut members = Vec::new();
-        let mut names = BTreeSet::new();
+        let mut names = HashSet::new();
         self.cursor.bump();
         while !self.cursor.eat(CLOSE_BRACE) {
             let first = self.cursor.at;

@@ -4,7 +4,7 @@ use super::macros::{Macros, Test};
 use crate::front::source::{DependsOn, File, Keyword, Symbol, Symbols, Token};
 use crate::front::table::{DefinitionId, GroupId, InclusionId, Table};
 use crate::front::{Diagnostic, limits};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::{ops::Range, path::PathBuf};
 
 pub(crate) struct Preprocessed<'a> {
@@ -73,7 +73,7 @@ pub(crate) struct Inclusion<'a> {
     /// The macro that stands in for its `#pragma once`.
     pub(crate) once: Option<Symbol>,
     /// By the index of the directive.
-    pub(crate) edits: BTreeMap<usize, Edit>,
+    pub(crate) edits: HashMap<usize, Edit>,
 }
 
 impl<'a> Inclusion<'a> {
@@ -93,7 +93,7 @@ impl<'a> Inclusion<'a> {
             next_folder: 0,
             parent: None,
             once: None,
-            edits: BTreeMap::new(),
+            edits: HashMap::new(),
         }
     }
 }
@@ -158,7 +158,7 @@ impl<'a> Preprocessed<'a> {
 
     /// The files that hold the program's text, each once.
     pub(crate) fn files(&self) -> Vec<&'a File> {
-        let mut seen = BTreeSet::new();
+        let mut seen = HashSet::new();
         let inclusions = self
             .inclusions
             .iter()

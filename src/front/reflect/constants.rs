@@ -7,9 +7,11 @@
 use super::{Reflector, uses};
 use crate::front::expr::Value;
 use crate::front::parse::{Evaluated, Parser};
+use crate::front::preprocess::Origin;
 use crate::front::source::{DependsOn, Kind, Symbol, Token};
-use crate::{front::preprocess::Origin, front::table::EnumId, interface::Constant};
-use std::collections::{BTreeSet, HashSet};
+use crate::front::table::EnumId;
+use crate::interface::Constant;
+use std::collections::HashSet;
 
 impl Reflector<'_> {
     /// `values` are those of `output.constants`.
@@ -101,11 +103,10 @@ impl Reflector<'_> {
         let enumerators = unnamed
             .flat_map(|it| &it.enumerators)
             .map(|it| self.word(it.first));
-        let names: BTreeSet<_> = macros
+        let names = macros
             .chain(enumerators)
-            .filter(|name| !exported.contains(name))
-            .collect();
-        names.into_iter().map(str::to_owned).collect()
+            .filter(|name| !exported.contains(name));
+        names.map(str::to_owned).collect()
     }
 
     /// Whether a macro in any branch gives this enumerator's name another meaning.

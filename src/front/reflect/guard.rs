@@ -4,12 +4,15 @@
 //! `interface::broken_assumptions` turns a compiler's log back into reasons.
 
 use super::{Reflector, all_of, requirements};
+use crate::front::parse::Kernel;
 use crate::front::parse::types::{Member, Shape, Ty};
+use crate::front::preprocess::Origin;
 use crate::front::table::{EnumId, RecordId};
+use crate::interface::GUARD_FILE;
+use crate::sys::sort_by;
 use crate::sys::text::words;
-use crate::{front::parse::Kernel, front::preprocess::Origin, interface::GUARD_FILE};
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Write;
 
 struct Guard<'a> {
@@ -17,7 +20,7 @@ struct Guard<'a> {
     text: String,
     checks: usize,
     /// The records and enums that are checked outside all blocks, and in the current one.
-    checked: [BTreeSet<(Option<RecordId>, Option<EnumId>)>; 2],
+    checked: [HashSet<(Option<RecordId>, Option<EnumId>)>; 2],
     /// The extensions that a compiler may want enabled before it takes the types.
     extensions: BTreeSet<String>,
 }
@@ -51,7 +54,7 @@ pub(super) fn write(reflector: &Reflector<'_>, kernels: &[Kernel], extras: &[Ty]
     let macros = std::mem::take(&mut guard.text);
 
     // The block with no condition sorts first.
-    let mut blocks = BTreeMap::<String, Block<'_>>::new();
+    let mut blocks = HashMap::<String, Block<'_>>::new();
     for (kernel, exported) in kernels.iter().zip(&reflector.program.kernels) {
         let mut terms = guard.features(kernel);
         terms.extend(
@@ -60,7 +63,7 @@ pub(super) fn write(reflector: &Reflector<'_>, kernels: &[Kernel], extras: &[Ty]
                 .iter()
                 .flat_map(|parameter| guard.declared_under(parameter.ty)),
         );
-        terms.sort();
+        sort_by(&mut terms, Ord::cmp);
         terms.dedup();
         let condition = exported.condition.as_ref().map(|_| all_of(&terms));
         blocks
@@ -69,11 +72,9 @@ pub(super) fn write(reflector: &Reflector<'_>, kernels: &[Kernel], extras: &[Ty]
             .kernels
             .push(kernel);
     }
-    let enums = reflector
-        .unsure
-        .keys()
-        .flatten()
-        .map(|index| Shape::Enum(*index).into());
+    let enums = reflector.types.enums.ids();
+    let enums = enums.filter(|id| reflector.unsure.contains_key(&Some(*id)));
+    let enums = enums.map(|id| Shape::Enum(id).into());
     for ty in extras.iter().copied().chain(enums) {
         blocks
             .entry(all_of(&guard.declared_under(ty)))
@@ -81,6 +82,8 @@ pub(super) fn write(reflector: &Reflector<'_>, kernels: &[Kernel], extras: &[Ty]
             .types
             .push(ty);
     }
+    let mut blocks = Vec::from_iter(blocks);
+    sort_by(&mut blocks, |a, b| a.0.cmp(&b.0));
     for (condition, block) in &blocks {
         guard.block(condition, block);
     }
@@ -100,7 +103,9 @@ impl Guard<'_> {
             .flat_map(words)
             .filter(|it| !it.starts_with("clforge_"));
         let mut text = String::new();
-        for word in BTreeSet::from_iter(names) {
+        let mut sorted = BTreeSet::new();
+        sorted.extend(names);
+        for word in sorted {
             let symbol = output.symbols.intern(word);
             // A driver's own macros must stay: PoCL renames every use of a built-in's name.
             let origin = output
@@ -167,7 +172,7 @@ impl Guard<'_> {
                 terms.extend(lasting.map(|term| term.0));
             }
         }
-        terms.sort();
+        sort_by(&mut terms, Ord::cmp);
         terms.dedup();
         terms
     }

@@ -12,7 +12,7 @@ use super::table::{EnumId, RecordId};
 use super::{expr::Problem, preprocess::Preprocessed, source::DependsOn};
 use crate::interface::{Kernel, Program};
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 pub(super) struct Reflection {
     pub(super) program: Program,
@@ -27,11 +27,11 @@ struct Reflector<'a> {
     program: Program,
     problems: Vec<Problem>,
     /// The index in the interface of each record and enum that is in it, by the parser's index.
-    records: BTreeMap<RecordId, usize>,
-    enums: BTreeMap<EnumId, usize>,
+    records: HashMap<RecordId, usize>,
+    enums: HashMap<EnumId, usize>,
     /// The exported integers that a driver may see with other values, by the parser's index of
     /// their enum. Macros have none.
-    unsure: BTreeMap<Option<EnumId>, Vec<(String, i128)>>,
+    unsure: HashMap<Option<EnumId>, Vec<(String, i128)>>,
 }
 
 /// Completes `program`, which has its settings already. `wanted` names further types.
@@ -56,9 +56,9 @@ pub(super) fn reflect(
         types: &parser.types,
         program,
         problems,
-        records: BTreeMap::new(),
-        enums: BTreeMap::new(),
-        unsure: BTreeMap::new(),
+        records: HashMap::new(),
+        enums: HashMap::new(),
+        unsure: HashMap::new(),
     };
     reflector.program.requirements = requirements;
     for kernel in &parser.kernels {

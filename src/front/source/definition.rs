@@ -2,6 +2,7 @@
 
 use super::symbol::{self, Symbol};
 use super::{Kind, Token};
+use crate::sys::sort_by;
 
 /// What is wrong with a line, and at which offset.
 pub(crate) type Flaw = (u32, &'static str);
@@ -73,7 +74,7 @@ impl Macro {
             self.is_variadic = parameter[parameter.len() - 1].symbol == symbol::ELLIPSIS;
             names.push((name, names.len() as u32));
         }
-        names.sort_unstable();
+        sort_by(&mut names, Ord::cmp);
         if names.windows(2).any(|pair| pair[0].0 == pair[1].0) {
             return Err(flaw);
         }

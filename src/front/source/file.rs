@@ -3,7 +3,9 @@
 use super::decode::{decode, logical_lines};
 use super::definition::Flaw;
 use super::{Directive, Keyword, Symbol, Symbols, Token, directive, lexer};
-use crate::{front::diagnostic::Location, front::limits};
+use crate::front::diagnostic::Location;
+use crate::front::limits;
+use crate::sys::sort_by;
 use std::path::{Path, PathBuf};
 use std::{fs, io, ops::Range, sync::OnceLock};
 
@@ -103,7 +105,7 @@ impl File {
             starts.extend(self.text.match_indices('\n').map(|(at, _)| at as u32 + 1));
             if !self.splices.is_empty() {
                 starts.extend(&self.splices);
-                starts.sort();
+                sort_by(&mut starts, Ord::cmp);
             }
             starts
         })

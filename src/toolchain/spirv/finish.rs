@@ -9,7 +9,7 @@ use super::{
     OP_NAME, OP_SELECT, OP_TYPE_BOOL, OP_TYPE_VECTOR, OP_VARIABLE,
 };
 use crate::interface::Version;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 
 const DECORATION_LINKAGE: u32 = 41;
 const LINKAGE_IMPORT: u32 = 1;
@@ -96,12 +96,12 @@ impl Module<'_> {
         // Where a type is the first operand, it is the type of the result that follows.
         let results = self.declarations.iter().chain(&self.code);
         let bools = results.filter(|it| it.opcode > OP_TYPE_BOOL && it.word(1) == bool_type);
-        let bools: BTreeSet<_> = bools.map(|result| result.word(2)).collect();
+        let bools: HashSet<_> = bools.map(|result| result.word(2)).collect();
 
         let vectors = self.declared(OP_TYPE_VECTOR);
         let lanes_of = |ty| Some(vectors.iter().find(|v| v.word(1) == ty)?.word(3).min(16));
         let bool_vectors = vectors.iter().filter(|ty| ty.word(2) == bool_type);
-        let mut bool_vectors: BTreeMap<_, _> =
+        let mut bool_vectors: HashMap<_, _> =
             bool_vectors.map(|v| (v.word(3), v.word(1))).collect();
 
         for &instruction in &self.code {
