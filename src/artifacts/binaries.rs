@@ -87,6 +87,7 @@ impl Device<'_> {
         let compilation = Compilation {
             product: format!("binary for {}", listed.identity.device_name),
             key: wire::hash(&((device, self.settings.clone()), request)).to_string(),
+            sees_spacing: !self.settings.is_empty(),
             compile: Box::new(compile),
         };
         self.options

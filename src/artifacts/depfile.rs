@@ -1,6 +1,8 @@
 //! The list of inputs that Make, Ninja and CMake read.
 
 use crate::error::{Error, Result};
+use crate::sys::paths;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// A rule which says that `target` depends on `inputs`, and an empty rule for each of those, so
@@ -9,13 +11,34 @@ use std::path::{Path, PathBuf};
 /// Inputs are absolute, since build tools disagree about where relative ones start.
 pub(super) fn text(target: &Path, inputs: &[PathBuf]) -> Result<String> {
     let (mut rule, mut empty_rules) = (escape(target)? + ":", String::new());
-    let real_target = target.canonicalize().ok();
-    for input in inputs
-        .iter()
-        .filter(|input| input.canonicalize().ok() != real_target)
+    let here = std::env::current_dir().unwrap_or_default();
+    let holds_build = |path: &&Path| here.starts_with(paths::resolve(path));
+    let (mut listed, real_target) = (BTreeSet::new(), paths::resolve(target));
+    for input in inputs.iter().filter(|it| paths::resolve(it) != real_target) {
+        let path = here.join(input);
+        // A build tool cannot wait for a file, or for a link to be redirected, but it sees their
+        // folder change. That is no use for a folder which every build changes.
+        if !path.exists() || path.is_symlink() {
+            let folder = path.ancestors().skip(1).find(|it| it.exists());
+            listed.extend(
+                folder
+                    .filter(|it| !holds_build(it))
+                    .map(escape)
+                    .transpose()?,
+            );
+        }
+        listed.extend(path.exists().then(|| escape(&path)).transpose()?);
+    }
+    // Make takes a `=` in the first input for an assignment, and Ninja knows no escape for it.
+    let needs_lead = listed.first().is_some_and(|first| first.contains('='));
+    let lead = std::env::current_exe().ok().filter(|_| needs_lead);
+    for name in lead
+        .as_deref()
+        .map(escape)
+        .transpose()?
+        .into_iter()
+        .chain(listed)
     {
-        let path = std::path::absolute(input).map_err(|cause| Error::io("find", input, cause))?;
-        let name = escape(&path)?;
         rule += &format!(" \\\n  {name}");
         empty_rules += &format!("{name}:\n");
     }
@@ -34,10 +57,11 @@ pub(super) fn is_one(bytes: &[u8]) -> bool {
 }
 
 fn escape(path: &Path) -> Result<String> {
-    let name = path
+    let tidy: PathBuf = path.components().collect();
+    let name = tidy
         .to_str()
         .map(|name| name.replace(std::path::MAIN_SEPARATOR, "/"));
-    let is_unwritable = |c: char| c.is_control() || c == '\\';
+    let is_unwritable = |c: char| c.is_control() || matches!(c, '\\' | ';' | '|');
     let name = name
         .filter(|name| !name.contains(is_unwritable))
         .ok_or_else(|| {

@@ -14,7 +14,11 @@ pub(super) fn add(
 ) -> Result<()> {
     let judge = compiler.matcher();
     for entry in &mut pack.programs {
-        entry.artifacts.retain(|it| judge(it) != Match::Stale);
+        entry.artifacts.retain(|it| match judge(it) {
+            Match::No => true,
+            Match::Stale => false,
+            _ => it.hides_source || !options.without_source,
+        });
     }
     let has = |entry: &Entry, wanted| entry.artifacts.iter().any(|it| judge(it) == wanted);
     let lacks = |entry: &Entry| renews || !has(entry, Match::Yes);

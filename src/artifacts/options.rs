@@ -2,7 +2,7 @@
 
 use super::failures::summary;
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::{Artifact, Entry, Pack, merge};
+use crate::pack::{Artifact, Blob, Entry, Pack, merge, wire};
 use crate::toolchain::{BuildCache, Compilation, CompileContext, longest_first};
 use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -27,9 +27,9 @@ impl ArtifactOptions<'_> {
         let (done, trimmed) = (AtomicUsize::new(0), Once::new());
         longest_first(entries, &|entry| {
             // A binary holds what it was made from.
-            let origin = entry.source().map_or("no source", |_| "source");
-            let program = entry.fingerprint().to_string();
-            let key = BuildCache::key(&[&compilation.key, origin, &program]);
+            let text = |it: &Blob| compilation.sees_spacing.then(|| it.checksum());
+            let program = wire::hash(&(entry.fingerprint(), entry.source().map(text)));
+            let key = BuildCache::key(&[&compilation.key, &program.to_string()]);
             let cached = cache.artifacts(key);
             let is_new = cached.is_none();
             let result = cached.map_or_else(|| (compilation.compile)(entry), Ok);

@@ -3,16 +3,23 @@
 use super::Context;
 use crate::error::{Error, Result};
 use crate::pack::Pack;
-use crate::sys::{self, Directive};
+use crate::sys::{self, Directive, Hash};
 use std::fs::{self, File};
 use std::path::Path;
 
 /// Writes `NAME.clpack`, or `NAME.CRATE.clpack` if another crate has that name here.
 pub(super) fn write(pack: &Pack, folder: &Path, cx: &Context<'_>) -> Result<Vec<Directive>> {
-    let package = cx.env.text("CARGO_PKG_NAME").unwrap_or_default();
+    let [mut package, version] =
+        ["CARGO_PKG_NAME", "CARGO_PKG_VERSION"].map(|it| cx.env.text(it).unwrap_or_default());
+    let place = Hash::of([cx.root.as_os_str().as_encoded_bytes()]).to_string();
     let claim = folder.join(format!(".{}.crate", cx.name));
-    let owner =
-        first_claimant(&claim, &package).map_err(|cause| Error::io("write", &claim, cause))?;
+    let first = first_claimant(&claim, &format!("{package} {version} {place}"));
+    let first = first.map_err(|cause| Error::io("write", &claim, cause))?;
+    let (owner, rest) = first.split_once(' ').unwrap_or_default();
+    // A crate stays the same when it moves or gets a new version, but not both.
+    if owner == package && !rest.split(' ').any(|it| it == version || it == place) {
+        package = format!("{package}-{version}");
+    }
     let mut directives = Vec::new();
     let mut path = folder.join(format!("{}.clpack", cx.name));
     if owner != package {

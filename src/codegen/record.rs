@@ -189,12 +189,17 @@ impl<'a> RustRecord<'a> {
             "::clforge::__private::assert_plain::<{record}>();"
         ));
         for member in self.members.iter().filter(|_| !self.record.is_union) {
-            if let Some(number) = lane_of(&member.field.ty).map(scalar) {
-                code.line(&format!(
-                    "::clforge::__private::Field(_value.{}).holds::<{number}>();",
-                    member.ident
-                ));
-            }
+            let check = match lane_of(&member.field.ty).map(scalar) {
+                Some(number) => format!("holds::<{number}>"),
+                None if matches!(member.field.ty.innermost(), Type::Enum(_)) => {
+                    "holds_integers".into()
+                }
+                None => continue,
+            };
+            let field = &member.ident;
+            code.line(&format!(
+                "::clforge::__private::Field(_value.{field}).{check}();"
+            ));
         }
         code.close("};");
     }
@@ -216,9 +221,14 @@ impl<'a> RustRecord<'a> {
                 "assert!(::core::mem::offset_of!({record}, {ident}) == {offset});"
             ));
             let field = format!("|value: {record}| value.{ident}");
+            // Only the generated or mapped type of an inner struct has had its own fields checked.
+            let needs_exact_type = matches!(member.field.ty, Type::Scalar(_))
+                || matches!(member.field.ty.innermost(), Type::Record(_));
             match member.field.ty {
                 _ if !is_mapped => {}
-                Type::Scalar(_) => code.line(&format!("let _: fn({record}) -> {ty} = {field};")),
+                _ if needs_exact_type => {
+                    code.line(&format!("let _: fn({record}) -> {ty} = {field};"))
+                }
                 // Three lanes may be followed by a padding field.
                 Type::Vector(lane, 3) => {
                     let least = 3 * lane.size();

@@ -18,6 +18,8 @@ pub(crate) struct Driver {
     pub(crate) is_thread_safe: bool,
     /// Whether it crashes on a lone apostrophe among its build options, or a word that is no option.
     pub(crate) has_fragile_options: bool,
+    /// Whether a quote ends a word of its options, so that `-DA="b"` leaves a `b` that is no option.
+    pub(crate) splits_options_at_quotes: bool,
     /// What it must be given with every source, to build sound code.
     pub(crate) source_option: Option<&'static str>,
     /// Whether it is a simulator or a translation layer, to be chosen only when nothing else serves.
@@ -68,6 +70,7 @@ const OTHER: Driver = Driver {
     fills_cache: true,
     is_thread_safe: true,
     has_fragile_options: false,
+    splits_options_at_quotes: false,
     source_option: None,
     last_resort: false,
     checks_local_memory: false,
@@ -202,6 +205,7 @@ pub(crate) static DRIVERS: &[Driver] = &[
         vendor: "Mesa",
         libraries: &["libRusticlOpenCL.so.1", "libMesaOpenCL.so.1"],
         has_fragile_options: true,
+        splits_options_at_quotes: true,
         families: &[
             "RUSTICL_", "CLC_", "NIR_", "MESA_", "GALLIVM_", "LP_", "AMD_DEBUG", "ACO_",
             "INTEL_DEBUG", "ZINK_",

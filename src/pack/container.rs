@@ -21,7 +21,7 @@ wire_struct!(Listing: name, record);
 pub(crate) struct Index {
     bytes: Bytes,
     body_start: usize,
-    version: u32,
+    pub(super) version: u32,
     listings: Vec<Listing>,
 }
 

@@ -72,8 +72,8 @@ pub(crate) fn adopt(
     }
     if !revealing.is_empty() {
         warnings.push(format!(
-            "the binaries in `{file}` for {} were made from source and hold its names, so they \
-             are not used; make them with `clforge compile --emit binary`",
+            "some artifacts in `{file}` for {} were made from source and hold its names, so they \
+             are not used; make them with `clforge compile`, and no `source` in `--emit`",
             quoted(&revealing)
         ));
     }

@@ -54,7 +54,10 @@ impl Pack {
     pub(crate) fn parse(bytes: impl Into<Bytes>) -> Result<Self> {
         let index = Index::open(bytes.into())?;
         let programs = (0..index.len()).map(|position| {
-            let entry = index.entry(position)?;
+            let mut entry = index.entry(position)?;
+            if index.version == 1 {
+                strip::recheck_spir(&mut entry)?;
+            }
             let artifacts = entry.artifacts.iter().map(|artifact| &artifact.blob);
             for blob in artifacts.chain([&entry.prelude, &entry.guard, &entry.constants]) {
                 let place = |error: Error| error.note(format!("in `{}`", entry.interface.name));

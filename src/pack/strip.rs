@@ -52,6 +52,23 @@ impl Pack {
     }
 }
 
+/// Format 1 took all SPIR to hide its source. But that names a function's arrays, as `KERNEL.NAME`
+/// or `__const.FUNCTION.NAME`, and so does a binary that was made from it.
+pub(super) fn recheck_spir(entry: &mut Entry) -> Result<()> {
+    let owners = entry.interface.kernels.iter().map(|it| it.name.as_str());
+    let signs: Vec<_> = owners
+        .chain(["__const"])
+        .map(|it| format!("{it}."))
+        .collect();
+    for artifact in &mut entry.artifacts {
+        if artifact.kind() == Kind::Spir || artifact.producer.ends_with("from spir") {
+            let text = String::from_utf8_lossy(artifact.blob.get()?);
+            artifact.hides_source &= !signs.iter().any(|sign| text.contains(sign));
+        }
+    }
+    Ok(())
+}
+
 fn hide_names(program: &mut Program) {
     let folders = program.file.rfind('/').map_or(0, |slash| slash + 1);
     program.file.drain(..folders);

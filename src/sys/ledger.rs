@@ -12,6 +12,11 @@ const LEDGER: &str = ".clforge-written";
 /// replaced only if it is still as an earlier call left it.
 pub(crate) fn write_into(folder: &Path, files: &[(PathBuf, &[u8])], force: bool) -> Result<()> {
     let ledger = folder.join(LEDGER);
+    let is_ledger = |old: &[u8]| {
+        old.chunks(66)
+            .all(|line| line.len() == 66 && line[32] == b' ' && line[65] == b'\n')
+    };
+    check_replaceable(&ledger, &|old| force || is_ledger(old))?;
     let text = fs::read_to_string(&ledger).unwrap_or_default();
     let lines = text.lines().filter_map(|line| line.split_once(' '));
     let mut written: BTreeMap<_, _> = lines

@@ -32,6 +32,9 @@ pub(crate) struct Compilation<'a> {
     pub(crate) product: String,
     /// All that a result depends on, apart from its program. Results are cached by this.
     pub(crate) key: String,
+    /// Whether it is given options or macros that the front end has not seen. Those may read line
+    /// numbers or spacing, so results then hold for one very text.
+    pub(crate) sees_spacing: bool,
     pub(crate) compile: Box<Compile<'a>>,
 }
 

@@ -227,6 +227,9 @@ impl OfflineCompiler for Compiler {
         Ok(Compilation {
             product: self.name(),
             key: key.to_string(),
+            sees_spacing: !settings.is_empty()
+                || !self.defines.is_empty()
+                || self.args.iter().any(|arg| arg.contains("-D")),
             compile: Box::new(move |entry| {
                 Ok(vec![Artifact {
                     command: command.clone(),
@@ -240,13 +243,20 @@ impl OfflineCompiler for Compiler {
 
 /// The absolute paths in an argument, which may be a path, an option with one, or a shell command.
 fn paths_in(arg: &str) -> Vec<&str> {
-    let value = arg.split_once('=').map_or(arg, |(_, value)| value);
-    let whole = [arg, value]
+    // A path with spaces or any prefix is known by its file being there.
+    let ends = arg.match_indices(['"', '\'', ',', ';', ' ']).map(|it| it.0);
+    let ends: Vec<_> = ends.chain([arg.len()]).rev().collect();
+    let starts = arg.char_indices().map(|it| it.0);
+    let mut spans = starts.flat_map(|start| ends.iter().flat_map(move |&end| arg.get(start..end)));
+    let is_there = |it: &&str| Path::new(it).is_absolute() && Path::new(it).is_file();
+    let whole = arg.split_once('=').map_or(arg, |(_, value)| value);
+    let folder = [arg, whole]
         .into_iter()
         .find(|it| Path::new(it).is_absolute() && Path::new(it).exists());
-    if let Some(path) = whole {
+    if let Some(path) = folder {
         return vec![path];
     }
+    let first_file = spans.find(is_there);
     // Between quotes, a path may have spaces.
     let quoted = arg.split(['"', '\'']).skip(1).step_by(2);
     let words = arg.split(|c: char| c.is_whitespace() || "\"'=,;<>|&()@".contains(c));
@@ -254,6 +264,8 @@ fn paths_in(arg: &str) -> Vec<&str> {
         Some(flag) => flag.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == '-'),
         None => word,
     };
-    let paths = quoted.chain(words.map(after_flag));
-    paths.filter(|path| Path::new(path).is_absolute()).collect()
+    let mut paths = Vec::from_iter(first_file);
+    let others = quoted.chain(words.map(after_flag));
+    paths.extend(others.filter(|it| Path::new(it).is_absolute() && Some(*it) != first_file));
+    paths
 }

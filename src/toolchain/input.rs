@@ -36,3 +36,22 @@ pub(super) fn text(entry: &Entry, macros: &[(&str, Option<&str>)]) -> Result<Str
     }
     Ok(text + source.text()?)
 }
+
+/// Clang puts the name of its file beside each `annotate` attribute. So a text that may have one
+/// loses the names in its line markers, unless its code asks for them.
+pub(super) fn without_annotated_paths(text: String) -> String {
+    if !["annotate(", "annotate (", "__annotate__"]
+        .iter()
+        .any(|it| text.contains(it))
+        || text.contains("_FILE")
+    {
+        return text;
+    }
+    let lines = text
+        .split_inclusive('\n')
+        .map(|line| match line.split_once(" \"") {
+            Some((marker, _)) if marker.starts_with("#line ") => format!("{marker}\n"),
+            _ => line.to_owned(),
+        });
+    lines.collect()
+}

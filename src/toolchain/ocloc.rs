@@ -77,7 +77,7 @@ impl OfflineCompiler for IntelGpu {
         };
         let settings = Driver::of("Intel(R) OpenCL Graphics").settings(context.env);
         let key = format!("{device} {} {}", ocloc.identity, wire::hash(&settings));
-        let product = producer.clone();
+        let (product, sees_spacing) = (producer.clone(), !settings.is_empty());
         let compile = Box::new(move |entry: &Entry| {
             let scratch = Scratch::new(&context.folder)?;
             scratch.write("program.cl", input::text(entry, &[])?.as_bytes())?;
@@ -100,6 +100,7 @@ impl OfflineCompiler for IntelGpu {
         });
         Ok(Compilation {
             product,
+            sees_spacing,
             key,
             compile,
         })

@@ -71,6 +71,7 @@ impl OfflineCompiler for Portable {
         Ok(Compilation {
             product: self.format.name().to_owned(),
             key: toolchain.identity.clone(),
+            sees_spacing: false,
             compile: Box::new(move |entry| toolchain.artifacts(entry)),
         })
     }
@@ -266,7 +267,7 @@ impl<'a> Toolchain<'a> {
 
     /// The module from the first recipe that gives a good one.
     fn compile(&self, entry: &Entry, state: &MacroCombination) -> Result<Variant> {
-        let text = state.text(entry)?;
+        let text = input::without_annotated_paths(state.text(entry)?);
         let mut rejection = None;
         let mut failures = Vec::<(String, Error)>::new();
         let mut given_up = Vec::new();

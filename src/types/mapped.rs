@@ -30,12 +30,22 @@ impl<T: MadeOf> Field<T> {
         T: MadeOf<Number = N>,
     {
     }
+
+    /// Compiles only if the field's numbers are integers.
+    pub fn holds_integers(self)
+    where
+        T: MadeOf<Number: Ord>,
+    {
+    }
 }
 
 /// Takes the place of [`Field::holds`] for other types, such as another crate's vectors.
 pub trait Unchecked: Sized {
     /// Always compiles.
     fn holds<N>(self) {}
+
+    /// Always compiles.
+    fn holds_integers(self) {}
 }
 
 impl<T> Unchecked for Field<T> {}

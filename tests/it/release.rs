@@ -185,6 +185,7 @@ fn it_works_twice_in_a_graph_on_resolver_1_and_writes_nothing_in_the_source_tree
 fn docs_rs_needs_no_tool_or_driver() {
     let project = Project::new("docs-rs");
     project
+        .edit("Cargo.toml", "\"bindings\"", "\"build\"")
         .build_rs(
             "clforge::link();
             clforge::Build::new().dir(\"kernels\").strict(true).emit(clforge::Emit::spirv()).compile(\"kernels\");",

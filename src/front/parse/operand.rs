@@ -28,6 +28,7 @@ impl<'a> Scope<'a> for Parser<'a> {
             SIZEOF | ALIGNOF | GNU_ALIGNOF | SHORT_ALIGNOF => {
                 let ty = self.type_operand()?;
                 let layout = self.measure(ty, at)?;
+                self.note_packing(ty);
                 if layout.size == 0 && matches!(ty.shape, Shape::Array(..)) {
                     return Err(not_worked_out(at));
                 }
@@ -83,6 +84,13 @@ impl Parser<'_> {
         match value.as_integer() {
             Some(_) => Ok(value),
             None => Err(Problem::error(at, "this must be an integer")),
+        }
+    }
+
+    /// A struct's layout also depends on whatever decides which `#pragma pack` is in force.
+    fn note_packing(&mut self, ty: Ty) {
+        if let Shape::Record(_) = self.types.innermost(ty).0.shape {
+            self.cursor.depends_on.raise(self.output.packing);
         }
     }
 
@@ -228,6 +236,7 @@ impl Parser<'_> {
         self.cursor.expect(OPEN_PAREN)?;
         let ty = self.type_name()?;
         self.measure(ty, at)?;
+        self.note_packing(ty);
         self.cursor.expect(COMMA)?;
         let (_, offset) = self.designators(ty, true)?;
         self.cursor.expect(CLOSE_PAREN)?;

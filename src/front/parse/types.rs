@@ -320,6 +320,18 @@ impl Types {
         contents
     }
 
+    /// Whether a type is built on a vector of halves or on an atomic type that is optional.
+    pub(crate) fn needs_extension(&self, ty: Ty) -> bool {
+        match ty.shape {
+            Shape::Pointer(inner) | Shape::Array(inner, _) => {
+                self.needs_extension(self.inner[inner])
+            }
+            Shape::Vector(lane, _) => lane == Scalar::Half,
+            Shape::Alias(name, scalar) => name.starts_with("atomic_") && scalar.size() != 4,
+            _ => false,
+        }
+    }
+
     /// What the layout of a type depends on, beyond the tokens that name it.
     pub(super) fn depends_on(&self, ty: Ty) -> DependsOn {
         let contents = self.contents(ty);

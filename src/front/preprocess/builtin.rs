@@ -29,7 +29,11 @@ impl Preprocessor<'_> {
             return Some(token);
         };
         let value = match name {
-            LINE => (i64::from(frame.file.line(token.offset)) + frame.line_shift).to_string(),
+            LINE => {
+                // A `#line` in another branch may shift it.
+                token.depends_on.raise(DependsOn::LoadOption);
+                (i64::from(frame.file.line(token.offset)) + frame.line_shift).to_string()
+            }
             FILE => frame.quoted_name.clone(),
             INCLUDE_LEVEL => (self.frames.len() - 1).to_string(),
             COUNTER => {

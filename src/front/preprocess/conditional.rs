@@ -4,7 +4,7 @@ use super::macros::{Meaning, Test};
 use super::{Edit, Preprocessor};
 use crate::front::expr::{self, Cursor, Parsed, Scope, Value};
 use crate::front::source::symbol::{self, Symbol};
-use crate::front::source::{DependsOn, Directive, Keyword, Kind, Token};
+use crate::front::source::{DependsOn, Directive, Keyword, Kind, Symbols, Token};
 use crate::front::{Diagnostic, limits, profile};
 use crate::interface::Scalar;
 
@@ -239,6 +239,23 @@ impl Preprocessor<'_> {
             depends_on,
         )
     }
+}
+
+/// What `#if` makes of an expansion: there names are 0, and all arithmetic has 64 bits.
+pub(crate) fn value_in_condition(expansion: &[Token], symbols: &Symbols) -> Option<Value> {
+    let number = |&it: &Token| {
+        if it.is_name() {
+            truth(it.symbol == symbol::TRUE, it)
+        } else {
+            it
+        }
+    };
+    let tokens: Vec<_> = expansion
+        .iter()
+        .map(number)
+        .chain([Token::end(0)])
+        .collect();
+    expr::evaluate(&mut Condition(Cursor::new(&tokens, symbols))).ok()
 }
 
 fn truth(holds: bool, place: Token) -> Token {

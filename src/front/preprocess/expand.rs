@@ -36,6 +36,9 @@ impl<'a> Preprocessor<'a> {
                 self.expansion.uncertain.push(token.symbol);
             }
         }
+        if self.expansion.is_in_directive && !self.frames.is_empty() {
+            self.out.in_directives.insert(token.symbol, ());
+        }
         let mut call = self.spare_calls.pop().unwrap_or_default();
         call.clear();
         let has_arguments = text.parameters.is_none() || self.collect(text, token, &mut call);

@@ -31,6 +31,7 @@ mod paths;
 mod pragma;
 mod substitute;
 
+pub(super) use conditional::value_in_condition;
 pub(super) use output::{Edit, Inclusion, Origin, Preprocessed};
 pub(super) use paths::{Search, quoted};
 
@@ -159,6 +160,7 @@ impl<'a> Preprocessor<'a> {
         }
         self.muted += 1;
         self.out.macros.mark_redefined();
+        self.note_hidden_packing();
         for index in self.out.macros.definitions.ids() {
             let definition = &self.out.macros.definitions[index];
             let Macro {

@@ -1,7 +1,7 @@
 //! What the preprocessor leaves: the profile's tokens, and where each came from.
 
 use super::macros::{Macros, Test};
-use crate::front::source::{DependsOn, File, Keyword, Symbol, Symbols, Token};
+use crate::front::source::{DependsOn, File, Keyword, Symbol, SymbolMap, Symbols, Token};
 use crate::front::table::{DefinitionId, GroupId, InclusionId, Table};
 use crate::front::{Diagnostic, limits};
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -14,6 +14,10 @@ pub(crate) struct Preprocessed<'a> {
     pub(crate) end: usize,
     /// For each macro that may be a constant, its definition and its first token.
     pub(crate) constants: Vec<(DefinitionId, usize)>,
+    /// The macros that a directive has expanded.
+    pub(crate) in_directives: SymbolMap<()>,
+    /// What decides whether a device sees the same `#pragma pack` lines as the profile.
+    pub(crate) packing: DependsOn,
     pub(crate) runs: Vec<Run>,
     /// The places where another device may see tokens that the profile does not.
     pub(super) gaps: Vec<(usize, DependsOn)>,
@@ -123,6 +127,8 @@ impl<'a> Preprocessed<'a> {
             tokens: Vec::new(),
             end: 0,
             constants: Vec::new(),
+            in_directives: SymbolMap::new(),
+            packing: DependsOn::Nothing,
             runs: Vec::new(),
             gaps: Vec::new(),
             macros: Macros::new(),

@@ -1,7 +1,8 @@
 //! The pragmas that bear on an interface. Drivers get all of them, whatever is done here.
 
-use super::{Preprocessor, macros::Meaning};
-use crate::front::source::{DependsOn, File, Symbol, Token};
+use super::Preprocessor;
+use super::macros::Meaning;
+use crate::front::source::{DependsOn, File, Symbol, SymbolMap, Token, symbol};
 use std::collections::HashMap;
 
 #[derive(Default)]
@@ -13,7 +14,11 @@ pub(super) struct Pragmas {
 
 impl<'a> Preprocessor<'a> {
     pub(super) fn pragma(&mut self, operands: &[Token]) {
-        match self.words(operands)[..] {
+        let words = self.words(operands);
+        if words.first() == Some(&"pack") {
+            self.out.packing.raise(self.out.macros.depends_on());
+        }
+        match words[..] {
             [action @ ("push_macro" | "pop_macro"), "(", name, ")"] => {
                 self.push_or_pop(action == "push_macro", name.trim_matches('"'));
             }
@@ -34,6 +39,29 @@ impl<'a> Preprocessor<'a> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// A trial skips a `_Pragma`, and the macros that could make one. So a program that may spell
+    /// `_Pragma("pack…")` is taken to do so under any of its conditions.
+    pub(super) fn note_hidden_packing(&mut self) {
+        let mut operators = SymbolMap::new();
+        operators.insert(symbol::PRAGMA, ());
+        let files = self.out.files();
+        let is_pack = |it: &Token| {
+            matches!(
+                self.symbols.text(it.symbol).split(['(', ' ']).next(),
+                Some("pack" | "\"pack")
+            )
+        };
+        if files
+            .iter()
+            .any(|it| !operators.occurrences(&it.tokens).is_empty())
+            && files.iter().any(|it| it.tokens.iter().any(is_pack))
+        {
+            for group in self.out.macros.groups.iter() {
+                self.out.packing.raise(group.depends_on);
+            }
         }
     }
 

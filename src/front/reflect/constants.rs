@@ -7,7 +7,7 @@
 use super::{Reflector, uses};
 use crate::front::expr::Value;
 use crate::front::parse::{Evaluated, Parser};
-use crate::front::preprocess::Origin;
+use crate::front::preprocess::{Origin, value_in_condition};
 use crate::front::source::{DependsOn, Kind, Symbol, Token};
 use crate::front::table::EnumId;
 use crate::interface::Constant;
@@ -50,7 +50,11 @@ impl Reflector<'_> {
             };
             let before = inclusion.file.directives[..definition.directive].last();
             let is_guard = before.is_some_and(|test| test.guard.is_some());
-            let has_one_value = evaluated.is_portable || !self.program.has_single_constants();
+            let is_same_in_conditions = output.in_directives.get(name).is_none()
+                || value_in_condition(expansion, output.symbols)
+                    .is_some_and(|it| it.number == evaluated.value.number);
+            let has_one_value = is_same_in_conditions
+                && (evaluated.is_portable || !self.program.has_single_constants());
             // A name that is declared too meant something else before the macro did.
             if is_shared && has_one_value && !is_guard && !parser.declares(name) {
                 found.push((definition, evaluated));

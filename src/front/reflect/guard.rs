@@ -132,7 +132,12 @@ impl Guard<'_> {
 
     /// The conditions under which a compiler has the built-in types of a kernel's signature.
     fn features(&mut self, kernel: &Kernel) -> Vec<String> {
-        let Reflector { types, program, .. } = self.reflector;
+        let Reflector {
+            types,
+            program,
+            output,
+            ..
+        } = self.reflector;
         let needs = requirements::of_signature(types, kernel, program.language);
         let mut names = needs.extensions;
         names.extend(needs.fp16.then(|| "cl_khr_fp16".to_owned()));
@@ -146,6 +151,11 @@ impl Guard<'_> {
                 "defined(cl_khr_fp64) || defined(cl_amd_fp64) || defined(__opencl_c_fp64)".into(),
             );
             names.push("cl_khr_fp64".into());
+        }
+        // A compiler knows these types only with extensions, which the kernel's own condition tests.
+        if (kernel.parameters.iter()).any(|it| types.needs_extension(it.ty)) {
+            let condition = output.condition(output.run(kernel.name).group);
+            terms.extend(condition.into_iter().filter(|it| it.1).map(|it| it.0));
         }
         self.extensions
             .extend(names.into_iter().filter(|name| name.starts_with("cl_")));

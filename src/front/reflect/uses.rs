@@ -54,8 +54,7 @@ pub(super) fn unsteady(
                 .push((candidate, exposed));
         }
         for token in candidate.expansion.iter().filter(|token| token.is_name()) {
-            let is_built_in = Shape::builtin(output.symbols.text(token.symbol));
-            if parser.declares(token.symbol) && is_built_in.is_none() {
+            if parser.declares(token.symbol) {
                 operands.insert(token.symbol, ());
             }
         }
@@ -97,8 +96,8 @@ pub(super) fn unsteady(
     }
 
     if !operands.is_empty() {
-        let mut shadowed = redeclared(&[expanded], &operands, parser);
-        shadowed.extend(redeclared(&files, &operands, parser));
+        let mut shadowed = redeclared(&[expanded], &operands, parser, output);
+        shadowed.extend(redeclared(&files, &operands, parser, output));
         let is_shadowed =
             |it: &&Candidate<'_>| it.expansion.iter().any(|t| shadowed.contains(&t.symbol));
         unsteady.extend(candidates.iter().filter(is_shadowed).map(|it| it.name));
@@ -139,7 +138,12 @@ impl Exposed {
 }
 
 /// Those of `names` that seem to be declared more than once, as by a parameter or a local variable.
-fn redeclared(streams: &[&[Token]], names: &SymbolMap<()>, parser: &Parser<'_>) -> HashSet<Symbol> {
+fn redeclared(
+    streams: &[&[Token]],
+    names: &SymbolMap<()>,
+    parser: &Parser<'_>,
+    output: &Preprocessed<'_>,
+) -> HashSet<Symbol> {
     let (mut declared, mut again) = (HashSet::new(), HashSet::new());
     for tokens in streams {
         // For each open bracket: where its current statement starts, and whether it lists enumerators.
@@ -162,7 +166,16 @@ fn redeclared(streams: &[&[Token]], names: &SymbolMap<()>, parser: &Parser<'_>) 
                 }
                 name if names.get(name).is_some() => {
                     let (start, is_enum) = open[open.len() - 1];
-                    if is_declarator(tokens, at, start, is_enum, parser) && !declared.insert(name) {
+                    // Headers for several languages declare `uint` and its kin at file scope.
+                    let is_built_in = Shape::builtin(output.symbols.text(name)).is_some();
+                    let mut is_again = || {
+                        if is_built_in {
+                            open.len() > 1
+                        } else {
+                            !declared.insert(name)
+                        }
+                    };
+                    if is_declarator(tokens, at, start, is_enum, parser) && is_again() {
                         again.insert(name);
                     }
                 }
@@ -195,6 +208,8 @@ fn is_declarator(
         // Constants are never assigned to.
         _ if next == ASSIGN => true,
         OPEN_BRACE => is_enum,
+        // As in `int (name) = 5`.
+        OPEN_PAREN => next == CLOSE_PAREN && before.next().is_some_and(is_type),
         COMMA => is_enum || (is_type(&tokens[start]) && !is_type(&tokens[at])),
         // As in `typedef struct { … } name;`.
         CLOSE_BRACE => next == SEMICOLON,

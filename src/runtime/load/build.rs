@@ -1,6 +1,6 @@
 //! Handing one artifact to a driver.
 
-use super::{BuildSettings, constants, text};
+use super::{BuildSettings, constants, option_text, redefinition, text};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{SINGLE_CONSTANTS, broken_assumptions, is_typed_number, paste_hint};
 use crate::pack::{Artifact, Kind, Target};
@@ -90,14 +90,15 @@ impl BuildSettings<'_> {
 
     /// The checks that exported constants need here. The build has settled them for its own text.
     fn constant_checks(&self, source: &str) -> Result<String> {
-        if self.edited {
+        let added = self.added.join(" ");
+        let defines = option_text::define_lines(&added);
+        if !defines.is_empty() {
+            redefinition::check(self.entry, &defines, false)?;
+        }
+        if self.edited || (!added.is_empty() && text::reads_files(self)) {
             constants::checks(self.entry, source, 1, text::reads_files(self))
-        } else if self
-            .added
-            .iter()
-            .any(|option| option.contains(SINGLE_CONSTANTS))
-        {
-            // A definition alone is no use.
+        } else if !defines.is_empty() || added.contains(SINGLE_CONSTANTS) {
+            // A constant that is named only in its definition has no effect.
             constants::checks(self.entry, source, 2, false)
         } else {
             Ok(String::new())

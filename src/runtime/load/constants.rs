@@ -1,9 +1,10 @@
 //! Holds source that was edited, or is built with other rules, to the constants that Rust has.
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::interface::{GUARD_FILE, Scalar};
+use crate::pack::Entry;
 use crate::pack::constants::{self, Stored};
-use crate::{pack::Entry, sys::text::words};
+use crate::sys::text::words;
 use std::collections::HashMap;
 
 /// Lines to go after the guard, which compile only where the constants are as exported.
@@ -22,11 +23,7 @@ pub(super) fn checks(entry: &Entry, source: &str, least: usize, includes: bool) 
     let line = entry.guard.text()?.lines().count() + 1;
     let mut text = format!("#line {line} \"{GUARD_FILE}\"\n");
     for (index, constant) in constants::read(stored).enumerate() {
-        if includes
-            || mentions
-                .get(constant.name)
-                .is_some_and(|&count| count >= least)
-        {
+        if includes || mentions.get(constant.name) >= Some(&least) {
             text += &check(&format!("clforge_constant_{index}"), &constant);
         }
     }
@@ -48,6 +45,10 @@ fn check(label: &str, &Stored { name, ty, value }: &Stored<'_>) -> String {
         "((({name}) * 0 + 1) / 2 > 0) == {}",
         u8::from(ty.is_float())
     ));
+    if ty.is_float() && value.trim_start_matches('-').trim_end_matches('f') == "0.0" {
+        // The two zeros are equal, but their reciprocals are not.
+        tests.push(format!("1 / ({name}) == 1 / {value}"));
+    }
     let is_signed = ty.is_float() || ty.is_signed_integer() || ty.size() < 4;
     tests.push(format!("(({name}) * 0 - 1 < 1) == {}", u8::from(is_signed)));
     let condition = format!("({})", tests.join(") & ("));
@@ -68,44 +69,4 @@ fn check(label: &str, &Stored { name, ty, value }: &Stored<'_>) -> String {
          {declaration} // `{name}` is {value}, of type `{ty}`; make it a run-time define if it must differ\n\
          #endif\n"
     )
-}
-
-/// Refuses an edit that gives an exported macro another value for only a part of the text, where
-/// [`checks`] would not see it.
-pub(super) fn refuse_redefinition(entry: &Entry, edited: &str) -> Result<()> {
-    let Some(source) = entry.source() else {
-        return Ok(());
-    };
-    let (before, after) = (directives(entry.body(source.text()?)?), directives(edited));
-    let prelude = directives(entry.prelude.text()?);
-    for Stored { name, ty, .. } in constants::read(entry.constants.text()?) {
-        let count = |all: &HashMap<_, usize>, word| all.get(&(word, name)).copied().unwrap_or(0);
-        // Text that is read from the original file has its header's definitions in that header.
-        let may_define = usize::from(ty.is_some() && count(&prelude, "define") == 0);
-        if count(&after, "undef") > count(&before, "undef")
-            || count(&after, "define") > count(&before, "define").max(may_define)
-        {
-            let message = format!(
-                "the edited text does not match its bindings: it defines the constant `{name}` anew"
-            );
-            return Err(Error::new(ErrorKind::Load, message)
-                .help("make it a run-time define if it must differ"));
-        }
-    }
-    Ok(())
-}
-
-/// How often each directive stands with each first operand.
-fn directives(text: &str) -> HashMap<(&str, &str), usize> {
-    let mut counts = HashMap::new();
-    for line in text
-        .lines()
-        .filter_map(|line| line.trim_start().strip_prefix('#'))
-    {
-        let mut words = words(line);
-        if let Some(key) = words.next().zip(words.next()) {
-            *counts.entry(key).or_default() += 1;
-        }
-    }
-    counts
 }

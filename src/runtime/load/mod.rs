@@ -9,6 +9,7 @@ mod kind_override;
 mod option_text;
 mod options;
 mod order;
+mod redefinition;
 mod report;
 mod settings;
 mod text;

@@ -32,7 +32,7 @@ pub(crate) fn with_text(mut entry: Entry, text: &str, options: &LoadOptions) -> 
             .help("ship the source, or load the text with `Program::from_source`"));
     }
     let body = entry.body(text)?;
-    super::constants::refuse_redefinition(&entry, body)?;
+    super::redefinition::check(&entry, body, true)?;
     let file = entry.interface.file.replace(['"', '\\', '\n', '\r'], "_");
     // The blank line keeps a final backslash from swallowing the start of the guard.
     let source = format!(

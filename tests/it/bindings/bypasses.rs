@@ -96,3 +96,32 @@ fn a_mapped_type_must_be_plain_and_hold_the_right_numbers() {
         &["f32", "i32"],
     );
 }
+
+#[test]
+fn a_mapped_type_cannot_hide_a_wrong_struct_or_enum_inside_it() {
+    let project = Project::new("mapped-outer");
+    let source = "typedef struct { int a; float b; } inner; typedef enum { ONE } mode;
+        typedef struct { inner pair[2]; mode how; } outer;\nkernel void k(outer o) {}\n";
+    project
+        .file("kernels/a.cl", source)
+        .build_rs(r#"clforge::Build::new().dir("kernels").map_type("outer", "crate::Outer").compile("kernels");"#);
+    let check = |fields: &str| {
+        let main = format!(
+            "mod kernels {{ clforge::include_kernels!(\"kernels\"); }}
+            #[derive(Clone, Copy)] #[repr(C)] pub struct Swapped {{ b: f32, a: i32 }}
+            #[derive(Clone, Copy)] #[repr(C)] pub struct Outer {{ {fields} }}
+            unsafe impl clforge::types::Plain for Outer {{}}\nfn main() {{}}"
+        );
+        project.file("src/main.rs", main).cargo(&["check"])
+    };
+    check("pair: [kernels::inner; 2], how: i32").ok();
+    check("pair: [kernels::inner; 2], how: kernels::mode").ok();
+    assert_has(
+        &check("pair: [Swapped; 2], how: i32").fails().stderr,
+        &["Swapped"],
+    );
+    assert_has(
+        &check("pair: [kernels::inner; 2], how: f32").fails().stderr,
+        &["f32"],
+    );
+}

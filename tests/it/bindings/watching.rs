@@ -82,13 +82,22 @@ fn the_export_is_always_that_of_the_last_build() {
 fn two_crates_that_export_under_one_name_keep_both_packs() {
     let folder = tree(&[
         ("first/kernels/a.cl", "kernel void one() {}"),
+        ("first-fork/kernels/a.cl", "kernel void three() {}"),
         ("second/kernels/a.cl", "kernel void two() {}"),
     ]);
     let exported = folder.path().join("exported");
     let export = |name: &str| {
         let mut script = super::build_script::script(&folder.path().join(name), "");
         script
-            .env("CARGO_PKG_NAME", name)
+            .env("CARGO_PKG_NAME", name.trim_end_matches("-fork"))
+            .env(
+                "CARGO_PKG_VERSION",
+                if name.ends_with("-fork") {
+                    "2.0.0"
+                } else {
+                    "1.0.0"
+                },
+            )
             .env("CLFORGE_EXPORT_DIR", &exported)
             .ok()
             .stdout
@@ -99,6 +108,7 @@ fn two_crates_that_export_under_one_name_keep_both_packs() {
             &export("second"),
             &["warning=the crate `first` exports `kernels.clpack`"],
         );
+        assert_has(&export("first-fork"), &["kernels.first-2.0.0.clpack"]);
         assert_has(&kernels_of(&exported.join("kernels.clpack")), &["one()"]);
         assert_has(
             &kernels_of(&exported.join("kernels.second.clpack")),

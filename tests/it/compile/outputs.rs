@@ -127,3 +127,49 @@ fn make_goes_on_after_a_header_is_deleted() {
     fs::remove_file(folder.path().join("a b:c.h")).unwrap();
     assert_has(&make(), &["wrote p"]);
 }
+
+#[test]
+fn make_sees_edits_and_redirected_links_under_a_folder_with_an_equals_sign() {
+    let rule = format!(
+        "p: \n\t{} compile s/a.cl -o p --depfile p.d\n-include p.d\n",
+        env!("CARGO_BIN_EXE_clforge")
+    );
+    let source = format!("#include \"h.h\"\n{SCALE}");
+    let root = tree(&[
+        ("os=linux/s/a.cl", &source),
+        ("os=linux/Makefile", &rule),
+        ("os=linux/1.h", ""),
+        ("os=linux/2.h", ""),
+    ]);
+    let folder = root.path().join("os=linux");
+    symlink("../1.h", folder.join("s/h.h")).unwrap();
+    let make = |expected| {
+        assert_has(
+            &Command::new("make").current_dir(&folder).ok().stdout,
+            &[expected],
+        );
+        // File times move in steps.
+        std::thread::sleep(std::time::Duration::from_millis(30));
+    };
+    make("wrote p");
+    make("up to date");
+    write(folder.join("s/a.cl"), source + "\n");
+    make("wrote p");
+    fs::remove_file(folder.join("s/h.h")).unwrap();
+    symlink("../2.h", folder.join("s/h.h")).unwrap();
+    make("wrote p");
+    make("up to date");
+}
+
+#[test]
+fn no_link_leads_an_output_onto_another_file() {
+    let folder = tree(&[("a.cl", SCALE), ("mine", "precious\n"), ("out/.keep", "")]);
+    let path = folder.path();
+    symlink("p", path.join("link")).unwrap();
+    let ran = forge(path, "compile a.cl -o p --c-header link").fails();
+    assert_has(&ran.stderr, &["another of the outputs"]);
+    forge(path, "compile a.cl -o p").ok();
+    symlink("../mine", path.join("out/.clforge-written")).unwrap();
+    forge(path, "inspect p --extract out").fails();
+    assert_eq!(read(path, "mine"), b"precious\n");
+}

@@ -24,8 +24,9 @@ typedef struct { int shownField; } shownStruct;
 #endif
 #ifdef __hushVendor
 #endif
+#define ANNOTATED __attribute__((annotate(\"note\")))
 constant int globalTable[2] = { 3, 4 };
-int globalHelper(int hushParameter) { int hushLocal = hushParameter; return hushLocal * 3; }
+int globalHelper(int hushParameter) { int hushLocal ANNOTATED = hushParameter; return hushLocal * 3; }
 ";
 const SOURCE: &str = "#include \"hushFolder/hushHeader.h\"
 kernel void shownKernel(global hushAlias *shownArgument, shownStruct s, shownEnum e, int n) {

@@ -247,3 +247,26 @@ fn a_build_script_survives_a_driver_that_crashes_or_hangs() {
         assert_has(&cargo.fails().stderr, &["failed for `a`", message]);
     }
 }
+
+#[test]
+fn the_cache_follows_a_compilers_response_file_and_the_lines_that_its_defines_read() {
+    let folder = tree(&[("a.cl", SCALE), ("my dir/flags", "first")]);
+    let path = folder.path();
+    let described = format!(
+        "command = ['sh', '-c', 'cat \"${{1#@}}\" program.cl > $0', '{{output}}', '@{}/my dir/flags']
+        device = '*'\ndefines.V = '__LINE__'",
+        path.display()
+    );
+    write(path.join("cc.toml"), described);
+    let binary = || {
+        let mut compile = forge(path, "compile a.cl -o p --compiler cc.toml");
+        compile.env("CLFORGE_BUILD_CACHE", path.join("cache")).ok();
+        forge(path, "inspect p --extract out").ok();
+        fs::read(path.join("out/a.bin")).unwrap()
+    };
+    assert!(holds(&binary(), "first"));
+    write(path.join("my dir/flags"), "other");
+    assert!(holds(&binary(), "other"));
+    write(path.join("a.cl"), format!("// moved\n{SCALE}"));
+    assert!(holds(&binary(), "// moved"));
+}

@@ -123,3 +123,17 @@ fn a_version_2_pack_keeps_its_constants_and_variables() {
         );
     });
 }
+
+#[test]
+fn version_1_spir_that_names_a_variable_is_made_again_for_a_pack_without_source() {
+    let (old, folder) = (repo().join("tests/it/pack/names-v1.clpack"), tree(&[]));
+    let has_name = |kinds: &str| {
+        let mut compile = clforge();
+        compile.current_dir(folder.path()).arg("compile").arg(&old);
+        let ran = compile.args(["-o", "p", "--emit", kinds]).ok();
+        assert_has(&ran.stdout, &["spir: 1 of 1"]);
+        let pack = std::fs::read(folder.path().join("p")).unwrap();
+        String::from_utf8_lossy(&pack).contains("k.hushTile")
+    };
+    assert!(has_name("source,spir") && !has_name("spir"));
+}

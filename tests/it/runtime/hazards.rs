@@ -68,6 +68,7 @@ fn no_option_crashes_a_driver() {
             "-cl-std=", "-cl-std=CL", "-cl-std=CL9.9", "-x", "-x spir", "-x spir -spir-std=1.2", "-include", "-é", "-w\n-w",
             "-create-library", "-help", "--version", "-E", "-mllvm -nonsense", "-Xclang -nonsense", "-g -s", "a.cl",
             "''", "' '", "-DA=\"it's\"", "-w a", "-x c", "-triple x", "é", &long, &many,
+            "-DA=\"ab\"", "-DA=\"1\"", "-D A=\"a b\"", "-I\"/\"y", "-D \"A=a b\"",
         ];
         for option in odd {
             if let Ok(mut program) = load(option) {

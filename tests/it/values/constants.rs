@@ -185,3 +185,54 @@ fn a_name_that_one_program_cannot_export_is_not_shared_by_another() {
     assert!(top.contains("const BOTH") && !top.contains("const TILE"));
     assert_eq!(modules.matches("const TILE: i32 = 8").count(), 1);
 }
+
+#[test]
+fn a_constant_that_some_branch_or_scope_reads_otherwise_is_not_exported() {
+    const SIZE: &str = "\nstruct S { char a; int b; };\n#define X sizeof(struct S)";
+    let is_exported = |head: &str, body: &str| {
+        let source = format!("{head}\nkernel void k(global long *out) {{ {body} *out = X; }}\n");
+        exported(&source, "").contains_key("X")
+    };
+    for (head, body) in [
+        (
+            &*format!("#ifdef cl_khr_fp64\n#pragma pack(1)\n#endif{SIZE}"),
+            "",
+        ),
+        (
+            &format!("#ifdef __clang__\n#pragma pack(1)\n#endif{SIZE}"),
+            "",
+        ),
+        (
+            &format!("#ifdef __clang__\n_Pragma(\"pack(1)\")\n#endif{SIZE}"),
+            "",
+        ),
+        ("#define X (~0U)\n#if X == 0xFFFFFFFF\n#endif", ""),
+        (
+            "#define X (1 << 31)\n#define Y X\n#ifdef __AMD__\n#if Y < 0\n#endif\n#endif",
+            "",
+        ),
+        ("enum { A = 4 };\n#define X A\n#if X == 4\n#endif", ""),
+        (
+            "typedef int T; enum { A = 3 };\n#define X (A + 1)",
+            "T (A) = 5;",
+        ),
+        ("#define X ((uint)-1)", "typedef short uint;"),
+        (
+            "#ifdef __clang__\n#line 100\n#endif\nenum { X = __LINE__ };",
+            "",
+        ),
+    ] {
+        assert!(!is_exported(head, body), "{head} {body}");
+    }
+    for (head, body) in [
+        (&*format!("#pragma pack(1){SIZE}"), ""),
+        ("#define X (1 << 4)\n#if X > 8\n#endif", ""),
+        (
+            "#define X ((uint)-1)",
+            "uint a = 1, b; const uint c = (uint)a;",
+        ),
+        ("enum { W = 16 };\n#define X (W * W)", "int a = 2 * W;"),
+    ] {
+        assert!(is_exported(head, body), "{head} {body}");
+    }
+}

@@ -28,6 +28,8 @@ fn an_edit_that_changes_an_exported_constant_is_refused() {
             rig.answer(&mut edit("TILE 16", "TILE (4 * 4)").unwrap()),
             35
         );
+        let repeated = "#define TILE /* again */ 16\n/*\n#define TILE 5\n*/ kernel";
+        assert_eq!(rig.answer(&mut edit("kernel", repeated).unwrap()), 35);
         let bare = LoadOptions::new().text("kernel void answer(global int *out) { *out = 1; }");
         assert_eq!(rig.answer(&mut load(bare).unwrap()), 1);
         for (old, new, name) in [
@@ -37,6 +39,13 @@ fn an_edit_that_changes_an_exported_constant_is_refused() {
             ("2.0f", "2", "`GAIN`"),
             ("0xffU", "0xff", "`MASK`"),
             ("= 3", "= 4", "`STEP`"),
+            ("TILE 16", "TILE 8 + 8", "`TILE`"),
+            ("TILE 16", "TILE (__COUNTER__ ? 16 : 5)", "`TILE`"),
+            (
+                "kernel",
+                "%:def\\\nine TILE 5\r%:define TILE 16\nkernel",
+                "`TILE`",
+            ),
             ("kernel", "#define GIVEN 2\nkernel", "`GIVEN`"),
             (
                 "{ *out",
@@ -91,5 +100,46 @@ fn an_edit_is_refused_where_the_defines_were_left_out_with_the_source() {
             edit(&["--emit", "spirv", "-D", "FAST"]),
             &["without its source", "from_source"],
         );
+    });
+}
+
+#[test]
+fn a_define_at_load_time_cannot_change_what_a_header_exports() {
+    const DEFAULTS: &str =
+        "#ifndef ONCE\n#define ONCE\n#define ZERO 0.0f\nenum { STEP = 3 };\n#endif
+        #ifndef BLOCK\n#define BLOCK 16\n#endif\n";
+    const USER: &str = "#include \"defaults.h\"
+        kernel void answer(global int *out) { *out = BLOCK * 2 + STEP + signbit(ZERO); }";
+    on_drivers(&[Pocl, Intel, Rusticl, Oclgrind], |_| {
+        let rig = Rig::new();
+        let programs = pack(&[("a.cl", USER), ("defaults.h", DEFAULTS)], &[]);
+        let load =
+            |text: &str| programs.load_with("a", &rig.context, &LoadOptions::new().option(text));
+        for harmless in ["-DOTHER=x", "-DBLOCK=16", "-D BLOCK=(4*4)"] {
+            assert_eq!(rig.answer(&mut load(harmless).unwrap()), 35);
+        }
+        for (option, name) in [
+            ("-DBLOCK=8+8", "`BLOCK`"),
+            ("-D BLOCK=16.5f", "`BLOCK`"),
+            ("-DBLOCK=16U", "`BLOCK`"),
+            ("-DONCE -DZERO=0.0f -DSTEP=4", "`STEP`"),
+        ] {
+            assert_fails(load(option), &["does not match its bindings", name]);
+        }
+        let negated = programs.source("a").unwrap().replace("0.0f", "-0.0f");
+        let options = LoadOptions::new().text(negated);
+        assert_fails(programs.load_with("a", &rig.context, &options), &["`ZERO`"]);
+    });
+}
+
+#[test]
+fn an_optional_kernel_may_take_types_that_the_device_lacks() {
+    const OPTIONAL: &str = "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel void by_pointer(global half4 *data) {}\nkernel void by_value(half2 pair) {}\n#endif
+        kernel void answer(global int *out) { *out = 1; }";
+    on_drivers(&[Pocl, Intel, Rusticl, Oclgrind], |_| {
+        let rig = Rig::new();
+        let loaded = pack(&[("a.cl", OPTIONAL)], &[]).load("a", &rig.context);
+        assert_eq!(rig.answer(&mut loaded.unwrap()), 1);
     });
 }
