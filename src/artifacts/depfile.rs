@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::sys::paths;
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 /// A rule which says that `target` depends on `inputs`, and an empty rule for each of those, so
 /// that Make goes on when one is deleted.
@@ -20,25 +20,16 @@ pub(super) fn text(target: &Path, inputs: &[PathBuf]) -> Result<String> {
         // folder change. That is no use for a folder which every build changes.
         if !path.exists() || path.is_symlink() {
             let folder = path.ancestors().skip(1).find(|it| it.exists());
-            listed.extend(
-                folder
-                    .filter(|it| !holds_build(it))
-                    .map(escape)
-                    .transpose()?,
-            );
+            let folder = folder.filter(|it| !holds_build(it));
+            listed.extend(folder.map(escape).transpose()?);
         }
         listed.extend(path.exists().then(|| escape(&path)).transpose()?);
     }
     // Make takes a `=` in the first input for an assignment, and Ninja knows no escape for it.
     let needs_lead = listed.first().is_some_and(|first| first.contains('='));
     let lead = std::env::current_exe().ok().filter(|_| needs_lead);
-    for name in lead
-        .as_deref()
-        .map(escape)
-        .transpose()?
-        .into_iter()
-        .chain(listed)
-    {
+    let lead = lead.as_deref().map(escape).transpose()?;
+    for name in lead.into_iter().chain(listed) {
         rule += &format!(" \\\n  {name}");
         empty_rules += &format!("{name}:\n");
     }
@@ -58,16 +49,11 @@ pub(super) fn is_one(bytes: &[u8]) -> bool {
 
 fn escape(path: &Path) -> Result<String> {
     let tidy: PathBuf = path.components().collect();
-    let name = tidy
-        .to_str()
-        .map(|name| name.replace(std::path::MAIN_SEPARATOR, "/"));
-    let is_unwritable = |c: char| c.is_control() || matches!(c, '\\' | ';' | '|');
-    let name = name
-        .filter(|name| !name.contains(is_unwritable))
-        .ok_or_else(|| {
-            let message = format!("a depfile cannot hold the path {path:?}");
-            Error::config(message).help("rename the file")
-        })?;
+    let name = tidy.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+    if tidy.to_str().is_none() || name.contains(|c: char| c.is_control() || "\\;|".contains(c)) {
+        let message = format!("a depfile cannot hold the path {path:?}");
+        return Err(Error::config(message).help("rename the file"));
+    }
     Ok(name
         .replace('$', "$$")
         .replace(' ', "\\ ")

@@ -63,10 +63,6 @@ fn first_claimant(claim: &Path, package: &str) -> std::io::Result<String> {
 fn date_to_start_of_run(path: &Path, out_dir: &Path) -> Option<()> {
     let stamp = out_dir.ancestors().nth(2)?.join("invoked.timestamp");
     let started = stamp.metadata().ok()?.modified().ok()?;
-    File::options()
-        .write(true)
-        .open(path)
-        .ok()?
-        .set_modified(started)
-        .ok()
+    let file = File::options().write(true).open(path).ok()?;
+    file.set_modified(started).ok()
 }

@@ -61,11 +61,7 @@ impl Build {
         let findings = self.check_bodies(&sources, context)?;
         directives.extend(findings.iter().map(warning));
 
-        let interfaces: Vec<_> = sources
-            .programs
-            .iter()
-            .map(|entry| &entry.interface)
-            .collect();
+        let interfaces: Vec<_> = sources.interfaces().collect();
         let bindings = codegen::bindings(&interfaces, &self.types);
 
         let write =
@@ -108,14 +104,13 @@ impl Build {
     }
 
     fn check_type_names(&self, pack: &Pack) -> Result<()> {
-        let interfaces = || pack.programs.iter().map(|entry| &entry.interface);
         for name in self.sources.types.iter().chain(self.types.names()) {
             let name = type_name(name);
-            let mut records = interfaces().flat_map(|interface| &interface.records);
+            let mut records = pack.interfaces().flat_map(|interface| &interface.records);
             if records.any(|record| record.name == name) {
                 continue;
             }
-            let mut enums = interfaces().flat_map(|interface| &interface.enums);
+            let mut enums = pack.interfaces().flat_map(|interface| &interface.enums);
             if !enums.any(|other| other.name == name) {
                 return Err(Error::config(format!("no program has a type named `{name}`"))
                     .help("use its typedef name, or its tag if it has none; `bind_type` adds a type that no signature names"));

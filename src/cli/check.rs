@@ -79,11 +79,10 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
             source_errors(errors, &checked.findings)
         )),
     }
-    let interfaces = || pack.programs.iter().map(|entry| &entry.interface);
-    let programs: Vec<_> = interfaces().map(program_json).collect();
+    let programs: Vec<_> = pack.interfaces().map(program_json).collect();
     Ok(CommandResult {
         ok: errors == 0,
-        text: interfaces().map(program_text).collect(),
+        text: pack.interfaces().map(program_text).collect(),
         json: json!({ "ok": errors == 0, "bodies_checked": checked.is_complete, "programs": programs }),
     })
 }

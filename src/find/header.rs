@@ -34,12 +34,9 @@ impl Header {
                     .filter(|path| path.is_file())
             };
             let path = open("cl.h")?;
+            let beside = open("cl_version.h").and_then(|file| newest_in(&file));
             Some(Self {
-                version: [Some(path.clone()), open("cl_version.h")]
-                    .iter()
-                    .flatten()
-                    .filter_map(|file| newest_in(file))
-                    .max(),
+                version: newest_in(&path).max(beside),
                 cpp: ["opencl.hpp", "cl2.hpp", "cl.hpp"]
                     .into_iter()
                     .find_map(open),

@@ -94,12 +94,8 @@ impl Scope<'_> {
                 !has_drives || row.cross
             }
         };
-        for pattern in row
-            .roots
-            .iter()
-            .filter(wanted)
-            .flat_map(|root| self.target.fill(root))
-        {
+        let roots = row.roots.iter().filter(wanted);
+        for pattern in roots.flat_map(|root| self.target.fill(root)) {
             let roots = self.tree.glob(&pattern);
             if roots.is_empty() {
                 leads.push(Err(Outcome::Missing(pattern)));
@@ -197,11 +193,9 @@ impl Place {
                 .flat_map(|pattern| target.fill(pattern))
                 .collect();
             for base in std::mem::take(&mut folders) {
-                folders.extend(
-                    level
-                        .iter()
-                        .flat_map(|pattern| self.tree.expand(&base, pattern)),
-                );
+                for pattern in &level {
+                    folders.extend(self.tree.expand(&base, pattern));
+                }
             }
         }
         folders

@@ -95,11 +95,8 @@ impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let level = if self.is_error { "error" } else { "warning" };
         write!(f, "{level}: {}", printable(&self.message))?;
-        let number = self
-            .place
-            .as_ref()
-            .map_or(0, |place| place.line)
-            .to_string();
+        let line = self.place.as_ref().map_or(0, |place| place.line);
+        let number = line.to_string();
         let margin = " ".repeat(number.len());
         if let Some(place) = &self.place {
             let file = printable(&place.file);

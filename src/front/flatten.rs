@@ -28,11 +28,9 @@ pub(super) fn flatten(output: &Preprocessed<'_>) -> Flat {
         match inclusion.origin {
             Origin::Input => writer.file(),
             Origin::Define => {
-                inclusion
-                    .file
-                    .directives
-                    .iter()
-                    .for_each(|line| writer.canonical_directive(line));
+                for line in &inclusion.file.directives {
+                    writer.canonical_directive(line);
+                }
                 flat.prelude += &inclusion.file.text;
             }
             _ => {}
@@ -234,11 +232,7 @@ impl<'w, 'a> Writer<'w, 'a> {
 
     /// Writes what the program can see of where these tokens stand.
     fn canonical_places(&mut self, tokens: &[Token]) {
-        let Flat {
-            canonical,
-            observed,
-            ..
-        } = &mut *self.flat;
+        let (canonical, observed) = (&mut self.flat.canonical, &self.flat.observed);
         if *observed == Observed::default() || tokens.is_empty() {
             return;
         }

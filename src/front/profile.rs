@@ -143,11 +143,8 @@ pub(crate) fn profile_value(name: &str, language: Version) -> Option<String> {
 /// Whether it is up to a device's compiler to define this name.
 pub(super) fn is_device_macro(name: &str) -> bool {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-    let last_word = name
-        .trim_end_matches('_')
-        .rsplit('_')
-        .next()
-        .unwrap_or_default();
+    let stem = name.trim_end_matches('_');
+    let last_word = stem.rsplit('_').next().unwrap_or_default();
     let names_a_file = ["H", "HPP", "CL", "CLH", "INCLUDED"]
         .iter()
         .any(|word| word.eq_ignore_ascii_case(last_word));

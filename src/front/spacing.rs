@@ -25,6 +25,11 @@ const NOTHING: Observed = Observed {
     spaces: false,
 };
 
+const SPACES: Observed = Observed {
+    spaces: true,
+    ..NOTHING
+};
+
 #[rustfmt::skip]
 const BUILT_INS: [(&str, Observed); 7] = [
     ("__LINE__", Observed { lines: true, ..NOTHING }),
@@ -88,13 +93,7 @@ fn observers(output: &Preprocessed<'_>) -> (Vec<Symbol>, SymbolMap<Observed>) {
         for token in &definition.text.body {
             match token.kind {
                 Kind::Name => users.entry(token.symbol).or_default().push(name),
-                Kind::Stringify => pending.push((
-                    name,
-                    Observed {
-                        spaces: true,
-                        ..NOTHING
-                    },
-                )),
+                Kind::Stringify => pending.push((name, SPACES)),
                 _ => {}
             }
         }
@@ -108,13 +107,8 @@ fn observers(output: &Preprocessed<'_>) -> (Vec<Symbol>, SymbolMap<Observed>) {
         }
         if before != Some(now) {
             observers.insert(name, now);
-            pending.extend(
-                users
-                    .get(&name)
-                    .into_iter()
-                    .flatten()
-                    .map(|&user| (user, now)),
-            );
+            let users = users.get(&name).into_iter().flatten();
+            pending.extend(users.map(|&user| (user, now)));
         }
     }
     (names, observers)
@@ -130,15 +124,13 @@ fn pasteable(output: &Preprocessed<'_>, names: &[Symbol]) -> Vec<Symbol> {
     }
     let mut present = SymbolMap::new();
     for file in output.files() {
-        file.tokens
-            .iter()
-            .for_each(|token| present.insert(token.symbol, ()));
+        for token in &file.tokens {
+            present.insert(token.symbol, ());
+        }
     }
     let has = |part: &str| {
-        output
-            .symbols
-            .find(part)
-            .is_some_and(|it| present.get(it).is_some())
+        let symbol = output.symbols.find(part);
+        symbol.is_some_and(|it| present.get(it).is_some())
     };
     let is_pasteable = |name: &Symbol| {
         let text = output.symbols.text(*name);

@@ -93,11 +93,7 @@ impl Examination {
 
     /// The registered drivers that load.
     pub(crate) fn working_libraries(&self) -> Vec<String> {
-        let working = self
-            .setup
-            .drivers
-            .iter()
-            .filter(|it| it.registration.is_some() && it.loads);
+        let working = self.setup.registered().filter(|driver| driver.loads);
         working.map(|driver| driver.library.clone()).collect()
     }
 

@@ -71,13 +71,8 @@ pub(crate) fn list(env: &Env) -> Vec<Platform> {
 }
 
 fn platform(listed: ListedPlatform) -> Platform {
-    let text = |query| {
-        listed
-            .handle
-            .get_data(query)
-            .map(api::text)
-            .unwrap_or_default()
-    };
+    let handle = listed.handle;
+    let text = |query| handle.get_data(query).map(api::text).unwrap_or_default();
     let (mut devices, mut errors) = (Vec::new(), Vec::new());
     for one in listed.devices.unwrap_or_else(|error| vec![Err(error)]) {
         match one {

@@ -143,16 +143,11 @@ fn platform(f: &mut Formatter<'_>, platform: &Platform) -> fmt::Result {
 }
 
 fn device(f: &mut Formatter<'_>, device: &Device) -> fmt::Result {
-    let selector: String = device
-        .selector
-        .iter()
-        .map(|selector| format!(" {selector}"))
-        .collect();
-    let title = paint(
-        f,
-        Tone::Heading,
-        &format!("Device{selector} {}", line(&device.name)),
-    );
+    let name = match &device.selector {
+        Some(selector) => format!("Device {selector} {}", line(&device.name)),
+        None => format!("Device {}", line(&device.name)),
+    };
+    let title = paint(f, Tone::Heading, &name);
     let kind = device.device_type.name();
     let default = if device.default { ", the default" } else { "" };
     writeln!(f, "\n  {title} ({kind}{default})")?;

@@ -69,6 +69,10 @@ impl Pack {
         Ok(Self { programs })
     }
 
+    pub(crate) fn interfaces(&self) -> impl Iterator<Item = &interface::Program> {
+        self.programs.iter().map(|entry| &entry.interface)
+    }
+
     fn named(&self, name: &str) -> Option<&Entry> {
         self.programs.iter().find(|it| it.interface.name == name)
     }

@@ -92,13 +92,8 @@ pub(crate) fn note_if_threads_were_lost() {
     let status = std::fs::read_to_string("/proc/self/stat").unwrap_or_default();
     // The fields after the program's name start with the third.
     let (_, fields) = status.rsplit_once(')').unwrap_or_default();
-    let field = |number: usize| {
-        fields
-            .split_whitespace()
-            .nth(number - 3)?
-            .parse::<u32>()
-            .ok()
-    };
+    let fields: Vec<_> = fields.split_whitespace().collect();
+    let field = |number: usize| fields.get(number - 3)?.parse::<u32>().ok();
     if field(9).is_some_and(|flags| flags & FORKED_WITHOUT_EXEC != 0) && field(20) == Some(1) {
         IS_FORKED.store(true, Ordering::Relaxed);
     }

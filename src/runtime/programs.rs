@@ -200,12 +200,9 @@ fn has_cubins(index: &Index, info: &DeviceInfo) -> bool {
 pub(crate) fn check_defines(entries: &[Entry], options: &LoadOptions) -> Result<()> {
     let declared = entries.iter().flat_map(|entry| &entry.interface.parameters);
     let is_unknown = |name: &&String| declared.clone().all(|known| known.name != **name);
-    options
-        .defines
-        .keys()
-        .find(is_unknown)
-        .map_or(Ok(()), |name| {
-            let message = format!("`{name}` is not a run-time define of what is being loaded");
-            Err(Error::config(message).help("declare it in `build.rs`, with a sample value"))
-        })
+    let Some(name) = options.defines.keys().find(is_unknown) else {
+        return Ok(());
+    };
+    let message = format!("`{name}` is not a run-time define of what is being loaded");
+    Err(Error::config(message).help("declare it in `build.rs`, with a sample value"))
 }

@@ -165,9 +165,6 @@ pub(super) fn unique_names(programs: &[&Candidate]) -> Result<Vec<String>> {
 fn repeated(names: &[String]) -> Vec<usize> {
     let order = sorted_positions(names.len(), &|a, b| names[a].cmp(&names[b]));
     let groups = order.chunk_by(|&a, &b| names[a] == names[b]);
-    groups
-        .filter(|group| group.len() > 1)
-        .flatten()
-        .copied()
-        .collect()
+    let repeats = groups.filter(|group| group.len() > 1);
+    repeats.collect::<Vec<_>>().concat()
 }

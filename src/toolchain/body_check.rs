@@ -52,11 +52,8 @@ impl BodyCheck {
             return Ok(Checked::default());
         }
         let cache = BuildCache::new(cache_dir, env);
-        let entries: Vec<_> = pack
-            .programs
-            .iter()
-            .filter(|it| it.source().is_some())
-            .collect();
+        let mut entries = Vec::from_iter(&pack.programs);
+        entries.retain(|entry| entry.source().is_some());
         let reports = longest_first(&entries, &|entry| check(&clangs, &cache, entry));
         let is_complete = reports.iter().all(|report| matches!(report, Ok(Some(_))));
         let mut findings = Vec::new();

@@ -107,17 +107,12 @@ impl Compiler {
 
     /// The files that the command names by their paths, such as a script, as far as they are here.
     fn named_files(&self) -> Vec<PathBuf> {
-        let paths = self
-            .args
-            .iter()
-            .flat_map(|arg| paths_in(arg))
-            .map(PathBuf::from);
-        let program = (self.program.components().count() > 1).then(|| self.program.clone());
-        program
-            .into_iter()
-            .chain(paths)
-            .filter(|path| path.is_file())
-            .collect()
+        let has_folder = self.program.components().count() > 1;
+        let mut files = Vec::from_iter(has_folder.then(|| self.program.clone()));
+        let paths = self.args.iter().flat_map(|arg| paths_in(arg));
+        files.extend(paths.map(PathBuf::from));
+        files.retain(|path| path.is_file());
+        files
     }
 
     /// What a binary depends on, in a form that is the same in every checkout: the command with
@@ -243,20 +238,14 @@ impl OfflineCompiler for Compiler {
 
 /// The absolute paths in an argument, which may be a path, an option with one, or a shell command.
 fn paths_in(arg: &str) -> Vec<&str> {
-    // A path with spaces or any prefix is known by its file being there.
-    let ends = arg.match_indices(['"', '\'', ',', ';', ' ']).map(|it| it.0);
-    let ends: Vec<_> = ends.chain([arg.len()]).rev().collect();
-    let starts = arg.char_indices().map(|it| it.0);
-    let mut spans = starts.flat_map(|start| ends.iter().flat_map(move |&end| arg.get(start..end)));
-    let is_there = |it: &&str| Path::new(it).is_absolute() && Path::new(it).is_file();
-    let whole = arg.split_once('=').map_or(arg, |(_, value)| value);
-    let folder = [arg, whole]
-        .into_iter()
-        .find(|it| Path::new(it).is_absolute() && Path::new(it).exists());
-    if let Some(path) = folder {
-        return vec![path];
+    let value = arg.split_once('=').map_or(arg, |(_, value)| value);
+    let is_there = |text: &&str| Path::new(text).is_absolute() && Path::new(text).exists();
+    if let Some(whole) = [arg, value].into_iter().find(is_there) {
+        return vec![whole];
     }
-    let first_file = spans.find(is_there);
+    // A path with spaces, after any prefix, is known by its file being there.
+    let tails = arg.char_indices().map(|(start, _)| &arg[start..]);
+    let first_file = tails.filter(is_there).find(|it| Path::new(it).is_file());
     // Between quotes, a path may have spaces.
     let quoted = arg.split(['"', '\'']).skip(1).step_by(2);
     let words = arg.split(|c: char| c.is_whitespace() || "\"'=,;<>|&()@".contains(c));

@@ -140,11 +140,8 @@ impl Tool {
     fn at(path: &Path, timeout: Duration) -> Option<Self> {
         let real = fs::canonicalize(path).ok()?;
         let file = fs::metadata(&real).ok().filter(fs::Metadata::is_file)?;
-        let age = file
-            .modified()
-            .ok()?
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default();
+        let age = file.modified().ok()?.duration_since(UNIX_EPOCH);
+        let age = age.unwrap_or_default();
         let facts = format!("{} {} {}", real.display(), file.len(), age.as_nanos());
         Some(Self {
             path: std::path::absolute(path).ok()?,

@@ -84,12 +84,8 @@ impl<'a> Layouts<'a> {
             }
             layouts.records += 1;
             layouts.add("size", name, format!("sizeof({name})"), record.size);
-            layouts.add(
-                "alignment",
-                name,
-                format!("__alignof__({name})"),
-                record.align,
-            );
+            let alignment = format!("__alignof__({name})");
+            layouts.add("alignment", name, alignment, record.align);
             layouts.add_members(program, name, "", 0, record);
         }
         layouts
@@ -113,38 +109,23 @@ impl<'a> Layouts<'a> {
         record: &Record,
     ) {
         for field in &record.fields {
-            let (member, offset) = (
-                format!("{path}{}", field.name),
-                start.saturating_add(field.offset),
-            );
+            let member = format!("{path}{}", field.name);
+            let offset = start.saturating_add(field.offset);
             if !field.name.is_empty() {
                 let (shown, size) = (format!("{outer}.{member}"), field.ty.size(program));
-                self.add(
-                    "offset",
-                    &shown,
-                    format!("__builtin_offsetof({outer}, {member})"),
-                    offset,
-                );
+                let expression = format!("__builtin_offsetof({outer}, {member})");
+                self.add("offset", &shown, expression, offset);
                 // A flexible array has no size to ask for.
                 if size > 0 {
-                    self.add(
-                        "size",
-                        &shown,
-                        format!("sizeof((({outer} *)0)->{member})"),
-                        size,
-                    );
+                    let expression = format!("sizeof((({outer} *)0)->{member})");
+                    self.add("size", &shown, expression, size);
                 }
             }
             let inner = record_in(&field.ty).map(|(index, first)| (&program.records[index], first));
             if let Some((inner, first)) = inner.filter(|(inner, _)| inner.spelling.is_none()) {
                 let dot = if field.name.is_empty() { "" } else { "." };
-                self.add_members(
-                    program,
-                    outer,
-                    &format!("{member}{first}{dot}"),
-                    offset,
-                    inner,
-                );
+                let path = format!("{member}{first}{dot}");
+                self.add_members(program, outer, &path, offset, inner);
             }
         }
     }

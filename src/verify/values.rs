@@ -191,23 +191,17 @@ impl Echo {
                         let ends = (0..length.min(ENDS))
                             .chain(length.saturating_sub(ENDS).max(ENDS)..length);
                         let size = element.size(program);
-                        parts.extend(ends.map(|at| {
-                            (
-                                (*element).clone(),
-                                format!("[{at}]"),
-                                at.saturating_mul(size),
-                            )
-                        }));
+                        for at in ends {
+                            let offset = at.saturating_mul(size);
+                            parts.push(((*element).clone(), format!("[{at}]"), offset));
+                        }
                     }
                     Type::Record(index) => {
-                        parts.extend(program.records[index].fields.iter().map(|field| {
+                        for field in &program.records[index].fields {
                             let dot = if field.name.is_empty() { "" } else { "." };
-                            (
-                                field.ty.clone(),
-                                format!("{dot}{}", field.name),
-                                field.offset,
-                            )
-                        }))
+                            let step = format!("{dot}{}", field.name);
+                            parts.push((field.ty.clone(), step, field.offset));
+                        }
                     }
                 }
                 let parts = parts.into_iter().rev();

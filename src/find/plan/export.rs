@@ -16,11 +16,8 @@ pub(crate) fn cflags(compiling: &Compiling) -> Vec<String> {
 pub(crate) fn libs(report: &Report, plan: &Plan) -> Vec<String> {
     let mut flags = Vec::new();
     for link in &plan.links {
-        let folder = link
-            .file
-            .as_deref()
-            .and_then(Path::parent)
-            .map(Path::display);
+        let folder = link.file.as_deref().and_then(Path::parent);
+        let folder = folder.map(Path::display);
         match (link.linkage, &link.file) {
             (Linkage::Framework, _) => {
                 flags.extend(folder.map(|folder| format!("-F{folder}")));

@@ -43,11 +43,8 @@ impl Parser<'_> {
 
     fn attribute(&mut self, attributes: &mut Attributes) {
         let at = self.cursor.at;
-        let name = self
-            .cursor
-            .symbols
-            .text(self.cursor.bump().symbol)
-            .trim_matches('_');
+        let word = self.cursor.bump().symbol;
+        let name = self.cursor.symbols.text(word).trim_matches('_');
         let has_arguments = self.cursor.is(OPEN_PAREN);
         let outcome = match name {
             "packed" => {

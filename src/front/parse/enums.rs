@@ -163,9 +163,6 @@ fn smallest(enumerators: &[Enumerator], is_packed: bool) -> Scalar {
         [UChar, UShort, UInt, ULong]
     };
     let holds_all = |ty: &Scalar| values().all(|value| Value::fitting(&[*ty], value).is_some());
-    types
-        .into_iter()
-        .skip(if is_packed { 0 } else { 2 })
-        .find(holds_all)
-        .unwrap_or(Long)
+    let allowed = if is_packed { &types[..] } else { &types[2..] };
+    allowed.iter().copied().find(holds_all).unwrap_or(Long)
 }

@@ -243,18 +243,10 @@ impl Preprocessor<'_> {
 
 /// What `#if` makes of an expansion: there names are 0, and all arithmetic has 64 bits.
 pub(crate) fn value_in_condition(expansion: &[Token], symbols: &Symbols) -> Option<Value> {
-    let number = |&it: &Token| {
-        if it.is_name() {
-            truth(it.symbol == symbol::TRUE, it)
-        } else {
-            it
-        }
-    };
-    let tokens: Vec<_> = expansion
-        .iter()
-        .map(number)
-        .chain([Token::end(0)])
-        .collect();
+    let mut tokens = [expansion, &[Token::end(0)]].concat();
+    for name in tokens.iter_mut().filter(|token| token.is_name()) {
+        *name = truth(name.symbol == symbol::TRUE, *name);
+    }
     expr::evaluate(&mut Condition(Cursor::new(&tokens, symbols))).ok()
 }
 

@@ -114,11 +114,8 @@ impl<'a> Preprocessor<'a> {
                 symbol::CLOSE_PAREN => depth -= 1,
                 // Its macro may have ended by the time that it is looked at again.
                 word if token.is_name() => {
-                    token.painted |= self
-                        .out
-                        .macros
-                        .definition(word)
-                        .is_some_and(|d| d.is_active);
+                    let definition = self.out.macros.definition(word);
+                    token.painted |= definition.is_some_and(|it| it.is_active);
                 }
                 _ => {}
             }
@@ -128,11 +125,8 @@ impl<'a> Preprocessor<'a> {
 
     fn collect(&mut self, text: &Macro, name: Token, call: &mut Call) -> bool {
         let wanted = text.parameters.unwrap_or(0);
-        if !self.read_arguments(
-            name,
-            if text.is_variadic { wanted } else { usize::MAX },
-            call,
-        ) {
+        let most = if text.is_variadic { wanted } else { usize::MAX };
+        if !self.read_arguments(name, most, call) {
             return false;
         }
         let given = call.arguments.len();

@@ -83,15 +83,12 @@ impl<'a> Preprocessor<'a> {
         {
             name = name.rsplit('/').next().unwrap_or_default().to_owned();
         }
-        self.search.find(
-            self.file_cache,
-            &Header {
-                name,
-                is_quoted,
-                is_next,
-            },
-            from,
-        )
+        let header = Header {
+            name,
+            is_quoted,
+            is_next,
+        };
+        self.search.find(self.file_cache, &header, from)
     }
 
     fn include_named(&mut self, operands: &[Token], is_next: bool, offset: u32) -> Edit {
@@ -100,19 +97,15 @@ impl<'a> Preprocessor<'a> {
                 inclusion.parent = Some((self.frame().inclusion, offset));
                 self.enter(inclusion)
             }
-            Err(Miss {
-                message,
-                help,
-                searched,
-            }) => {
-                let mut error = Diagnostic::error(&message);
-                if !searched.is_empty() {
-                    error = error.note(format!("looked in {}", searched.join(", ")));
+            Err(miss) => {
+                let mut error = Diagnostic::error(&miss.message);
+                if !miss.searched.is_empty() {
+                    error = error.note(format!("looked in {}", miss.searched.join(", ")));
                 }
-                error.help = help;
+                error.help = miss.help;
                 self.out.is_partial |= self.muted == 0;
                 self.report(offset, error);
-                Edit::Fail(message)
+                Edit::Fail(miss.message)
             }
         }
     }
@@ -164,13 +157,8 @@ impl<'a> Preprocessor<'a> {
         self.out
             .macros
             .open_group(depends_on, self.out.macros.groups[state.group].test);
-        choices.insert(
-            0,
-            (
-                own_condition,
-                self.include_named(&operands, is_next, offset),
-            ),
-        );
+        let own = self.include_named(&operands, is_next, offset);
+        choices.insert(0, (own_condition, own));
         match self.frames.get_mut(depth) {
             Some(frame) => frame.closes_group = true,
             None => self.out.macros.close_group(),
@@ -221,12 +209,8 @@ impl<'a> Preprocessor<'a> {
             }
             if file.has_pragma_once {
                 let name = format!("CLFORGE_ONCE_{}", self.includes.once.len());
-                let once = self
-                    .includes
-                    .once
-                    .entry(identity)
-                    .or_insert_with(|| self.symbols.intern(&name));
-                inclusion.once = Some(*once);
+                let once = self.includes.once.entry(identity);
+                inclusion.once = Some(*once.or_insert_with(|| self.symbols.intern(&name)));
             }
         }
         // The guards that stop the profile here, with their meanings.

@@ -163,16 +163,11 @@ impl<'a> Preprocessor<'a> {
         self.note_hidden_packing();
         for index in self.out.macros.definitions.ids() {
             let definition = &self.out.macros.definitions[index];
-            let Macro {
-                name,
-                parameters,
-                body,
-                ..
-            } = definition.text;
+            let (text, name) = (definition.text, &definition.text.name);
             let origin = self.out.inclusions[definition.inclusion].origin;
             let is_current = self.out.macros.state(name.symbol).meaning == Meaning::Defined(index);
             let is_users = matches!(origin, Origin::Define | Origin::Input | Origin::Header);
-            if is_current && is_users && parameters.is_none() && !body.is_empty() {
+            if is_current && is_users && text.parameters.is_none() && !text.body.is_empty() {
                 self.fuel = CONSTANT_TOKENS;
                 let tokens = self.expand_operands(&[*name], false);
                 if !std::mem::take(&mut self.out.is_halted)

@@ -256,6 +256,12 @@ impl<'a> Preprocessed<'a> {
         terms
     }
 
+    /// Those parts of the condition around a token that still mean the same at the end.
+    pub(crate) fn lasting_condition(&self, token: usize) -> impl Iterator<Item = String> {
+        let terms = self.condition(self.run(token).group).into_iter();
+        terms.filter_map(|(text, lasts)| lasts.then_some(text))
+    }
+
     fn terms(&self, test: Test, group: GroupId) -> Vec<(String, bool)> {
         let inclusion = &self.inclusions[test.inclusion];
         let mut terms = Vec::new();
@@ -322,14 +328,9 @@ impl<'a> Preprocessed<'a> {
         if *count == limits::DIAGNOSTICS {
             diagnostic = diagnostic.note("no more of these are shown for this program");
         }
-        let Inclusion {
-            file,
-            shown,
-            parent,
-            ..
-        } = &self.inclusions[inclusion];
-        diagnostic.place = Some(file.place(shown, offset, self.symbols));
-        let chain = std::iter::successors(*parent, |(index, _)| self.inclusions[*index].parent);
+        let at = &self.inclusions[inclusion];
+        diagnostic.place = Some(at.file.place(&at.shown, offset, self.symbols));
+        let chain = std::iter::successors(at.parent, |(index, _)| self.inclusions[*index].parent);
         diagnostic.chain.0 = chain
             .take(CHAIN)
             .map(|(index, at)| self.line_of(index, at))

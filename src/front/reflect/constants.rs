@@ -99,14 +99,10 @@ impl Reflector<'_> {
                 && definition.text.parameters.is_none()
         });
         let macros = macros.map(|definition| output.symbols.text(definition.text.name.symbol));
-        let unnamed = self
-            .types
-            .enums
-            .iter()
-            .filter(|it| it.tag_info.tag.or(it.tag_info.typedef).is_none());
-        let enumerators = unnamed
-            .flat_map(|it| &it.enumerators)
-            .map(|it| self.word(it.first));
+        let enums = self.types.enums.iter();
+        let unnamed = enums.filter(|it| it.tag_info.tag.or(it.tag_info.typedef).is_none());
+        let enumerators = unnamed.flat_map(|it| &it.enumerators);
+        let enumerators = enumerators.map(|it| self.word(it.first));
         let names = macros
             .chain(enumerators)
             .filter(|name| !exported.contains(name));

@@ -57,30 +57,21 @@ pub(super) fn write(reflector: &Reflector<'_>, kernels: &[Kernel], extras: &[Ty]
     let mut blocks = HashMap::<String, Block<'_>>::new();
     for (kernel, exported) in kernels.iter().zip(&reflector.program.kernels) {
         let mut terms = guard.features(kernel);
-        terms.extend(
-            kernel
-                .parameters
-                .iter()
-                .flat_map(|parameter| guard.declared_under(parameter.ty)),
-        );
+        for parameter in &kernel.parameters {
+            terms.extend(guard.declared_under(parameter.ty));
+        }
         sort_by(&mut terms, Ord::cmp);
         terms.dedup();
         let condition = exported.condition.as_ref().map(|_| all_of(&terms));
-        blocks
-            .entry(condition.unwrap_or_default())
-            .or_default()
-            .kernels
-            .push(kernel);
+        let block = blocks.entry(condition.unwrap_or_default()).or_default();
+        block.kernels.push(kernel);
     }
     let enums = reflector.types.enums.ids();
     let enums = enums.filter(|id| reflector.unsure.contains_key(&Some(*id)));
     let enums = enums.map(|id| Shape::Enum(id).into());
     for ty in extras.iter().copied().chain(enums) {
-        blocks
-            .entry(all_of(&guard.declared_under(ty)))
-            .or_default()
-            .types
-            .push(ty);
+        let condition = all_of(&guard.declared_under(ty));
+        blocks.entry(condition).or_default().types.push(ty);
     }
     let mut blocks = Vec::from_iter(blocks);
     sort_by(&mut blocks, |a, b| a.0.cmp(&b.0));
@@ -132,13 +123,8 @@ impl Guard<'_> {
 
     /// The conditions under which a compiler has the built-in types of a kernel's signature.
     fn features(&mut self, kernel: &Kernel) -> Vec<String> {
-        let Reflector {
-            types,
-            program,
-            output,
-            ..
-        } = self.reflector;
-        let needs = requirements::of_signature(types, kernel, program.language);
+        let Reflector { types, output, .. } = self.reflector;
+        let needs = requirements::of_signature(types, kernel, self.reflector.program.language);
         let mut names = needs.extensions;
         names.extend(needs.fp16.then(|| "cl_khr_fp16".to_owned()));
         names.extend(needs.images.then(|| "__IMAGE_SUPPORT__".to_owned()));
@@ -154,8 +140,7 @@ impl Guard<'_> {
         }
         // A compiler knows these types only with extensions, which the kernel's own condition tests.
         if (kernel.parameters.iter()).any(|it| types.needs_extension(it.ty)) {
-            let condition = output.condition(output.run(kernel.name).group);
-            terms.extend(condition.into_iter().filter(|it| it.1).map(|it| it.0));
+            terms.extend(output.lasting_condition(kernel.name));
         }
         self.extensions
             .extend(names.into_iter().filter(|name| name.starts_with("cl_")));
@@ -171,15 +156,9 @@ impl Guard<'_> {
         let mut terms = Vec::new();
         if let Some(tag_info) = types.tag_info(ty) {
             let name = tag_info.tag.or(tag_info.typedef).map(|(_, at)| at);
-            for at in name
-                .into_iter()
-                .chain(tag_info.is_complete.then_some(tag_info.first))
-            {
-                let lasting = output
-                    .condition(output.run(at).group)
-                    .into_iter()
-                    .filter(|term| term.1);
-                terms.extend(lasting.map(|term| term.0));
+            let places = [name, tag_info.is_complete.then_some(tag_info.first)];
+            for at in places.into_iter().flatten() {
+                terms.extend(output.lasting_condition(at));
             }
         }
         sort_by(&mut terms, Ord::cmp);
@@ -212,16 +191,9 @@ impl Guard<'_> {
     }
 
     fn signature(&self, kernel: &Kernel) -> String {
-        let types: Vec<_> = kernel
-            .parameters
-            .iter()
-            .map(|parameter| self.show(parameter.ty))
-            .collect();
-        format!(
-            "the kernel `{}` takes ({})",
-            self.reflector.word(kernel.name),
-            types.join(", ")
-        )
+        let types = Vec::from_iter(kernel.parameters.iter().map(|it| self.show(it.ty)));
+        let name = self.reflector.word(kernel.name);
+        format!("the kernel `{name}` takes ({})", types.join(", "))
     }
 
     /// A prototype that conflicts with any other definition, and passes where there is none.
@@ -229,12 +201,8 @@ impl Guard<'_> {
         for parameter in &kernel.parameters {
             self.named(parameter.ty);
         }
-        let spelled: Option<Vec<_>> = kernel
-            .parameters
-            .iter()
-            .map(|parameter| self.spell(parameter.ty))
-            .collect();
-        if let Some(types) = spelled {
+        let spelled = kernel.parameters.iter().map(|it| self.spell(it.ty));
+        if let Some(types) = spelled.collect::<Option<Vec<_>>>() {
             let list = if types.is_empty() {
                 "void".into()
             } else {

@@ -46,11 +46,7 @@ pub(super) fn reflect(
     let has_doubles = requirements.fp64 && !program.has_single_constants();
     let mut parser = Parser::parse(output, program.language, has_doubles);
     let problems = std::mem::take(&mut parser.problems);
-    let values: Vec<_> = output
-        .constants
-        .iter()
-        .map(|(_, first)| parser.constant(*first))
-        .collect();
+    let values = Vec::from_iter(output.constants.iter().map(|it| parser.constant(it.1)));
     let mut reflector = Reflector {
         output,
         types: &parser.types,
@@ -64,10 +60,7 @@ pub(super) fn reflect(
     for kernel in &parser.kernels {
         reflector.kernel(kernel, &scanner);
     }
-    let mut extras: Vec<_> = wanted
-        .iter()
-        .filter_map(|name| parser.named_type(name))
-        .collect();
+    let mut extras = Vec::from_iter(wanted.iter().filter_map(|it| parser.named_type(it)));
     extras.retain(|ty| reflector.wanted(*ty));
     reflector.enums_and_constants(&parser, &values);
     let guard = wants_guard.then(|| guard::write(&reflector, &parser.kernels, &extras));
@@ -85,14 +78,11 @@ impl<'a> Reflector<'a> {
         if doc.is_empty() {
             doc = self.output.doc(parsed.prototype, None);
         }
+        let args = parsed.parameters.iter().map(|it| self.argument(name, it));
         let mut kernel = Kernel {
             name: name.to_owned(),
             doc,
-            args: parsed
-                .parameters
-                .iter()
-                .map(|parameter| self.argument(name, parameter))
-                .collect(),
+            args: args.collect(),
             work_group_size: parsed.work_group_size,
             work_group_size_varies: parsed.work_group_size_varies,
             local_memory: parsed.local_memory,
@@ -122,11 +112,7 @@ impl<'a> Reflector<'a> {
             let (file, at) = output.source(brace).filter(|_| is_made)?;
             group = output.macros.state(file.tokens[at].symbol).group;
         }
-        let terms: Vec<_> = output
-            .condition(group)
-            .into_iter()
-            .map(|(text, _)| text)
-            .collect();
+        let terms = Vec::from_iter(output.condition(group).into_iter().map(|it| it.0));
         Some(if terms.is_empty() {
             "macros that depend on the device".to_owned()
         } else {

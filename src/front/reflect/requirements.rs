@@ -52,13 +52,8 @@ impl<'a> Scanner<'a> {
     }
 
     pub(super) fn program(&self) -> Requirements {
-        let Preprocessed {
-            runs,
-            end,
-            macros,
-            extensions,
-            ..
-        } = self.output;
+        let (runs, extensions) = (&self.output.runs, &self.output.extensions);
+        let (end, macros) = (&self.output.end, &self.output.macros);
         let mut found = 0;
         for (index, run) in runs.iter().enumerate() {
             if macros.groups[run.group].depends_on < DependsOn::Device {

@@ -43,13 +43,10 @@ impl Macro {
     /// Whether the two expand alike, spacing aside.
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
         let meaning = |token: &Token| (token.kind, token.symbol);
-        std::ptr::eq(self, other)
-            || ((self.parameters, self.is_variadic) == (other.parameters, other.is_variadic)
-                && self
-                    .body
-                    .iter()
-                    .map(meaning)
-                    .eq(other.body.iter().map(meaning)))
+        let [ours, theirs] = [self, other].map(|it| it.body.iter().map(meaning));
+        let takes_same =
+            (self.parameters, self.is_variadic) == (other.parameters, other.is_variadic);
+        std::ptr::eq(self, other) || (takes_same && ours.eq(theirs))
     }
 
     /// Gives each name with its position, sorted.

@@ -21,11 +21,8 @@ pub(in crate::runtime) fn check_call(
 ) -> Result<()> {
     let mut pairs = kernel.args.iter().zip(args);
     let message = if args.len() != kernel.args.len() {
-        let (name, wanted, given) = (
-            &kernel.name,
-            count(kernel.args.len(), "argument"),
-            args.len(),
-        );
+        let (name, given) = (&kernel.name, args.len());
+        let wanted = count(kernel.args.len(), "argument");
         format!("kernel `{name}` takes {wanted}, and was given {given}")
     } else if let Some(index) = pairs.position(|(arg, any)| !serves(program, &arg.kind, any)) {
         let (place, wanted) = (name_argument(kernel, index), &kernel.args[index].spelling);

@@ -41,10 +41,8 @@ impl<'a> BuildSettings<'a> {
             values.push(value.trim().to_owned());
         }
         let added = options.options_for(&info.device);
-        super::option_text::check(
-            &[&program.options[..], &added].concat().join(" "),
-            info.driver,
-        )?;
+        let all = [&program.options[..], &added].concat().join(" ");
+        super::option_text::check(&all, info.driver)?;
         Ok(Self {
             env,
             entry,
@@ -67,13 +65,9 @@ impl<'a> BuildSettings<'a> {
             program.language != Version::default() || program.device_macros.iter().any(looks);
         let language = named.then(|| program.language_option());
         let all = language.iter().chain(&program.options).chain(&self.added);
-        let all = self
-            .info
-            .driver
-            .source_option
-            .into_iter()
-            .chain(all.map(String::as_str));
-        all.collect::<Vec<_>>().join(" ")
+        let mut words = Vec::from_iter(self.info.driver.source_option);
+        words.extend(all.map(String::as_str));
+        words.join(" ")
     }
 
     /// Whether the last work-group of a launch may be smaller than the others.

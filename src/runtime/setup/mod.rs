@@ -108,7 +108,7 @@ impl Setup {
         }
     }
 
-    fn registered(&self) -> impl Iterator<Item = &Driver> {
+    pub(crate) fn registered(&self) -> impl Iterator<Item = &Driver> {
         (self.drivers.iter()).filter(|driver| driver.registration.is_some())
     }
 
@@ -235,12 +235,7 @@ impl Setup {
     }
 
     fn variable(&self, variable: &Variable) -> Option<Problem> {
-        let Variable {
-            name,
-            value,
-            effect,
-            ..
-        } = variable;
+        let (name, value, effect) = (&variable.name, &variable.value, &variable.effect);
         if variable.misleading {
             let remedy = format!("unset {name}, unless that is what you want");
             return Some(Problem::warning(
