@@ -89,6 +89,10 @@ pub(crate) fn note_driver_started() {
 pub(crate) fn note_if_threads_were_lost() {
     /// Linux's flag for a process that has forked and not run a new program.
     const FORKED_WITHOUT_EXEC: u32 = 0x40;
+    // Under Wine the file is there too, and describes Wine's server.
+    if !cfg!(target_os = "linux") {
+        return;
+    }
     let status = std::fs::read_to_string("/proc/self/stat").unwrap_or_default();
     // The fields after the program's name start with the third.
     let (_, fields) = status.rsplit_once(')').unwrap_or_default();

@@ -52,6 +52,27 @@ fn the_main_example_runs_under_wine() {
 
 #[test]
 #[ignore = "needs Wine and MinGW"]
+fn the_command_runs_its_workers_under_wine() {
+    let args = ["build", "-Zbuild-std", "--target", MINGW, "-F", "cli"];
+    cross_cargo(repo(), &args).env("RUSTC_BOOTSTRAP", "1").ok();
+    let program = target_folder().join(format!("{MINGW}/debug/clforge.exe"));
+    let folder = tree(&[("a.cl", "kernel void k(global int *p) { *p = 1; }")]);
+    let run = |words: &str| {
+        let mut command = wine(&program);
+        command.current_dir(&folder).args(words.split(' ')).ok()
+    };
+    assert_has(
+        &run("compile a.cl -o p --device 0").stdout,
+        &["binary: 1 of 1"],
+    );
+    assert_has(
+        &run("verify p").stdout,
+        &["verified: 1 program", "  binary  "],
+    );
+}
+
+#[test]
+#[ignore = "needs Wine and MinGW"]
 fn link_time_examples_run_under_wine() {
     for name in ["link-ocl", "link-opencl3"] {
         assert_has(&wine(&for_windows(name)).ok().stdout, &[SQUARES]);
