@@ -5,4 +5,7 @@ use std::sync::LazyLock;
 
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| clforge::__private::fuzz::preprocess(bytes, FOLDER.path()));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| clforge::__private::fuzz::preprocess(
+    bytes,
+    FOLDER.path()
+));

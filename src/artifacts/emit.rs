@@ -73,6 +73,7 @@ impl Emit {
     ///
     /// The selector is as in `CLFORGE_DEVICE`, or empty for the default device. The
     /// build-dependency needs the `runtime` feature, unless a prebuilt pack has the binary.
+    /// A pack does not record indices, so there an index matches any device.
     pub fn binary(selector: &str) -> Self {
         Self::new(Product::Driver(DriverRequest {
             selector: selector.to_owned(),
@@ -159,9 +160,18 @@ impl DriverRequest {
         if pack.programs.iter().all(has_binary) {
             return Ok(());
         }
-        let message = "this build script cannot call a driver";
-        Err(Error::new(ErrorKind::NoDevice, message)
-            .help("give clforge the feature `runtime` under `[build-dependencies]`"))
+        let mut error = Error::new(
+            ErrorKind::NoDevice,
+            "this build script cannot call a driver",
+        );
+        let first = pack.programs.iter().take(1).flat_map(|it| &it.artifacts);
+        for made in first.filter_map(Artifact::identity) {
+            let (platform, device) = (&made.platform_name, &made.device_name);
+            error = error.note(format!(
+                "the selector `{platform}:{device}` matches a prebuilt binary"
+            ));
+        }
+        Err(error.help("give clforge the feature `runtime` under `[build-dependencies]`"))
     }
 }
 

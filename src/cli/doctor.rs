@@ -34,12 +34,19 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
     // A program needs neither of these to run, so what is wrong with them is only a warning.
     let mut warn = |error: crate::Error| {
         let remedy = error.remedy().unwrap_or("correct that setting");
-        report
+        // A wrong `CLFORGE_TIMEOUT` spoils the search for every tool.
+        if report
             .problems
-            .push(Problem::warning(error.message(), remedy));
+            .iter()
+            .all(|it| it.message != error.message())
+        {
+            report
+                .problems
+                .push(Problem::warning(error.message(), remedy));
+        }
     };
     let linking = Finder::new().search(&env).map_err(&mut warn).ok();
-    let compilers = installed_tools(&env).map_err(&mut warn).unwrap_or_default();
+    let compilers = installed_tools(&env, &mut warn);
 
     let mut json = json!({ "ok": report.ok() });
     if let (Some(all), Value::Object(more)) = (json.as_object_mut(), json!(report)) {

@@ -1,5 +1,9 @@
 //! What offline compilers must know of GPUs that are not there.
 
+/// A pattern for every name that Intel has given its GPU platform, and the current one.
+pub(crate) const INTEL_PLATFORMS: &str = "Intel*";
+pub(crate) const INTEL_GPU_PLATFORM: &str = "Intel(R) OpenCL Graphics";
+
 /// The PCI device ids of each Intel family. A driver reports the id, and `ocloc` takes the family.
 #[rustfmt::skip]
 pub(crate) const INTEL_FAMILIES: &[(&str, &[u32])] = &[

@@ -64,10 +64,14 @@ impl Driver {
         };
         let in_family = |row: &Self| {
             let is_debug_key = has_debug_keys
-                && row.families.contains(&"NEO")
+                && row.variable_prefixes.contains(&"NEO")
                 && name.starts_with(char::is_uppercase)
                 && name.contains(char::is_lowercase);
-            is_debug_key || row.families.iter().any(|family| name.starts_with(family))
+            is_debug_key
+                || row
+                    .variable_prefixes
+                    .iter()
+                    .any(|family| name.starts_with(family))
         };
         let mut harmless = rows.iter().flat_map(|row| row.harmless).chain(HARMLESS);
         (in_family(self) || rows.iter().any(in_family))

@@ -12,6 +12,11 @@ pub(crate) struct Driver {
     vendor: &'static str,
     /// Its libraries, as its registrations name them. A loader opens one; no program links to it.
     pub(crate) libraries: &'static [&'static str],
+    /// Where its installer puts them on Linux, without telling the dynamic linker.
+    pub(crate) folders: &'static [&'static str],
+    /// How the names start of the macros and types that its compiler declares, apart from `__`.
+    pub(crate) macro_prefix: Option<&'static str>,
+    pub(crate) type_prefix: Option<&'static str>,
     /// Whether a load saves the binary that it built. Otherwise only an explicit call does.
     pub(crate) fills_cache: bool,
     /// Whether several threads may call it at once, as OpenCL requires.
@@ -42,7 +47,7 @@ pub(crate) struct Driver {
     /// What it puts before the name of a kernel that is called like a built-in function.
     pub(crate) rename_prefix: Option<&'static str>,
     /// How the names of its environment variables start.
-    pub(super) families: &'static [&'static str],
+    pub(super) variable_prefixes: &'static [&'static str],
     /// Patterns for those of them that are known not to change its code.
     pub(super) harmless: &'static [&'static str],
     /// Its variables that hide devices or advertise what they lack, each with what it does.
@@ -67,6 +72,9 @@ const OTHER: Driver = Driver {
     platform: "*",
     vendor: "a vendor",
     libraries: &[],
+    folders: &[],
+    macro_prefix: None,
+    type_prefix: None,
     fills_cache: true,
     is_thread_safe: true,
     has_fragile_options: false,
@@ -80,7 +88,7 @@ const OTHER: Driver = Driver {
     cache_variables: None,
     starts_threads: |_| false,
     rename_prefix: None,
-    families: &[
+    variable_prefixes: &[
         "CL_", "OCL_", "OPENCL_", "MALI_", "ADRENO_", "PVR_", "TI_OCL_", "VIV_", "VC_OPTION",
     ],
     harmless: &[],
@@ -96,6 +104,7 @@ pub(crate) static DRIVERS: &[Driver] = &[
         platform: "Portable Computing Language",
         vendor: "PoCL",
         libraries: &["libpocl.so.2"],
+        macro_prefix: Some("POCL_"),
         // Asking for a binary compiles every kernel, which takes several times the build.
         fills_cache: false,
         work_group_variable: Some("POCL_BINARY_SPECIALIZE_WG"),
@@ -105,7 +114,7 @@ pub(crate) static DRIVERS: &[Driver] = &[
                 || (name.starts_with("cpu-") && !name.starts_with("cpu-minimal"))
         },
         rename_prefix: Some("_cl_"),
-        families: &["POCL_"],
+        variable_prefixes: &["POCL_"],
         harmless: &[
             "POCL_AFFINITY", "POCL_BINARY_SPECIALIZE_WG", "POCL_CPU_MAX_CU_COUNT", "POCL_DEBUG*",
             "POCL_DEVICES", "POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES", "POCL_MAX_COMPUTE_UNITS",
@@ -123,12 +132,13 @@ pub(crate) static DRIVERS: &[Driver] = &[
         platform: "NVIDIA CUDA",
         vendor: "NVIDIA",
         libraries: &["libnvidia-opencl.so.1", "nvopencl64.dll", "nvopencl32.dll"],
+        folders: &["/usr/local/cuda/lib64"],
         // The driver caches source builds itself. Its binary is PTX, which a second run would
         // have to assemble again, at half the price of the first build.
         fills_cache: false,
         checks_local_memory: true,
         takes_cubins: true,
-        families: &["CUDA_", "__CUDA", "NVVM_", "LIBNVVM_", "PTXAS_"],
+        variable_prefixes: &["CUDA_", "__CUDA", "NVVM_", "LIBNVVM_", "PTXAS_"],
         // Toolkits, containers and other projects' builds set many that the driver never reads.
         harmless: &[
             "CUDA_*PATH*", "CUDA_*VER*", "CUDA_*ARCH*", "CUDA_*LIB*", "CUDA_*INC*",
@@ -143,7 +153,7 @@ pub(crate) static DRIVERS: &[Driver] = &[
     Driver {
         name: "Intel FPGA emulator",
         platform: "Intel(R) FPGA Emulation*",
-        families: &["CL_CONFIG_", "VOLCANO_"],
+        variable_prefixes: &["CL_CONFIG_", "VOLCANO_"],
         last_resort: true,
         ..OTHER
     },
@@ -152,7 +162,8 @@ pub(crate) static DRIVERS: &[Driver] = &[
         platform: "Intel(R) OpenCL*Graphics",
         vendor: "Intel",
         libraries: &["libigdrcl.so", "igdrcl64.dll"],
-        families: &["NEO", "IGC_", "Override"],
+        type_prefix: Some("intel_"),
+        variable_prefixes: &["NEO", "IGC_", "Override"],
         misleading: &[
             ("OverrideDefaultFP64Settings", "makes Intel's GPU driver advertise fp64, working or not"),
         ],
@@ -164,7 +175,7 @@ pub(crate) static DRIVERS: &[Driver] = &[
         vendor: "Intel",
         libraries: &["libintelocl.so", "intelocl64.dll"],
         checks_image_shapes: true,
-        families: &["CL_CONFIG_", "VOLCANO_"],
+        variable_prefixes: &["CL_CONFIG_", "VOLCANO_"],
         harmless: &[
             "CL_CONFIG_CPU_FORCE_*_SIZE", "CL_CONFIG_CPU_TBB_NUM_WORKERS", "CL_CONFIG_DUMP_*",
             "CL_CONFIG_USER_LOGGER",
@@ -176,11 +187,12 @@ pub(crate) static DRIVERS: &[Driver] = &[
     Driver {
         name: "AMD",
         platform: "AMD Accelerated Parallel Processing",
+        folders: &["/opt/rocm/lib", "/opt/amdgpu-pro/lib/x86_64-linux-gnu"],
         vendor: "AMD",
         libraries: &[
             "libamdocl64.so", "libamdocl32.so", "libamdocl-orca64.so", "amdocl64.dll", "amdocl.dll",
         ],
-        families: &["AMD_", "CPU_", "GPU_", "HSA_", "OCL_", "PAL_", "ROC_", "ROCM_", "DEBUG_CLR_"],
+        variable_prefixes: &["AMD_", "CPU_", "GPU_", "HSA_", "OCL_", "PAL_", "ROC_", "ROCM_", "DEBUG_CLR_"],
         harmless: &[
             "AMD_LOG_*", "AMD_VULKAN_ICD", "GPU_*_PERCENT", "GPU_DEVICE_ORDINAL", "GPU_DUMP_*",
             "GPU_MAX_HEAP_SIZE", "GPU_MAX_HW_QUEUES", "GPU_TARGETS", "GPU_USE_SYNC_OBJECTS",
@@ -206,7 +218,7 @@ pub(crate) static DRIVERS: &[Driver] = &[
         libraries: &["libRusticlOpenCL.so.1", "libMesaOpenCL.so.1"],
         has_fragile_options: true,
         splits_options_at_quotes: true,
-        families: &[
+        variable_prefixes: &[
             "RUSTICL_", "CLC_", "NIR_", "MESA_", "GALLIVM_", "LP_", "AMD_DEBUG", "ACO_",
             "INTEL_DEBUG", "ZINK_",
         ],
@@ -218,13 +230,13 @@ pub(crate) static DRIVERS: &[Driver] = &[
         platform: "Xilinx",
         vendor: "Xilinx",
         libraries: &["libxilinxopencl.so"],
-        families: &["XCL_", "XRT_"],
+        variable_prefixes: &["XCL_", "XRT_"],
         ..OTHER
     },
     Driver {
         name: "clvk",
         platform: "clvk",
-        families: &["CLVK_", "CLSPV_"],
+        variable_prefixes: &["CLVK_", "CLSPV_"],
         harmless: &["CLVK_LOG_*"],
         ..OTHER
     },
@@ -252,7 +264,7 @@ pub(crate) static DRIVERS: &[Driver] = &[
         // Its optimiser makes instructions that it cannot run, and removes the faults to be found.
         source_option: Some("-cl-opt-disable"),
         last_resort: true,
-        families: &["OCLGRIND_"],
+        variable_prefixes: &["OCLGRIND_"],
         harmless: &[
             "OCLGRIND_CHECK_API", "OCLGRIND_DATA_RACES", "OCLGRIND_MAX_ERRORS",
             "OCLGRIND_NUM_THREADS", "OCLGRIND_UNI*",

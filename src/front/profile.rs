@@ -1,6 +1,7 @@
 //! The device that bindings are made for, as the macros that its compiler would define.
 
 use super::source::DependsOn;
+use crate::drivers::DRIVERS;
 use crate::interface::Version;
 use std::{f64::consts, fmt::Write};
 
@@ -148,17 +149,9 @@ pub(super) fn is_device_macro(name: &str) -> bool {
     let names_a_file = ["H", "HPP", "CL", "CLH", "INCLUDED"]
         .iter()
         .any(|word| word.eq_ignore_ascii_case(last_word));
-    !names_a_file
-        && starts(&[
-            "__",
-            "cl_",
-            "cles_",
-            "FP_FAST_FMA",
-            "POCL_",
-            "_WIN",
-            "_LP64",
-        ])
-        && !starts(&NOT_OF_DEVICES)
+    let is_reserved = starts(&["__", "cl_", "cles_", "FP_FAST_FMA", "_WIN", "_LP64"]);
+    let is_vendors = || DRIVERS.iter().any(|it| starts(it.macro_prefix.as_slice()));
+    !names_a_file && (is_reserved || is_vendors()) && !starts(&NOT_OF_DEVICES)
 }
 
 /// What it depends on that a macro of the profile is defined, and what its value depends on.

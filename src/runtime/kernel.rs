@@ -39,7 +39,7 @@ impl PreparedKernel {
                     why += &format!(", since it stands under `{condition}`");
                 }
                 let error = refused(declared, &why).with_code(CL_INVALID_KERNEL_NAME);
-                let unmet = info.missing(&declared.requirements).into_iter();
+                let unmet = info.missing_features(&declared.requirements).into_iter();
                 Err(unmet.fold(error, |error, need| error.note(format!("it needs {need}"))))
             }
             Err(code) => Err(unusable(declared, code)),

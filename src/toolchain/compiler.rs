@@ -32,8 +32,8 @@ pub(crate) struct Compilation<'a> {
     pub(crate) product: String,
     /// All that a result depends on, apart from its program. Results are cached by this.
     pub(crate) key: String,
-    /// Whether it is given options or macros that the front end has not seen. Those may read line
-    /// numbers or spacing, so results then hold for one very text.
+    /// Whether it is given options or macros that the front end has not seen. Those may use
+    /// `__LINE__`, so an edit to comments or spacing must then compile again.
     pub(crate) sees_spacing: bool,
     pub(crate) compile: Box<Compile<'a>>,
 }

@@ -1,11 +1,14 @@
 //! Offline compilers that the user describes.
 
 use super::compiler::{Compilation, Match, OfflineCompiler};
-use super::{CompileContext, input, source_leaks::reveals_source, tools::Tool};
+use super::tools::Tool;
+use super::{CompileContext, input};
+use crate::drivers::Driver;
 use crate::error::{Error, ErrorKind, Result};
+use crate::interface::MacroValue;
 use crate::pack::{Artifact, Digest, Entry, Fit, wire};
+use crate::sys::paths::file_name;
 use crate::sys::{Env, Scratch};
-use crate::{drivers::Driver, interface::MacroValue, sys::paths::file_name};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
@@ -160,10 +163,8 @@ impl Compiler {
         }
         tool.run_in(&scratch, &Vec::from_iter(args.iter().map(String::as_str)))?;
         let bytes = scratch.read(&self.output)?;
-        Ok(Artifact {
-            hides_source: !reveals_source(&bytes, Some(scratch.path())),
-            ..input::binary(&entry.interface, self.fit(), self.name(), bytes)
-        })
+        let (program, fit) = (&entry.interface, self.fit());
+        Ok(input::binary(program, fit, self.name(), bytes, &scratch))
     }
 }
 

@@ -1,8 +1,10 @@
 //! What an offline compiler is given for a program.
 
+use super::source_leaks::reveals_source;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::Program;
 use crate::pack::{Artifact, Entry, Fit, Target, define_line};
+use crate::sys::Scratch;
 
 /// The values that the program's run-time defines have in every offline artifact.
 pub(super) fn samples(program: &Program) -> Vec<String> {
@@ -10,11 +12,18 @@ pub(super) fn samples(program: &Program) -> Vec<String> {
     parameters.map(|p| p.sample.trim().to_owned()).collect()
 }
 
-/// The artifact for what a compiler made of [`text`] with the program's options.
-pub(super) fn binary(program: &Program, fit: Fit, producer: String, bytes: Vec<u8>) -> Artifact {
+/// The artifact for what a compiler made of [`text`] in `scratch`, with the program's options.
+pub(super) fn binary(
+    program: &Program,
+    fit: Fit,
+    producer: String,
+    bytes: Vec<u8>,
+    scratch: &Scratch,
+) -> Artifact {
     let options = program.compiler_options().join(" ");
     Artifact {
         parameters: samples(program),
+        hides_source: !reveals_source(&bytes, Some(scratch.path())),
         ..Artifact::new(Target::Binary { fit, options }, producer, bytes)
     }
 }

@@ -1,8 +1,10 @@
 //! The offline compilers of this machine, for `clforge doctor`.
 
 use super::portable::{Format, Toolchain};
-use super::{CompileContext, GPU_COMPILERS, ptxas::PTXAS, tools};
-use crate::{error::Result, sys::Env};
+use super::ptxas::PTXAS;
+use super::{CompileContext, GPU_COMPILERS, tools};
+use crate::error::Error;
+use crate::sys::Env;
 use std::path::PathBuf;
 
 /// One installed tool.
@@ -15,8 +17,8 @@ pub(crate) struct InstalledTool {
     pub(crate) makes: Vec<&'static str>,
 }
 
-/// Finds the tools, and tries each clang. An error is a variable that names no program.
-pub(crate) fn installed_tools(env: &Env) -> Result<Vec<InstalledTool>> {
+/// Finds the tools, and tries each clang. `warn` is given each variable that names no program.
+pub(crate) fn installed_tools(env: &Env, warn: &mut dyn FnMut(Error)) -> Vec<InstalledTool> {
     let context = CompileContext::new(env, None, std::env::temp_dir());
     let formats = [Format::Spirv(None), Format::Spir].into_iter();
     let toolchains = formats.filter_map(|f| Some((f, Toolchain::find(&context, f, 64).ok()?)));
@@ -30,7 +32,7 @@ pub(crate) fn installed_tools(env: &Env) -> Result<Vec<InstalledTool>> {
         able.map(|(format, _)| format.name()).collect()
     };
 
-    let clangs = tools::CLANG.find(env, &[])?;
+    let clangs = tools::CLANG.find(env, &[]).unwrap_or_default();
     let mut searches = vec![
         (&tools::CLANG, None),
         (&tools::TRANSLATOR, None),
@@ -40,7 +42,11 @@ pub(crate) fn installed_tools(env: &Env) -> Result<Vec<InstalledTool>> {
     searches.push((&PTXAS, None));
     let mut installed = Vec::new();
     for (wanted, own_version) in searches {
-        for tool in wanted.find(env, &clangs)? {
+        for tool in wanted
+            .find(env, &clangs)
+            .map_err(&mut *warn)
+            .unwrap_or_default()
+        {
             let version = match own_version {
                 Some(version) => version(&tool, &context).ok(),
                 None => tool.version(&context.cache).map(|it| it.to_string()),
@@ -53,5 +59,5 @@ pub(crate) fn installed_tools(env: &Env) -> Result<Vec<InstalledTool>> {
             });
         }
     }
-    Ok(installed)
+    installed
 }

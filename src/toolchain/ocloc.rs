@@ -2,10 +2,12 @@
 
 use super::compiler::{Compilation, GpuCompiler, Match, OfflineCompiler};
 use super::tools::{Tool, ToolSearch};
-use super::{BuildCache, CompileContext, input, source_leaks::reveals_source};
+use super::{BuildCache, CompileContext, input};
+use crate::drivers::Driver;
+use crate::drivers::gpus::{INTEL_FAMILIES, INTEL_GPU_PLATFORM, INTEL_PLATFORMS};
 use crate::error::{Error, Result};
 use crate::pack::{Artifact, Entry, Fit, wire};
-use crate::{drivers::Driver, drivers::gpus::INTEL_FAMILIES, sys::Scratch};
+use crate::sys::Scratch;
 use std::{fmt, sync::Arc};
 
 pub(super) const COMPILER: GpuCompiler = GpuCompiler {
@@ -70,12 +72,12 @@ impl OfflineCompiler for IntelGpu {
         let producer = format!("ocloc {driver} for {device}");
         // Without its IR, a driver of another version could not rebuild the binary.
         let fit = Fit::Rule {
-            platform: "Intel*".to_owned(),
+            platform: INTEL_PLATFORMS.to_owned(),
             device: "*".to_owned(),
             driver,
             device_ids: self.device_ids()?,
         };
-        let settings = Driver::of("Intel(R) OpenCL Graphics").settings(context.env);
+        let settings = Driver::of(INTEL_GPU_PLATFORM).settings(context.env);
         let key = format!("{device} {} {}", ocloc.identity, wire::hash(&settings));
         let (product, sees_spacing) = (producer.clone(), !settings.is_empty());
         let compile = Box::new(move |entry: &Entry| {
@@ -93,9 +95,14 @@ impl OfflineCompiler for IntelGpu {
                 .read("program")
                 .or_else(|_| scratch.read("program.bin"))?;
             Ok(vec![Artifact {
-                hides_source: !reveals_source(&bytes, Some(scratch.path())),
                 settings: settings.clone(),
-                ..input::binary(&entry.interface, fit.clone(), producer.clone(), bytes)
+                ..input::binary(
+                    &entry.interface,
+                    fit.clone(),
+                    producer.clone(),
+                    bytes,
+                    &scratch,
+                )
             }])
         });
         Ok(Compilation {

@@ -147,7 +147,10 @@ impl Inspection<'_> {
     /// Comes after the artifacts, since only a build tells whether an unlisted feature is needed.
     fn requirements(&mut self) {
         let program = &self.entry.interface;
-        let (unmet, mut faults) = (self.info.unmet(program), self.info.exceeded(program));
+        let (unmet, mut faults) = (
+            self.info.unlisted_needs(program),
+            self.info.exceeded_limits(program),
+        );
         if !self.seen.contains(&(Subject::Artifacts, Status::Passed)) {
             faults.extend(unmet);
         } else if faults.is_empty() && !unmet.is_empty() {

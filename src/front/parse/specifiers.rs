@@ -1,7 +1,9 @@
 //! The part of a declaration before its names: a type, qualifiers and attributes in any order.
 
+use super::attributes::Attributes;
 use super::types::{Qualifiers, Shape, Ty};
-use super::{Name, Parser, attributes::Attributes};
+use super::{Name, Parser};
+use crate::drivers::DRIVERS;
 use crate::front::Diagnostic;
 use crate::front::expr::{Parsed, Problem};
 use crate::front::source::symbol::*;
@@ -141,7 +143,8 @@ impl Parser<'_> {
 
     fn unknown_type(&mut self, name: Symbol, at: usize) -> Ty {
         let text = self.cursor.symbols.text(name);
-        if text.starts_with("__") || text.starts_with("intel_") {
+        let mut prefixes = DRIVERS.iter().filter_map(|driver| driver.type_prefix);
+        if text.starts_with("__") || prefixes.any(|prefix| text.starts_with(prefix)) {
             return self.unsupported(at, &format!("`{text}` is not a type of standard OpenCL C"));
         }
         let mut error = Diagnostic::error(format!("unknown type `{text}`"));

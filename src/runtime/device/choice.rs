@@ -111,8 +111,9 @@ const PREFERENCE: [DeviceType; 4] = [
 
 /// A key that sorts the best device first.
 fn rank(info: &DeviceInfo, programs: &[Program]) -> impl Ord + use<> {
-    let unfit =
-        |program: &&Program| !info.unmet(program).is_empty() || !info.exceeded(program).is_empty();
+    let unfit = |program: &&Program| {
+        !info.unlisted_needs(program).is_empty() || !info.exceeded_limits(program).is_empty()
+    };
     let shares_memory = info.device.host_unified_memory().unwrap_or(false);
     (
         programs.iter().filter(unfit).count(),

@@ -8,8 +8,8 @@ impl DeviceInfo {
     ///
     /// Its compiler may take the source all the same: a pragma can enable an extension that
     /// nothing uses, and NVIDIA's builds OpenCL C 2.0 and `half` without listing them.
-    pub(crate) fn unmet(&self, program: &Program) -> Vec<String> {
-        let mut unmet = self.missing(&program.requirements);
+    pub(crate) fn unlisted_needs(&self, program: &Program) -> Vec<String> {
+        let mut unmet = self.missing_features(&program.requirements);
         if !self.languages.contains(&program.language) {
             let listed: Vec<_> = self.languages.iter().map(ToString::to_string).collect();
             let (wanted, listed) = (program.language, listed.join(", "));
@@ -19,7 +19,7 @@ impl DeviceInfo {
     }
 
     /// The limits of the device that keep some kernel of `program` from running.
-    pub(crate) fn exceeded(&self, program: &Program) -> Vec<String> {
+    pub(crate) fn exceeded_limits(&self, program: &Program) -> Vec<String> {
         let mut exceeded = Vec::new();
         let fixed = program.kernels.iter();
         for kernel in fixed.filter(|k| k.condition.is_none() && !k.work_group_size_varies) {
@@ -34,7 +34,7 @@ impl DeviceInfo {
         exceeded
     }
 
-    pub(crate) fn missing(&self, needs: &Requirements) -> Vec<String> {
+    pub(crate) fn missing_features(&self, needs: &Requirements) -> Vec<String> {
         let mut missing = self.missing_hardware(needs);
         if needs.fp16 && !self.has("cl_khr_fp16") {
             missing.push("fp16 (`half`, cl_khr_fp16)".to_owned());

@@ -1,6 +1,7 @@
 //! Handing one artifact to a driver.
 
-use super::{BuildSettings, constants, option_text, redefinition, text};
+use super::constants::{self, Scope};
+use super::{BuildSettings, option_text, redefinition, text};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{SINGLE_CONSTANTS, broken_assumptions, is_typed_number, paste_hint};
 use crate::pack::{Artifact, Kind, Target};
@@ -95,14 +96,16 @@ impl BuildSettings<'_> {
         if !defines.is_empty() {
             redefinition::check(self.entry, &defines, false)?;
         }
-        if self.edited || (!added.is_empty() && text::reads_files(self)) {
-            constants::checks(self.entry, source, 1, text::reads_files(self))
+        let scope = if (self.edited || !added.is_empty()) && text::reads_files(self) {
+            Scope::All
+        } else if self.edited {
+            Scope::Named
         } else if !defines.is_empty() || added.contains(SINGLE_CONSTANTS) {
-            // A constant that is named only in its definition has no effect.
-            constants::checks(self.entry, source, 2, false)
+            Scope::Used
         } else {
-            Ok(String::new())
-        }
+            return Ok(String::new());
+        };
+        constants::checks(self.entry, source, scope)
     }
 
     /// The remedy, if the log shows that `##` has met the suffix of a run-time define.

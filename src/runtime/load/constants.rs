@@ -7,10 +7,18 @@ use crate::pack::constants::{self, Stored};
 use crate::sys::text::words;
 use std::collections::HashMap;
 
+/// Which constants to check.
+#[derive(Clone, Copy)]
+pub(super) enum Scope {
+    /// For a text that may read files, which can name any.
+    All,
+    Named,
+    /// Those that the text names more often than in their definition.
+    Used,
+}
+
 /// Lines to go after the guard, which compile only where the constants are as exported.
-///
-/// Those that `source` names fewer than `least` times are left out, unless it may include a file.
-pub(super) fn checks(entry: &Entry, source: &str, least: usize, includes: bool) -> Result<String> {
+pub(super) fn checks(entry: &Entry, source: &str, scope: Scope) -> Result<String> {
     let stored = entry.constants.text()?;
     if stored.is_empty() {
         return Ok(String::new());
@@ -21,9 +29,16 @@ pub(super) fn checks(entry: &Entry, source: &str, least: usize, includes: bool) 
     }
     // They are numbered as if they followed the guard directly.
     let line = entry.guard.text()?.lines().count() + 1;
-    let mut text = format!("#line {line} \"{GUARD_FILE}\"\n");
+    // Under `-Werror`, a warning about a check would refuse a sound program.
+    let quiet = "#ifdef __clang__\n#pragma clang diagnostic ignored \"-Weverything\"\n#endif";
+    let mut text = format!("#line {line} \"{GUARD_FILE}\"\n{quiet}\n");
+    let least_mentions = match scope {
+        Scope::All => 0,
+        Scope::Named => 1,
+        Scope::Used => 2,
+    };
     for (index, constant) in constants::read(stored).enumerate() {
-        if includes || mentions.get(constant.name) >= Some(&least) {
+        if mentions.get(constant.name).unwrap_or(&0) >= &least_mentions {
             text += &check(&format!("clforge_constant_{index}"), &constant);
         }
     }
@@ -56,7 +71,7 @@ fn check(label: &str, &Stored { name, ty, value }: &Stored<'_>) -> String {
     let declaration = if ty.is_float() {
         format!("__constant char {label} = 1 / ({condition});")
     } else {
-        format!("typedef char {label}[{condition} ? 1 : -1];")
+        format!("typedef char {label}[({condition}) ? 1 : -1];")
     };
     let has_type = if ty == Scalar::Double {
         " && defined(cl_khr_fp64)"

@@ -63,7 +63,9 @@ impl BuildSettings<'_> {
         let program = &self.entry.interface;
         let mut needs = program.requirements.clone();
         match target {
-            Target::Spirv { .. } | Target::Spir { .. } => return self.info.missing(&needs),
+            Target::Spirv { .. } | Target::Spir { .. } => {
+                return self.info.missing_features(&needs);
+            }
             // An edit, or an option such as `-Ddouble=float`, may have removed the need.
             Target::Source if self.edited || !self.added.is_empty() => needs = Default::default(),
             // Source that looks for fp64 may do without. The guard tells whether its bindings can.

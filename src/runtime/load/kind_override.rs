@@ -10,7 +10,8 @@ use opencl3::context::Context;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard};
 
-/// Overrides the kind of a context's loads until it is dropped, which is before the handle can name another.
+/// Overrides the kind of a context's loads while it lives. It borrows the context, because a driver
+/// reuses the handle of one that has been released.
 pub(crate) struct OverrideGuard<'a>(&'a Context);
 
 struct KindOverride {

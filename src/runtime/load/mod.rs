@@ -4,6 +4,7 @@ mod assumptions;
 mod binary;
 mod build;
 mod constants;
+mod directives;
 mod fit;
 mod kind_override;
 mod option_text;

@@ -10,13 +10,20 @@ const TAKE_A_VALUE: [&str; 10] = [
 ];
 
 /// The words between spaces that are not quoted, and with `at_quotes` also between quotes.
-fn words(options: &str, at_quotes: bool) -> impl Iterator<Item = &str> {
+pub(super) fn words(options: &str, at_quotes: bool) -> impl Iterator<Item = &str> {
     let mut is_quoted = false;
     let words = options.split(move |c: char| {
         is_quoted ^= c == '"';
         (c.is_ascii_whitespace() && !is_quoted) || (at_quotes && c == '"')
     });
     words.filter(|word| !word.is_empty())
+}
+
+/// Whether an option makes the compiler read a file that the source does not name.
+pub(super) fn includes_a_file(options: &str) -> bool {
+    let flags = words(options, true).filter(|word| word.starts_with('-'));
+    let mut names = flags.map(|flag| flag.trim_start_matches('-'));
+    names.any(|name| name.starts_with("include") || name.starts_with("imacros"))
 }
 
 /// A `#define` line for each `-D`.

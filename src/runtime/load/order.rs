@@ -173,16 +173,16 @@ impl Attempt<'_> {
             .iter()
             .filter(|step| step.kind == Kind::Source);
         let remedy = steps.find_map(|step| step.reason.remedy());
-        let mut unmet = [info.unmet(program), info.exceeded(program)].concat();
-        let certain = info.missing_hardware(&program.requirements);
-        unmet.retain(|need| !certain.contains(need));
-        if !certain.is_empty() {
+        let mut unmet = [info.unlisted_needs(program), info.exceeded_limits(program)].concat();
+        let missing_hardware = info.missing_hardware(&program.requirements);
+        unmet.retain(|need| !missing_hardware.contains(need));
+        if !missing_hardware.is_empty() {
             let subject = if remedy.is_some() {
                 "for its bindings it"
             } else {
                 "it"
             };
-            message += &format!(": {subject} needs {}", certain.join(" and "));
+            message += &format!(": {subject} needs {}", missing_hardware.join(" and "));
         }
         let mut error = Error::new(ErrorKind::Load, message);
         if !unmet.is_empty() {
@@ -201,7 +201,7 @@ impl Attempt<'_> {
         if !tried(Kind::Source) && !absent.is_empty() {
             error = error.note(format!("the pack has no {}", absent.join(", no ")));
         }
-        if remedy.is_none() && !certain.is_empty() {
+        if remedy.is_none() && !missing_hardware.is_empty() {
             error = error.help("choose another device, or build a variant that does without");
         }
         error
@@ -218,10 +218,10 @@ fn key(settings: &BuildSettings<'_>) -> Hash {
     );
     let device = wire::to_bytes(&((info.identity.clone(), info.settings(settings.env)), listed));
     // A define or an option can read line numbers and spacing, which the content leaves out.
-    let is_open = !settings.defines.is_empty() || !settings.added.is_empty();
+    let may_read_lines = !settings.defines.is_empty() || !settings.added.is_empty();
     let text = entry
         .source()
-        .filter(|_| is_open)
+        .filter(|_| may_read_lines)
         .map(|source| source.checksum());
     let program = wire::to_bytes(&(entry.content, (text, entry.constants.checksum())));
     let options = settings.options();

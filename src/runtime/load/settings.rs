@@ -73,16 +73,13 @@ impl<'a> BuildSettings<'a> {
     /// Whether the last work-group of a launch may be smaller than the others.
     pub(super) fn allows_uneven_groups(&self) -> bool {
         let options = self.options();
-        let mut words = options.split_whitespace();
-        let language = words
-            .clone()
-            .filter_map(|word| word.strip_prefix("-cl-std="))
-            .next_back();
+        let words = || super::option_text::words(&options, false);
+        let language = words().filter_map(|it| it.strip_prefix("-cl-std=")).last();
         self.info.has_uneven_groups
             && language.is_some_and(|name| {
                 name.contains("++") || Version::find(name).is_some_and(|it| it.major >= 2)
             })
-            && !words.any(|word| word == "-cl-uniform-work-group-size")
+            && !words().any(|word| word == "-cl-uniform-work-group-size")
     }
 
     /// The options under which an artifact of `kind` is built, and so is a binary made from it.

@@ -1,6 +1,6 @@
 //! Source that is made or edited at run time.
 
-use super::{BuildSettings, LoadOptions};
+use super::{BuildSettings, LoadOptions, directives, option_text};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{self, Arg, ArgKind, Parameter};
 use crate::pack::{Artifact, Entry};
@@ -62,9 +62,7 @@ pub(super) fn reads_files(settings: &BuildSettings<'_>) -> bool {
     let variables = settings.info.driver.variables(settings.env);
     let values = variables.iter().map(|(_, value)| value.to_string_lossy());
     let options = values.fold(settings.options(), |all, value| all + " " + &value);
-    let forced = |option: &str| option.trim_start_matches('-').starts_with("include");
-    let mut options = options.split_whitespace();
-    if options.any(|option| forced(option) || option.starts_with("-imacros")) {
+    if option_text::includes_a_file(&options) {
         return true;
     }
     // A pack's own source has its includes inlined.
@@ -72,15 +70,13 @@ pub(super) fn reads_files(settings: &BuildSettings<'_>) -> bool {
         && (settings.entry.source()).is_none_or(|source| source.text().map_or(true, includes))
 }
 
-/// Whether `text` may have a directive that reads a file. It errs towards yes.
+/// Whether `text` has a directive that reads a file or asks about one.
 fn includes(text: &str) -> bool {
-    let text = text.replace("\\\r\n", "").replace("\\\n", "");
-    let words = ["include", "import", "embed"].into_iter();
-    let mut places = words.flat_map(|word| text.match_indices(word));
-    places.any(|(place, _)| {
-        let before = text[..place].trim_end_matches([' ', '\t', '\x0b', '\x0c']);
-        let starts = ["#", "%:", "??=", "*/", "__has_"];
-        starts.iter().any(|start| before.ends_with(start))
+    directives::read(text).iter().any(|(keyword, rest)| {
+        let reads = ["include", "import", "embed"]
+            .iter()
+            .any(|it| keyword.starts_with(it));
+        reads || rest.contains("__has_include") || rest.contains("__has_embed")
     })
 }
 

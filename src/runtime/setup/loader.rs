@@ -1,5 +1,6 @@
 //! The loader that this process uses, and the other OpenCL libraries on the machine.
 
+use crate::drivers::DRIVERS;
 use crate::sys::{Env, System, paths};
 use libloading::Library;
 use std::path::{Path, PathBuf};
@@ -8,13 +9,10 @@ use std::{env, error::Error as _, fs};
 const USUAL_VENDORS: &str = "/etc/OpenCL/vendors";
 
 /// Library folders that the dynamic linker's configuration need not name.
-const FOLDERS: [&str; 7] = [
+const FOLDERS: [&str; 4] = [
     "/usr/lib64",
     "/usr/lib",
     "/usr/local/lib",
-    "/usr/local/cuda/lib64",
-    "/opt/rocm/lib",
-    "/opt/amdgpu-pro/lib/x86_64-linux-gnu",
     "/run/opengl-driver/lib",
 ];
 
@@ -162,7 +160,8 @@ pub(super) fn library_folders(env: &Env) -> Vec<PathBuf> {
         System::Linux | System::Bsd => {
             let mut folders = listed("LD_LIBRARY_PATH");
             folders.extend(paths::ld_so_conf(&|pattern| paths::glob(pattern, env)));
-            folders.extend(FOLDERS.map(PathBuf::from));
+            let vendors = DRIVERS.iter().flat_map(|driver| driver.folders);
+            folders.extend(FOLDERS.iter().chain(vendors).map(PathBuf::from));
             folders
         }
         System::Android | System::Apple => Vec::new(),

@@ -48,6 +48,9 @@ fn a_second_load_comes_from_the_cache_unless_anything_differs() {
         check("A + 1", options(), Kind::Source, 2);
         check("A", options().define("A", 3), Kind::Source, 3);
         check("A", options().option("-cl-mad-enable"), Kind::Source, 1);
+        let with_folder = check("A", options().option("-I include"), Kind::Source, 1);
+        with_folder.save_to_cache().unwrap();
+        check("A", options().option("-I include"), Kind::Cache, 1);
         let uncached = check("A", options().no_cache(), Kind::Source, 1);
         assert_fails(uncached.save_to_cache(), &["turned off"]);
     });

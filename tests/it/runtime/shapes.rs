@@ -7,13 +7,14 @@ use clforge::{Kind, LoadOptions, Program, arg::Any};
 use fastrand::Rng;
 
 /// Counts the work-items, those beyond the global size, and those in a smaller group than the first.
+/// It has no loop over the dimensions, since PoCL 7 compiles that to a kernel which does nothing.
 const SOURCE: &str = "
+#define CHECK(d) \\
+    if (get_global_id(d) - get_global_offset(d) >= get_global_size(d)) atomic_inc(out + 1); \\
+    if (get_local_size(d) * get_num_groups(d) != get_global_size(d)) atomic_or(out + 2, 1);
 void count(global int *out) {
     atomic_inc(out);
-    for (uint d = 0; d < 3; d++) {
-        if (get_global_id(d) - get_global_offset(d) >= get_global_size(d)) atomic_inc(out + 1);
-        if (get_local_size(d) * get_num_groups(d) != get_global_size(d)) atomic_or(out + 2, 1);
-    }
+    CHECK(0) CHECK(1) CHECK(2)
 }
 kernel void any(global int *out) { count(out); }
 kernel __attribute__((reqd_work_group_size(4, 1, 1))) void fixed(global int *out) { count(out); }";

@@ -30,6 +30,9 @@ fn an_edit_that_changes_an_exported_constant_is_refused() {
         );
         let repeated = "#define TILE /* again */ 16\n/*\n#define TILE 5\n*/ kernel";
         assert_eq!(rig.answer(&mut edit("kernel", repeated).unwrap()), 35);
+        assert_eq!(rig.answer(&mut edit("2.0f", "20e-1f").unwrap()), 35);
+        let strict = LoadOptions::new().text(&source).option("-Werror");
+        assert_eq!(rig.answer(&mut load(strict).unwrap()), 35);
         let bare = LoadOptions::new().text("kernel void answer(global int *out) { *out = 1; }");
         assert_eq!(rig.answer(&mut load(bare).unwrap()), 1);
         for (old, new, name) in [
@@ -115,7 +118,12 @@ fn a_define_at_load_time_cannot_change_what_a_header_exports() {
         let programs = pack(&[("a.cl", USER), ("defaults.h", DEFAULTS)], &[]);
         let load =
             |text: &str| programs.load_with("a", &rig.context, &LoadOptions::new().option(text));
-        for harmless in ["-DOTHER=x", "-DBLOCK=16", "-D BLOCK=(4*4)"] {
+        for harmless in [
+            "-DOTHER=x",
+            "-DBLOCK=16",
+            "-D BLOCK=(4*4)",
+            "-Werror -DOTHER",
+        ] {
             assert_eq!(rig.answer(&mut load(harmless).unwrap()), 35);
         }
         for (option, name) in [

@@ -313,3 +313,12 @@ fn variables_that_hide_or_disguise_devices_are_flagged() {
     let problems = report["problems"].to_string();
     assert_has(&problems, &variables.map(|(name, _)| name));
 }
+
+#[test]
+fn a_variable_that_names_no_program_hides_no_other_tool() {
+    let folder = tree(&[("ptxas", "not executable")]);
+    let mut command = doctor(&[]);
+    command.env("CLFORGE_PTXAS", folder.path().join("ptxas"));
+    let ran = command.on(Driver::Pocl).ok();
+    assert_has(&ran.stdout, &["which is not a program", "/spirv-val"]);
+}
