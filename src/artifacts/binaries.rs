@@ -7,7 +7,7 @@ use crate::isolate::{self, BinaryRequest, ListedDevice};
 use crate::pack::{Artifact, Digest, Entry, Pack, wire};
 use crate::toolchain::{self, Compilation, Portable, Ptx};
 use crate::{drivers::Driver, sys::parallel};
-use std::{collections::BTreeSet, sync::OnceLock, time::Duration};
+use std::{sync::OnceLock, time::Duration};
 
 /// A device to make binaries for.
 struct Device<'a> {
@@ -72,11 +72,14 @@ impl Device<'_> {
         let compile = |entry: &Entry| {
             let kernels = entry.interface.kernels.iter();
             let required = kernels.filter_map(|kernel| kernel.work_group_size);
-            let sizes: BTreeSet<_> = required.chain(local_sizes.iter().copied()).collect();
+            let mut sizes = local_sizes.to_vec();
+            required.for_each(|size| sizes.push(size));
+            crate::sys::sort_by(&mut sizes, Ord::cmp);
+            sizes.dedup();
             let request = BinaryRequest {
                 device: listed,
                 entry,
-                local_sizes: Vec::from_iter(sizes),
+                local_sizes: sizes,
                 without_source,
             };
             // An error is not cached, so installing clang is remedy enough.

@@ -16,8 +16,9 @@ impl Build {
     ) -> Result<Pack> {
         self.emits.iter().try_for_each(Emit::check)?;
         let prebuilt = self.prebuilt.iter().map(|path| cx.root.join(path));
-        let compilers = self.emits.iter().flat_map(|emit| emit.files(cx.env));
-        directives.extend(prebuilt.chain(compilers).map(Directive::WatchPath));
+        let mut watched: Vec<_> = prebuilt.collect();
+        (self.emits.iter()).for_each(|emit| watched.extend(emit.files(cx.env)));
+        directives.extend(watched.into_iter().map(Directive::WatchPath));
         // docs.rs has no compiler or driver, and shows only the bindings.
         let is_for_docs = cx.env.get("DOCS_RS").is_some();
         let mut warnings = Vec::new();

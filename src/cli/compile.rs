@@ -75,10 +75,8 @@ fn bits(text: &str) -> Result<u32, &'static str> {
 }
 
 fn local_size(text: &str) -> Result<[u64; 3], &'static str> {
-    let numbers: Option<Vec<u64>> = text
-        .split('x')
-        .map(|n| n.parse().ok().filter(|&n| n > 0))
-        .collect();
+    let positive = |n: &str| n.parse().ok().filter(|&n| n > 0);
+    let numbers: Option<Vec<u64>> = text.split('x').map(positive).collect();
     match numbers.as_deref() {
         Some(&[x]) => Ok([x, 1, 1]),
         Some(&[x, y]) => Ok([x, y, 1]),

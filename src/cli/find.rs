@@ -99,10 +99,8 @@ fn answer(args: &Args, report: &Report, env: &Env, json: &mut Value) -> Result<S
     let compiling = (args.cflags || args.cmake).then(|| plan.compiling(report, writes));
     let compiling = compiling.transpose()?;
     if writes {
-        let files = plan
-            .files
-            .iter()
-            .map(|(path, bytes)| (path.clone(), &bytes[..]));
+        let files = plan.files.iter();
+        let files = files.map(|(path, bytes)| (path.clone(), &bytes[..]));
         crate::sys::write_into(&folder, &files.collect::<Vec<_>>(), args.force)?;
     } else if plan.links_own_file() && (args.libs || args.cmake) {
         return Err(Error::config("linking needs a generated stub here")

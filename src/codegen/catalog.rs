@@ -167,13 +167,15 @@ impl<'a> Catalog<'a> {
     fn share(&mut self) {
         let mut meanings = HashMap::new();
         for item in &self.items {
-            *meanings.entry(item.ident.clone()).or_insert(0) += 1;
+            *meanings.entry(item.ident.clone()).or_insert(0_usize) += 1;
         }
-        let programs = self.modules.iter().map(|module| module.program);
-        let unexported: HashSet<_> = programs.flat_map(|program| &program.unexported).collect();
+        let mut unexported = HashSet::new();
+        for module in &self.modules {
+            unexported.extend(module.program.unexported.iter().map(String::as_str));
+        }
         for index in 0..self.items.len() {
             let item = &self.items[index];
-            let is_disputed = matches!(item.definition, Definition::Constant(it) if unexported.contains(&it.name));
+            let is_disputed = matches!(item.definition, Definition::Constant(it) if unexported.contains(&*it.name));
             self.items[index].is_shared = meanings[&item.ident] == 1
                 && !is_disputed
                 && item.parts.iter().all(|&part| self.items[part].is_shared);

@@ -93,14 +93,13 @@ pub(crate) fn c_header(name: &str, programs: &[ConstantProgram<'_>]) -> String {
 
 /// Whether a file starts as [`c_header`]'s do.
 pub(crate) fn is_c_header(bytes: &[u8]) -> bool {
-    C_HEADER
-        .lines()
-        .next()
-        .is_some_and(|first| bytes.starts_with(first.as_bytes()))
+    let first = C_HEADER.lines().next();
+    first.is_some_and(|first| bytes.starts_with(first.as_bytes()))
 }
 
 fn c_name(name: &str) -> String {
-    name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+    let legal = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
+    name.chars().map(legal).collect()
 }
 
 fn write_bytes(text: &mut String, bytes: &[u8]) {

@@ -1,6 +1,6 @@
 //! Names from the source as Rust identifiers. A name is kept as it is wherever Rust allows.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 /// The keywords of all editions, which are written as raw identifiers. Sorted.
 const KEYWORDS: &[&str] = &[
@@ -13,7 +13,7 @@ const KEYWORDS: &[&str] = &[
 
 /// A scope in which no two identifiers are the same.
 #[derive(Clone, Default)]
-pub(super) struct Names(BTreeSet<String>);
+pub(super) struct Names(HashSet<String>);
 
 impl Names {
     /// A scope in which these names, separated by spaces, are taken.

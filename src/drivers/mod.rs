@@ -1,11 +1,13 @@
 //! Everything that is known of each vendor: its drivers' names, files, variables and quirks.
 
+#[cfg(any(feature = "link", feature = "runtime"))]
 mod android;
 pub(crate) mod gpus;
 mod selector;
 mod settings;
 mod table;
 
+#[cfg(any(feature = "link", feature = "runtime"))]
 pub(crate) use android::OnDevice;
 pub(crate) use selector::select;
 pub(crate) use table::{DRIVERS, Driver, LOADER_VARIABLES, library_stem};

@@ -38,8 +38,20 @@ impl Driver {
 
     /// As [`Driver::settings`], with the values themselves.
     pub(crate) fn variables(&self, env: &Env) -> Vec<(String, OsString)> {
-        let mut names = env.names("");
-        let has_debug_keys = names.iter().any(|name| name == INTEL_DEBUG_KEYS);
+        let has_debug_keys = env.peek(INTEL_DEBUG_KEYS).is_some();
+        // Two bytes rule out most names, at little cost in a debug build.
+        let rows = self.rows().iter().chain([self]);
+        let prefixes = rows.flat_map(|row| row.variable_prefixes);
+        let mut seconds = [0_u128; 256];
+        for prefix in prefixes.map(|it| it.as_bytes()) {
+            seconds[usize::from(prefix[0])] |= 1 << prefix[1];
+        }
+        let mut names = env.names(&|name| match *name {
+            [first, second @ ..128, ..] => {
+                has_debug_keys || seconds[first as usize] >> second & 1 == 1
+            }
+            _ => false,
+        });
         names.retain(|name| self.reads(name, has_debug_keys));
         sort_by(&mut names, Ord::cmp);
         let with_value = |name: String| Some((name.clone(), env.raw(&name)?));
@@ -55,13 +67,17 @@ impl Driver {
         own.collect()
     }
 
-    fn reads(&self, name: &str, has_debug_keys: bool) -> bool {
-        // Most unknown drivers are built from the parts of known ones.
-        let rows = if self.is_known() {
+    /// Most unknown drivers are built from the parts of known ones.
+    fn rows(&self) -> &[Self] {
+        if self.is_known() {
             std::slice::from_ref(self)
         } else {
             DRIVERS
-        };
+        }
+    }
+
+    fn reads(&self, name: &str, has_debug_keys: bool) -> bool {
+        let rows = self.rows();
         let in_family = |row: &Self| {
             let is_debug_key = has_debug_keys
                 && row.variable_prefixes.contains(&"NEO")

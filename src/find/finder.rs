@@ -116,10 +116,8 @@ impl Finder {
     /// Searches. The report says whether a build can go on.
     pub(crate) fn report(&self, env: &Env) -> Result<Report> {
         let host = BuildTarget::host();
-        let target = self
-            .target
-            .as_deref()
-            .map_or_else(|| host.clone(), BuildTarget::parse)?;
+        let triple = self.target.as_deref();
+        let target = triple.map_or_else(|| host.clone(), BuildTarget::parse)?;
         let scope = Scope {
             env,
             cross: !host.is_ok_and(|host| target.is_served_by(&host)),

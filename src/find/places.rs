@@ -108,7 +108,7 @@ impl Scope<'_> {
     fn values(&self, variable: &str) -> Vec<(String, OsString)> {
         let mut names = self.target.fill(variable);
         if let Some(start) = variable.strip_suffix('*') {
-            names = self.env.names(start);
+            names = self.env.names(&|name| name.starts_with(start.as_bytes()));
             tree::sort_newest_first(&mut names);
         }
         let values = names
@@ -188,10 +188,7 @@ impl Place {
     pub(super) fn folders(&self, patterns: &[&str], target: &BuildTarget) -> Vec<PathBuf> {
         let mut folders = vec![self.root.clone()];
         for level in [self.prefixes, patterns] {
-            let level: Vec<_> = level
-                .iter()
-                .flat_map(|pattern| target.fill(pattern))
-                .collect();
+            let level: Vec<_> = level.iter().flat_map(|it| target.fill(it)).collect();
             for base in std::mem::take(&mut folders) {
                 for pattern in &level {
                     folders.extend(self.tree.expand(&base, pattern));

@@ -83,10 +83,7 @@ impl Report {
 
     /// The installed library.
     pub(crate) fn library(&self) -> Option<&Path> {
-        let linked = self
-            .library
-            .as_ref()
-            .map(|found| found.library.path.as_path());
+        let linked = self.library.as_ref().map(|it| it.library.path.as_path());
         linked.or(self.on_device.as_deref())
     }
 

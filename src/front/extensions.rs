@@ -36,11 +36,8 @@ pub(super) fn best_reading(read: &dyn Fn(&[String]) -> (Unit, String)) -> Unit {
 
 fn wider_of(mut narrow: Unit, wide: Unit) -> Unit {
     let (old, new) = (&narrow.interface, &wide.interface);
-    let known: HashSet<_> = old.kernels.iter().map(|kernel| &kernel.name).collect();
-    let mut added = new
-        .kernels
-        .iter()
-        .filter(|kernel| !known.contains(&kernel.name));
+    let known: HashSet<_> = old.kernels.iter().map(|it| it.name.as_str()).collect();
+    let mut added = new.kernels.iter().filter(|it| !known.contains(&*it.name));
     let Some(first_added) = added.next().filter(|_| wide.is_sound()) else {
         return narrow;
     };

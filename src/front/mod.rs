@@ -76,11 +76,7 @@ impl Session {
             language: request.language,
             options: request.options.clone(),
             parameters: request.runtime_defines.clone(),
-            device_macros: output
-                .device_macros
-                .iter()
-                .map(|name| name.to_string())
-                .collect(),
+            device_macros: output.device_macros.clone(),
             ..Program::default()
         };
         let mut reflection = reflect::reflect(&output, program, &request.types, flat.is_some());
@@ -89,7 +85,8 @@ impl Session {
         for problem in reflection.problems {
             // What follows from unread text would only bury its cause.
             let may_follow = output.is_halted || (output.is_partial && problem.is_undeclared);
-            if !may_follow && seen.insert((problem.at, problem.diagnostic.message.clone())) {
+            if !may_follow && seen.insert(format!("{} {}", problem.at, problem.diagnostic.message))
+            {
                 output.report_at(problem.at, *problem.diagnostic);
             }
         }

@@ -157,10 +157,10 @@ fn choose(
 /// The warnings, or an error with every diagnostic. One in a shared header is given once.
 fn report(programs: &[(&Candidate, Translation)]) -> Result<Vec<String>> {
     let mut seen = HashSet::new();
-    let all = programs
-        .iter()
-        .flat_map(|(_, translation)| &translation.diagnostics);
-    let diagnostics: Vec<_> = all.filter(|diagnostic| seen.insert(*diagnostic)).collect();
+    let mut diagnostics = Vec::new();
+    for (_, translation) in programs {
+        diagnostics.extend(translation.diagnostics.iter().filter(|it| seen.insert(*it)));
+    }
     let texts: Vec<_> = diagnostics.iter().map(ToString::to_string).collect();
     match diagnostics
         .iter()

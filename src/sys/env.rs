@@ -1,14 +1,13 @@
 //! The environment variables, with a record of which ones were read.
 
 use super::threads::locked;
-use std::collections::BTreeSet;
 use std::{ffi::OsString, sync::Mutex};
 
 /// The process's environment, or a stand-in for it.
 #[derive(Debug, Default)]
 pub(crate) struct Env {
     fixed: Option<Vec<(String, OsString)>>,
-    read: Mutex<BTreeSet<String>>,
+    read: Mutex<Vec<String>>,
 }
 
 impl Env {
@@ -31,8 +30,7 @@ impl Env {
 
     /// The value of a variable, even an empty one.
     pub(crate) fn raw(&self, name: &str) -> Option<OsString> {
-        let mut read = locked(&self.read);
-        read.insert(name.to_owned());
+        super::insert_sorted(&mut locked(&self.read), name);
         self.peek(name)
     }
 
@@ -62,15 +60,18 @@ impl Env {
         })
     }
 
-    /// The names of the variables that start with `prefix`.
-    pub(crate) fn names(&self, prefix: &str) -> Vec<String> {
-        let mut names: Vec<_> = match &self.fixed {
-            Some(vars) => vars.iter().map(|it| it.0.clone()).collect(),
-            None => std::env::vars_os()
-                .filter_map(|(name, _)| name.into_string().ok())
-                .collect(),
-        };
-        names.retain(|name| name.starts_with(prefix));
+    /// The names of the variables that are wanted. Every load asks this, so the loop is a plain one.
+    pub(crate) fn names(&self, is_wanted: &dyn Fn(&[u8]) -> bool) -> Vec<String> {
+        if let Some(vars) = &self.fixed {
+            let names = vars.iter().map(|it| it.0.clone());
+            return names.filter(|name| is_wanted(name.as_bytes())).collect();
+        }
+        let mut names = Vec::new();
+        for (name, _) in std::env::vars_os() {
+            if is_wanted(name.as_encoded_bytes()) {
+                names.extend(name.into_string());
+            }
+        }
         names
     }
 

@@ -13,8 +13,10 @@ pub(crate) struct Hash(pub(crate) u128);
 impl Hash {
     /// Names a list of parts. Moving a byte from one part to the next gives another name.
     pub(crate) fn of<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> Self {
-        let digest = |part: P| XxHash3_128::oneshot(part.as_ref()).to_le_bytes();
-        let digests: Vec<_> = parts.into_iter().map(digest).collect();
+        let mut digests = Vec::new();
+        for part in parts {
+            digests.push(XxHash3_128::oneshot(part.as_ref()).to_le_bytes());
+        }
         Self(XxHash3_128::oneshot(digests.as_flattened()))
     }
 }

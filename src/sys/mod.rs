@@ -33,5 +33,5 @@ pub(crate) use ledger::write_into;
 #[cfg(feature = "bindings")]
 pub(crate) use pool::parallel;
 pub(crate) use scratch::Scratch;
-pub(crate) use sort::{sort_by, sorted_positions};
+pub(crate) use sort::{insert_sorted, sort_by, sorted_positions};
 pub(crate) use system::System;

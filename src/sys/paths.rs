@@ -16,10 +16,8 @@ pub(crate) fn file_name(path: &Path) -> String {
 
 /// The names in a folder, in no order. One that cannot be read has none.
 pub(crate) fn list(folder: &Path) -> Vec<String> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries
-        .filter_map(|entry| entry.file_name().into_string().ok())
-        .collect()
+    let name = |entry: std::io::Result<fs::DirEntry>| entry.ok()?.file_name().into_string().ok();
+    fs::read_dir(folder).map_or(Vec::new(), |entries| entries.filter_map(name).collect())
 }
 
 /// The entries of a folder that have a wanted name, sorted.
@@ -41,7 +39,7 @@ pub(crate) fn glob(pattern: &str, env: &Env) -> Vec<PathBuf> {
             None if part.contains('*') => children(folder, &|name| matches(&part, name)),
             None => vec![folder.join(&*part)],
         };
-        found = found.iter().flat_map(step).collect();
+        found = found.iter().map(step).collect::<Vec<_>>().concat();
     }
     found
 }

@@ -14,6 +14,13 @@ pub(crate) fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) 
     }
 }
 
+/// Adds a name to a short sorted list, unless it is there.
+pub(crate) fn insert_sorted(names: &mut Vec<String>, name: &str) {
+    if let Err(position) = names.binary_search_by(|known| known.as_str().cmp(name)) {
+        names.insert(position, name.to_owned());
+    }
+}
+
 /// The numbers below `count`, in the order that `compare` gives them.
 pub(crate) fn sorted_positions(
     count: usize,

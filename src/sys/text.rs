@@ -65,9 +65,11 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Names as a list in a sentence, each in backticks.
 pub(crate) fn quoted(names: &[impl AsRef<str>]) -> String {
-    let names = names.iter().map(|name| name.as_ref().escape_debug());
-    let names: Vec<_> = names.map(|name| format!("`{name}`")).collect();
-    names.join(", ")
+    let mut list = Vec::new();
+    for name in names {
+        list.push(format!("`{}`", name.as_ref().escape_debug()));
+    }
+    list.join(", ")
 }
 
 /// One word of a POSIX shell's command, escaped as pkg-config escapes it. The `shlex` crate would

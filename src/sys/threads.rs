@@ -30,15 +30,20 @@ pub(crate) fn map<R: Send>(
     job: &(dyn Fn(usize) -> R + Sync),
     spread: &dyn Fn(Drain<'_>),
 ) -> Vec<R> {
-    let results: Vec<_> = (0..count).map(|_| Mutex::new(None)).collect();
+    let mut slots = Vec::new();
+    slots.resize_with(count, || Mutex::new(None));
     let next = AtomicUsize::new(0);
     spread(&|| {
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        for index in indices.take_while(|&index| index < count) {
+        while let index = next.fetch_add(1, Ordering::Relaxed)
+            && index < count
+        {
             let result = Some(job(index));
-            *locked(&results[index]) = result;
+            *locked(&slots[index]) = result;
         }
     });
-    let take = |slot: Mutex<Option<R>>| slot.into_inner().unwrap_or_else(PoisonError::into_inner);
-    results.into_iter().filter_map(take).collect()
+    let mut results = Vec::new();
+    for slot in &slots {
+        results.push(locked(slot).take().expect("every job has run"));
+    }
+    results
 }

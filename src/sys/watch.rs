@@ -3,7 +3,8 @@
 //! Cargo compares times of change, and follows links to do so. It reruns a script on every build if
 //! a watched path is missing, or holds what the build writes.
 
-use std::collections::{BTreeSet, HashSet};
+use super::paths::link_chain;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// The paths to give to Cargo for `wanted`, some of which may be missing.
@@ -13,7 +14,7 @@ pub(super) fn watchable(wanted: &[&Path], out_dir: &Path) -> BTreeSet<PathBuf> {
         let real = path.canonicalize();
         real.is_ok_and(|real| !real.starts_with(&out_dir) && !out_dir.starts_with(real))
     };
-    let (present, missing): (Vec<&Path>, Vec<&Path>) =
+    let (present, mut missing): (Vec<&Path>, Vec<&Path>) =
         wanted.iter().partition(|path| path.exists());
     let mut watched = BTreeSet::new();
     watched.extend(present.iter().filter(|it| is_apart(it)).map(PathBuf::from));
@@ -21,40 +22,30 @@ pub(super) fn watchable(wanted: &[&Path], out_dir: &Path) -> BTreeSet<PathBuf> {
     // A link that is pointed at an older file shows only in the time of the folder that holds it.
     // Links far above a path, such as `/home` may be, are not the project's.
     let root = std::env::current_dir().unwrap_or_default();
-    let steps: HashSet<_> = present
-        .iter()
-        .flat_map(|path| {
-            let inner = path
-                .ancestors()
-                .skip(1)
-                .filter(|step| step.is_relative() || step.starts_with(&root));
-            [*path].into_iter().chain(inner)
-        })
-        .collect();
-    let chains = steps.into_iter().flat_map(super::paths::link_chain);
-    let links = chains.filter(|path| path.is_symlink());
-    let folders = links.filter_map(|link| Some(link.parent()?.to_owned()));
-    watched.extend(folders.filter(|folder| is_apart(folder) && !is_system_wide(folder)));
-
-    let is_covered = |path: &&Path| path.ancestors().any(|folder| watched.contains(folder));
-    let missing: Vec<_> = missing
-        .into_iter()
-        .filter(|path| !is_covered(path))
-        .collect();
-    if !missing.is_empty() {
-        match links_to(&missing, &out_dir) {
-            Some(folder) => drop(watched.insert(folder)),
-            None => {
-                let nearest = missing
-                    .iter()
-                    .filter_map(|path| path.ancestors().find(|it| it.exists()));
-                watched.extend(
-                    nearest
-                        .filter(|it| is_apart(it) && !is_system_wide(it))
-                        .map(PathBuf::from),
-                );
-            }
+    let mut steps = BTreeSet::new();
+    for path in present {
+        let is_inner =
+            |step: &&Path| *step == path || step.is_relative() || step.starts_with(&root);
+        steps.extend(path.ancestors().filter(is_inner).map(PathBuf::from));
+    }
+    let is_own = |folder: &&Path| is_apart(folder) && !is_system_wide(folder);
+    for step in &steps {
+        for link in link_chain(step).filter(|path| path.is_symlink()) {
+            watched.extend(link.parent().filter(is_own).map(PathBuf::from));
         }
+    }
+
+    missing.retain(|path| !path.ancestors().any(|folder| watched.contains(folder)));
+    if missing.is_empty() {
+        return watched;
+    }
+    if let Some(folder) = links_to(&missing, &out_dir) {
+        watched.insert(folder);
+        return watched;
+    }
+    for path in missing {
+        let nearest = path.ancestors().find(|it| it.exists());
+        watched.extend(nearest.filter(is_own).map(PathBuf::from));
     }
     watched
 }

@@ -112,8 +112,9 @@ impl Compiler {
     fn named_files(&self) -> Vec<PathBuf> {
         let has_folder = self.program.components().count() > 1;
         let mut files = Vec::from_iter(has_folder.then(|| self.program.clone()));
-        let paths = self.args.iter().flat_map(|arg| paths_in(arg));
-        files.extend(paths.map(PathBuf::from));
+        for arg in &self.args {
+            files.extend(paths_in(arg).iter().map(PathBuf::from));
+        }
         files.retain(|path| path.is_file());
         files
     }

@@ -90,14 +90,12 @@ impl MacroSpace {
     pub(super) fn states(&self) -> Vec<MacroCombination> {
         let mut states = vec![MacroCombination(Vec::new())];
         for (name, values) in &self.0 {
-            let extend = |state: &MacroCombination, value: &Value| {
-                MacroCombination([&state.0[..], &[(name.clone(), value.clone())]].concat())
-            };
-            let branches = states.iter().map(|state| {
-                let branch = values.iter().map(|value| extend(state, value));
-                branch.collect::<Vec<_>>()
-            });
-            states = branches.flatten().collect();
+            for state in std::mem::take(&mut states) {
+                for value in values {
+                    let choice = [(name.clone(), value.clone())];
+                    states.push(MacroCombination([&state.0[..], &choice].concat()));
+                }
+            }
         }
         states
     }

@@ -318,7 +318,8 @@ impl<'a> Toolchain<'a> {
                 failures.extend(self.probe(recipe).clone().err().map(|error| (name, error)));
             }
         }
-        let paths = self.clangs.tools.iter().map(|t| t.path.to_string_lossy());
+        let tools = self.clangs.tools.iter();
+        let paths = tools.map(|tool| tool.path.display().to_string());
         let message = format!("no clang here can write {}", self.format.name());
         let error = Error::new(ErrorKind::Compile, message);
         let error = error.note(format!("found {}", paths.collect::<Vec<_>>().join(", ")));

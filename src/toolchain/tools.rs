@@ -98,11 +98,9 @@ impl ToolSearch {
         let timeout = timeout(env)?;
         let mut folders: Vec<_> = beside.iter().filter_map(Tool::home).collect();
         folders.extend(search_path(env));
-        folders.extend(
-            self.folders
-                .iter()
-                .flat_map(|folder| paths::glob(folder, env)),
-        );
+        for pattern in self.folders {
+            folders.extend(paths::glob(pattern, env));
+        }
         let (mut tools, mut seen) = (Vec::<Tool>::new(), Vec::new());
         for folder in folders {
             // `/bin` is often a link to `/usr/bin`, the largest folder of all.
@@ -182,7 +180,9 @@ impl Tool {
         let lines = output.lines().filter(|line| !line.trim().is_empty());
         let lines = lines.take_while(|line| !line.starts_with("PLEASE submit a bug report"));
         let mut message = format!("`{}` {}", self.path.display(), ended.end);
-        message.extend(lines.take(LINES).flat_map(|line| ["\n", line]));
+        for line in lines.take(LINES) {
+            message += &format!("\n{line}");
+        }
         Error::new(ErrorKind::Compile, message)
     }
 

@@ -18,10 +18,7 @@ impl Plan {
     pub(crate) fn link_directives(&self, report: &Report) -> Vec<Directive> {
         let mut directives = Vec::new();
         let mut set = |key, value| directives.push(Directive::Setting(key, value));
-        let is_framework = self
-            .links
-            .iter()
-            .any(|link| link.linkage == Linkage::Framework);
+        let is_framework = self.links.iter().any(|it| it.linkage == Linkage::Framework);
         for folder in self.link_files().filter_map(|file| file.parent()) {
             let kind = if is_framework { "framework" } else { "native" };
             set("rustc-link-search", format!("{kind}={}", folder.display()));

@@ -6,10 +6,8 @@ use crate::{find::report::Report, sys::text::shell_word};
 use std::path::Path;
 
 pub(crate) fn cflags(compiling: &Compiling) -> Vec<String> {
-    let includes = compiling
-        .include_paths
-        .iter()
-        .map(|path| format!("-I{}", path.display()));
+    let folders = compiling.include_paths.iter();
+    let includes = folders.map(|path| format!("-I{}", path.display()));
     includes.chain(compiling.flags.iter().cloned()).collect()
 }
 
@@ -44,10 +42,8 @@ pub(crate) fn for_shell(words: &[String]) -> String {
 }
 
 pub(crate) fn cmake(report: &Report, plan: &Plan, compiling: &Compiling) -> Result<String> {
-    let includes = compiling
-        .include_paths
-        .iter()
-        .map(|path| path.display().to_string());
+    let folders = compiling.include_paths.iter();
+    let includes = folders.map(|path| path.display().to_string());
     let libraries = plan
         .links
         .iter()

@@ -62,10 +62,8 @@ impl Plan {
             Some(found) => plan.link_found(found, report)?,
             None if target.system == System::Apple => plan.link(Linkage::Framework, STEM, None),
             None => {
-                let on_device = report
-                    .on_device
-                    .as_deref()
-                    .filter(|path| OnDevice::is_usable(path));
+                let on_device = report.on_device.as_deref();
+                let on_device = on_device.filter(|path| OnDevice::is_usable(path));
                 let soname = on_device.map_or_else(|| target.system.loader().to_owned(), file_name);
                 let stub = plan.add_stub(&soname, None, report)?;
                 plan.link(Linkage::Dynamic, STEM, Some(&stub));
@@ -210,10 +208,8 @@ impl Plan {
 
     pub(crate) fn rpath_arguments(&self) -> Vec<String> {
         // `-Wl,` would split the folder at its commas.
-        let arguments = self
-            .rpath
-            .iter()
-            .flat_map(|folder| ["-Xlinker", "-rpath", "-Xlinker", folder]);
+        let folders = self.rpath.iter();
+        let arguments = folders.flat_map(|folder| ["-Xlinker", "-rpath", "-Xlinker", folder]);
         arguments.map(str::to_owned).collect()
     }
 }

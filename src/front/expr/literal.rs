@@ -98,11 +98,8 @@ fn character(mut body: &str, is_narrow: bool) -> Option<i128> {
 /// The code and the length of what follows a backslash.
 fn escape(text: &str) -> Option<(u32, usize)> {
     let number = |digits: &str, radix, most| {
-        let length = digits
-            .chars()
-            .take(most)
-            .take_while(|c| c.is_digit(radix))
-            .count();
+        let allowed = digits.chars().take(most);
+        let length = allowed.take_while(|c| c.is_digit(radix)).count();
         Some((u32::from_str_radix(&digits[..length], radix).ok()?, length))
     };
     match text.chars().next()? {

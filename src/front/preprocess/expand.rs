@@ -1,10 +1,13 @@
 //! Finds macro uses, and rescans what they give.
 
-use super::{ExpansionInfo, Origin, Preprocessor, macros::Meaning, substitute::Call};
+use super::macros::Meaning;
+use super::substitute::Call;
+use super::{ExpansionInfo, Origin, Preprocessor};
 use crate::front::source::symbol::{self, Symbol};
 use crate::front::source::{DependsOn, Kind, Macro, Token};
 use crate::front::table::{DefinitionId, Id};
 use crate::front::{Diagnostic, limits, profile};
+use crate::sys::insert_sorted;
 use crate::sys::text::count;
 
 impl<'a> Preprocessor<'a> {
@@ -211,7 +214,7 @@ impl<'a> Preprocessor<'a> {
             && !self.frames.is_empty()
             && profile::is_device_macro(self.symbols.text(name))
         {
-            self.out.device_macros.insert(self.symbols.text(name));
+            insert_sorted(&mut self.out.device_macros, self.symbols.text(name));
         }
     }
 }

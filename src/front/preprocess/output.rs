@@ -25,9 +25,9 @@ pub(crate) struct Preprocessed<'a> {
     pub(crate) inclusions: Table<InclusionId, Inclusion<'a>>,
     /// The inclusions that have no parent.
     pub(crate) roots: Vec<InclusionId>,
-    pub(crate) device_macros: BTreeSet<&'a str>,
+    pub(crate) device_macros: Vec<String>,
     /// The extensions that are enabled on every device.
-    pub(crate) extensions: BTreeSet<&'a str>,
+    pub(crate) extensions: Vec<String>,
     /// The real paths of the headers that the profile reads.
     pub(crate) included: BTreeSet<PathBuf>,
     /// The conditions on the device under which the profile met an `#error`.
@@ -134,8 +134,8 @@ impl<'a> Preprocessed<'a> {
             macros: Macros::new(),
             inclusions: Table::default(),
             roots: Vec::new(),
-            device_macros: BTreeSet::new(),
-            extensions: BTreeSet::new(),
+            device_macros: Vec::new(),
+            extensions: Vec::new(),
             included: BTreeSet::new(),
             refusals: String::new(),
             diagnostics: Vec::new(),
@@ -165,14 +165,10 @@ impl<'a> Preprocessed<'a> {
     /// The files that hold the program's text, each once.
     pub(crate) fn files(&self) -> Vec<&'a File> {
         let mut seen = HashSet::new();
-        let inclusions = self
-            .inclusions
-            .iter()
-            .filter(|it| it.origin != Origin::Profile);
-        let files = inclusions.map(|inclusion| inclusion.file);
-        files
-            .filter(|file| seen.insert(std::ptr::from_ref(*file)))
-            .collect()
+        let inclusions = self.inclusions.iter();
+        let own = inclusions.filter(|it| it.origin != Origin::Profile);
+        let first = own.filter(|it| seen.insert(std::ptr::from_ref(it.file)));
+        first.map(|inclusion| inclusion.file).collect()
     }
 
     pub(crate) fn run(&self, token: usize) -> &Run {

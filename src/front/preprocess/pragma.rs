@@ -3,6 +3,7 @@
 use super::Preprocessor;
 use super::macros::Meaning;
 use crate::front::source::{DependsOn, File, Symbol, SymbolMap, Token, symbol};
+use crate::sys::insert_sorted;
 use std::collections::HashMap;
 
 #[derive(Default)]
@@ -26,7 +27,7 @@ impl<'a> Preprocessor<'a> {
             ["OPENCL", "EXTENSION", name, ":", "enable"]
                 if self.out.macros.depends_on() < DependsOn::Device =>
             {
-                self.out.extensions.insert(name);
+                insert_sorted(&mut self.out.extensions, name);
             }
             ["pack", "(", .., ")"] => {
                 let mut arguments = Vec::new();

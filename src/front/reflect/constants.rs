@@ -101,12 +101,10 @@ impl Reflector<'_> {
         let macros = macros.map(|definition| output.symbols.text(definition.text.name.symbol));
         let enums = self.types.enums.iter();
         let unnamed = enums.filter(|it| it.tag_info.tag.or(it.tag_info.typedef).is_none());
-        let enumerators = unnamed.flat_map(|it| &it.enumerators);
-        let enumerators = enumerators.map(|it| self.word(it.first));
-        let names = macros
-            .chain(enumerators)
-            .filter(|name| !exported.contains(name));
-        names.map(str::to_owned).collect()
+        let mut names: Vec<_> = macros.collect();
+        unnamed.for_each(|it| names.extend(it.enumerators.iter().map(|it| self.word(it.first))));
+        let names = names.iter().filter(|name| !exported.contains(*name));
+        names.map(|name| name.to_string()).collect()
     }
 
     /// Whether a macro in any branch gives this enumerator's name another meaning.

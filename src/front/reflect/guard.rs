@@ -9,10 +9,10 @@ use crate::front::parse::types::{Member, Shape, Ty};
 use crate::front::preprocess::Origin;
 use crate::front::table::{EnumId, RecordId};
 use crate::interface::GUARD_FILE;
-use crate::sys::sort_by;
 use crate::sys::text::words;
+use crate::sys::{insert_sorted, sort_by};
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 struct Guard<'a> {
@@ -22,7 +22,7 @@ struct Guard<'a> {
     /// The records and enums that are checked outside all blocks, and in the current one.
     checked: [HashSet<(Option<RecordId>, Option<EnumId>)>; 2],
     /// The extensions that a compiler may want enabled before it takes the types.
-    extensions: BTreeSet<String>,
+    extensions: Vec<String>,
 }
 
 /// What is checked under one condition.
@@ -44,7 +44,7 @@ pub(super) fn write(reflector: &Reflector<'_>, kernels: &[Kernel], extras: &[Ty]
         text: String::new(),
         checks: 0,
         checked: Default::default(),
-        extensions: BTreeSet::new(),
+        extensions: Vec::new(),
     };
     for (name, value) in reflector.unsure.get(&None).into_iter().flatten() {
         let _ = writeln!(guard.text, "#ifdef {name}");
@@ -94,9 +94,10 @@ impl Guard<'_> {
             .flat_map(words)
             .filter(|it| !it.starts_with("clforge_"));
         let mut text = String::new();
-        let mut sorted = BTreeSet::new();
-        sorted.extend(names);
-        for word in sorted {
+        let mut sorted: Vec<_> = names.collect();
+        sort_by(&mut sorted, Ord::cmp);
+        sorted.dedup();
+        for word in &sorted {
             let symbol = output.symbols.intern(word);
             // A driver's own macros must stay: PoCL renames every use of a built-in's name.
             let origin = output
@@ -142,8 +143,9 @@ impl Guard<'_> {
         if (kernel.parameters.iter()).any(|it| types.needs_extension(it.ty)) {
             terms.extend(output.lasting_condition(kernel.name));
         }
-        self.extensions
-            .extend(names.into_iter().filter(|name| name.starts_with("cl_")));
+        for name in names.iter().filter(|name| name.starts_with("cl_")) {
+            insert_sorted(&mut self.extensions, name);
+        }
         terms
     }
 

@@ -1,9 +1,11 @@
 //! The optional features that code cannot do without. Code that a device may skip does not count.
 
+use crate::front::parse::Kernel;
 use crate::front::parse::types::{Shape, Types};
 use crate::front::preprocess::Preprocessed;
+use crate::front::source::DependsOn;
 use crate::interface::{Access, ImageShape, Requirements, Version};
-use crate::{front::parse::Kernel, front::source::DependsOn};
+use crate::sys::insert_sorted;
 use std::ops::Range;
 
 /// Extensions that programs enable without needing them, or that [`Requirements`] has a field for.
@@ -60,13 +62,15 @@ impl<'a> Scanner<'a> {
                 found |= self.scan(run.start..runs.get(index + 1).map_or(*end, |next| next.start));
             }
         }
-        let listed = extensions.iter().filter(|name| !NOT_LISTED.contains(name));
+        let listed = extensions
+            .iter()
+            .filter(|it| !NOT_LISTED.contains(&it.as_str()));
         Requirements {
             fp64: found & DOUBLE != 0,
             // Without the pragma, `half` is only a storage format, which every device has.
-            fp16: found & HALF != 0 && extensions.contains("cl_khr_fp16"),
+            fp16: found & HALF != 0 && extensions.iter().any(|it| it == "cl_khr_fp16"),
             images: found & IMAGE != 0,
-            extensions: listed.map(|name| name.to_string()).collect(),
+            extensions: listed.cloned().collect(),
         }
     }
 
@@ -153,12 +157,7 @@ impl Requirements {
             "cl_khr_fp16" => self.fp16 = true,
             "__IMAGE_SUPPORT__" | "__opencl_c_images" => self.images = true,
             _ if name.starts_with("cl_") || name.starts_with("__opencl_c_") => {
-                if let Err(position) = self
-                    .extensions
-                    .binary_search_by(|known| known.as_str().cmp(name))
-                {
-                    self.extensions.insert(position, name.to_owned());
-                }
+                insert_sorted(&mut self.extensions, name);
             }
             _ => {}
         }

@@ -148,7 +148,8 @@ impl Writer {
 
 fn push(out: &mut Vec<u8>, opcode: u32, operands: &[u32]) {
     let first = (operands.len() as u32 + 1) << 16 | opcode;
-    out.extend([first].iter().chain(operands).flat_map(|w| w.to_le_bytes()));
+    out.extend(first.to_le_bytes());
+    (operands.iter()).for_each(|word| out.extend(word.to_le_bytes()));
 }
 
 fn push_name(out: &mut Vec<u8>, id: u32, name: &str) {
