@@ -97,7 +97,7 @@ pub fn dependency(bench: &mut Bench) -> Result<()> {
                 .seconds()
         });
     }
-    let samples = race.run(0)?;
+    let samples = race.run(50)?;
     for (label, factor) in [(ours, 2.0), (both, 1.0)] {
         let (ours, prost) = (samples.named(label)?, samples.named(prost)?);
         bench.results.add(ours, prost, Target::faster(factor));
