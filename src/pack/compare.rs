@@ -39,5 +39,7 @@ fn is_same_text(a: &Entry, b: &Entry) -> bool {
             &interface.options,
         ))
     }
-    code(a).is_some_and(|text| code(b) == Some(text))
+    // Reading a text checks all its bytes, and a merge asks this of every pair of programs.
+    let length = |it: &Entry| Some(it.source()?.len().saturating_sub(it.guard.len()));
+    length(a) == length(b) && code(a).is_some_and(|text| code(b) == Some(text))
 }
