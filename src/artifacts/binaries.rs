@@ -6,7 +6,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::isolate::{self, BinaryRequest, ListedDevice};
 use crate::pack::{Artifact, Digest, Entry, Pack, wire};
 use crate::toolchain::{self, Compilation, Portable, Ptx};
-use crate::{drivers::Driver, sys::parallel};
+use crate::{drivers::Driver, sys::parallel, sys::sort_distinct};
 use std::{sync::OnceLock, time::Duration};
 
 /// A device to make binaries for.
@@ -73,9 +73,8 @@ impl Device<'_> {
             let kernels = entry.interface.kernels.iter();
             let required = kernels.filter_map(|kernel| kernel.work_group_size);
             let mut sizes = local_sizes.to_vec();
-            required.for_each(|size| sizes.push(size));
-            crate::sys::sort_by(&mut sizes, Ord::cmp);
-            sizes.dedup();
+            sizes.extend(required);
+            sort_distinct(&mut sizes);
             let request = BinaryRequest {
                 device: listed,
                 entry,

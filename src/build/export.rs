@@ -53,7 +53,7 @@ fn first_claimant(claim: &Path, package: &str) -> std::io::Result<String> {
         // Appending keeps the order of build scripts that run at once.
         let mut file = File::options().append(true).create(true).open(claim)?;
         std::io::Write::write_all(&mut file, format!("{package}\n").as_bytes())?;
-        file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30))?;
+        sys::backdate(&file)?;
     }
     Ok(first().unwrap_or_default())
 }

@@ -65,7 +65,7 @@ impl Calls {
 
     /// # Safety
     /// The handles are valid, and the kernel is sound with its arguments and these sizes. `offset`
-    /// and `local` are null or as long as `global`. `order.event` is null or can be written.
+    /// and `local` are null or as long as `global`. `wait_list.event` is null or can be written.
     #[inline]
     pub(super) unsafe fn launch(
         self,
@@ -93,7 +93,7 @@ impl Calls {
     }
 
     /// # Safety
-    /// The handles are valid. `order.event` is null or can be written.
+    /// The handles are valid. `wait_list.event` is null or can be written.
     pub(super) unsafe fn marker(self, queue: cl_command_queue, wait_list: WaitList<'_>) -> i32 {
         (self.0)
             .clEnqueueMarkerWithWaitList(

@@ -33,5 +33,6 @@ pub(crate) use ledger::write_into;
 #[cfg(feature = "bindings")]
 pub(crate) use pool::parallel;
 pub(crate) use scratch::Scratch;
-pub(crate) use sort::{insert_sorted, sort_by, sorted_positions};
+pub(crate) use sort::{insert_sorted, sort_by, sort_distinct, sorted_positions};
 pub(crate) use system::System;
+pub(crate) use watch::backdate;

@@ -14,6 +14,12 @@ pub(crate) fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) 
     }
 }
 
+/// Sorts `items`, and keeps one of each.
+pub(crate) fn sort_distinct<T: Ord>(items: &mut Vec<T>) {
+    sort_by(items, Ord::cmp);
+    items.dedup();
+}
+
 /// Adds a name to a short sorted list, unless it is there.
 pub(crate) fn insert_sorted(names: &mut Vec<String>, name: &str) {
     if let Err(position) = names.binary_search_by(|known| known.as_str().cmp(name)) {

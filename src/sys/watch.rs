@@ -50,6 +50,11 @@ pub(super) fn watchable(wanted: &[&Path], out_dir: &Path) -> BTreeSet<PathBuf> {
     watched
 }
 
+/// Dates a watched file that a build has just made, so that Cargo does not take it for a change.
+pub(crate) fn backdate(file: &std::fs::File) -> std::io::Result<()> {
+    file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30))
+}
+
 /// Cargo would read all of such a folder before every build.
 fn is_system_wide(folder: &Path) -> bool {
     let roots = ["/bin", "/etc", "/lib", "/nix", "/opt", "/usr"];
@@ -62,7 +67,7 @@ fn is_system_wide(folder: &Path) -> bool {
 /// sees a new file as soon as it leads somewhere.
 #[cfg(unix)]
 fn links_to(missing: &[&Path], out_dir: &Path) -> Option<PathBuf> {
-    use std::{fs, time};
+    use std::fs;
 
     let mut targets = BTreeSet::new();
     targets.extend(missing.iter().flat_map(std::path::absolute));
@@ -78,8 +83,7 @@ fn links_to(missing: &[&Path], out_dir: &Path) -> Option<PathBuf> {
         std::os::unix::fs::symlink(target, folder.join(number.to_string())).ok()?;
     }
     // The folder itself must look older than this run.
-    let long_ago = time::UNIX_EPOCH + time::Duration::from_secs(1 << 30);
-    fs::File::open(&folder).ok()?.set_modified(long_ago).ok()?;
+    backdate(&fs::File::open(&folder).ok()?).ok()?;
     Some(folder)
 }
 

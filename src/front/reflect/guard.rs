@@ -10,7 +10,7 @@ use crate::front::preprocess::Origin;
 use crate::front::table::{EnumId, RecordId};
 use crate::interface::GUARD_FILE;
 use crate::sys::text::words;
-use crate::sys::{insert_sorted, sort_by};
+use crate::sys::{insert_sorted, sort_by, sort_distinct};
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
@@ -60,8 +60,7 @@ pub(super) fn write(reflector: &Reflector<'_>, kernels: &[Kernel], extras: &[Ty]
         for parameter in &kernel.parameters {
             terms.extend(guard.declared_under(parameter.ty));
         }
-        sort_by(&mut terms, Ord::cmp);
-        terms.dedup();
+        sort_distinct(&mut terms);
         let condition = exported.condition.as_ref().map(|_| all_of(&terms));
         let block = blocks.entry(condition.unwrap_or_default()).or_default();
         block.kernels.push(kernel);
@@ -95,8 +94,7 @@ impl Guard<'_> {
             .filter(|it| !it.starts_with("clforge_"));
         let mut text = String::new();
         let mut sorted: Vec<_> = names.collect();
-        sort_by(&mut sorted, Ord::cmp);
-        sorted.dedup();
+        sort_distinct(&mut sorted);
         for word in &sorted {
             let symbol = output.symbols.intern(word);
             // A driver's own macros must stay: PoCL renames every use of a built-in's name.
@@ -163,8 +161,7 @@ impl Guard<'_> {
                 terms.extend(output.lasting_condition(at));
             }
         }
-        sort_by(&mut terms, Ord::cmp);
-        terms.dedup();
+        sort_distinct(&mut terms);
         terms
     }
 

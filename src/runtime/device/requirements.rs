@@ -44,7 +44,7 @@ impl DeviceInfo {
         missing
     }
 
-    /// The part of [`DeviceInfo::missing`] that no compiler can make up for.
+    /// The part of [`DeviceInfo::missing_features`] that no compiler can make up for.
     pub(crate) fn missing_hardware(&self, needs: &Requirements) -> Vec<String> {
         let lacks = [
             (needs.fp64 && !self.fp64, "fp64 (`double`, cl_khr_fp64)"),
