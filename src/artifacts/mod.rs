@@ -3,6 +3,7 @@
 #[cfg(feature = "runtime")]
 mod binaries;
 pub(crate) mod constants;
+mod coverage;
 #[cfg(feature = "cli")]
 mod depfile;
 mod emit;
@@ -42,6 +43,12 @@ pub(crate) fn make(
             Err(error) if emit.is_optional => warnings.push(error.to_string()),
             result => result?,
         }
+    }
+    if emits
+        .iter()
+        .any(|emit| matches!(emit.product, Product::Portable(_)))
+    {
+        warnings.extend(coverage::warnings(pack));
     }
     Ok(())
 }

@@ -22,6 +22,7 @@ pub struct Build {
     pub(super) prebuilt: Vec<PathBuf>,
     pub(super) without_source: bool,
     pub(super) strict: bool,
+    pub(super) warnings: Option<bool>,
     pub(super) c_header: bool,
 }
 
@@ -44,6 +45,7 @@ impl Build {
             prebuilt: Vec::new(),
             without_source: false,
             strict: false,
+            warnings: None,
             c_header: false,
         }
     }
@@ -142,6 +144,14 @@ impl Build {
     /// another. `CLFORGE_STRICT=1` turns it on too, for CI.
     pub fn strict(&mut self, strict: bool) -> &mut Self {
         self.strict = strict;
+        self
+    }
+
+    /// Shows all of clang's warnings about function bodies, or none. By default a few are shown.
+    ///
+    /// Its errors are shown either way. `CLFORGE_WARNINGS=1` or `0` overrules this.
+    pub fn warnings(&mut self, all: bool) -> &mut Self {
+        self.warnings = Some(all);
         self
     }
 

@@ -82,7 +82,7 @@ impl Build {
             return Ok(Vec::new());
         }
         let checked = BodyCheck::new(self.strict, env).run(pack, Some(context.cache_dir), env)?;
-        Ok(checked.warnings())
+        Ok(checked.warnings(self.warnings, env))
     }
 
     fn check_settings(&self, name: &str) -> Result<()> {

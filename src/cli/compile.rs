@@ -109,7 +109,7 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
     let is_unread = requests.is_empty() && inputs.packs.is_empty();
     let policy = BodyCheck::new(false, &env);
     if is_unread || policy == BodyCheck::Strict {
-        let warnings = policy.run(&pack, None, &env)?.warnings();
+        let warnings = policy.run(&pack, None, &env)?.warnings(None, &env);
         warnings.iter().for_each(|text| tell(text));
     }
     let started = Instant::now();

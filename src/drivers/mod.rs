@@ -3,11 +3,13 @@
 #[cfg(any(feature = "link", feature = "runtime"))]
 mod android;
 pub(crate) mod gpus;
+pub(crate) mod language;
 mod selector;
 mod settings;
 mod table;
 
 #[cfg(any(feature = "link", feature = "runtime"))]
 pub(crate) use android::OnDevice;
+pub(crate) use language::names_compiler;
 pub(crate) use selector::select;
 pub(crate) use table::{DRIVERS, Driver, LOADER_VARIABLES, library_stem};

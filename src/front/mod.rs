@@ -9,7 +9,6 @@
 
 mod diagnostic;
 mod expr;
-mod extensions;
 mod flatten;
 #[cfg(fuzzing)]
 pub mod fuzz;
@@ -18,6 +17,7 @@ mod parse;
 mod preamble;
 mod preprocess;
 mod profile;
+mod readings;
 mod reflect;
 mod request;
 mod source;
@@ -27,12 +27,13 @@ mod table;
 mod tests;
 
 pub(crate) use diagnostic::{Diagnostic, source_errors};
-pub(crate) use profile::profile_value;
+pub(crate) use profile::{Setting, lacking, profile_value};
 pub(crate) use request::{Input, Request, Text, Unit};
 
 use crate::interface::Program;
 use crate::sys::sort_by;
 use preprocess::{Origin, Preprocessed, Preprocessor, Search};
+use readings::Reading;
 use source::{File, FileCache};
 use std::{collections::HashSet, path::PathBuf};
 
@@ -45,12 +46,12 @@ pub(crate) struct Session {
 impl Session {
     /// Finds the interface alone.
     pub(crate) fn reflect(&self, request: &Request) -> Unit {
-        extensions::best_reading(&|extensions| self.read(request, extensions, false))
+        readings::combine(&|changes, earlier| self.read(request, changes, earlier, false))
     }
 
     /// Finds the interface and makes the text for drivers.
     pub(crate) fn translate(&self, request: &Request) -> Unit {
-        extensions::best_reading(&|extensions| self.read(request, extensions, true))
+        readings::combine(&|changes, earlier| self.read(request, changes, earlier, true))
     }
 
     /// The paths whose change, or appearance, can alter a result given so far.
@@ -58,12 +59,17 @@ impl Session {
         self.file_cache.watched()
     }
 
-    fn read(&self, request: &Request, extensions: &[String], wants_text: bool) -> (Unit, String) {
+    fn read(
+        &self,
+        request: &Request,
+        changes: &[Setting],
+        earlier: Option<&Program>,
+        wants_text: bool,
+    ) -> Reading {
         let (search, files) = (Search::new(request), boxcar::Vec::new());
-        let mut output = self.preprocess(request, extensions, &search, &files);
-        let is_sound =
-            |output: &Preprocessed<'_>| !output.diagnostics.iter().any(Diagnostic::is_error);
-        let flat = (wants_text && is_sound(&output)).then(|| flatten::flatten(&output));
+        let mut output = self.preprocess(request, changes, &search, &files);
+        let wants_text = wants_text && !output.diagnostics.iter().any(Diagnostic::is_error);
+        let flat = (wants_text && earlier.is_none()).then(|| flatten::flatten(&output));
         let first_input = output
             .inclusions
             .iter()
@@ -79,7 +85,8 @@ impl Session {
             device_macros: output.device_macros.clone(),
             ..Program::default()
         };
-        let mut reflection = reflect::reflect(&output, program, &request.types, flat.is_some());
+        let mut reflection =
+            reflect::reflect(&output, program, &request.types, earlier, wants_text);
         sort_by(&mut reflection.problems, |a, b| a.at.cmp(&b.at));
         let mut seen = HashSet::new();
         for problem in reflection.problems {
@@ -90,27 +97,28 @@ impl Session {
                 output.report_at(problem.at, *problem.diagnostic);
             }
         }
-        let text = flat.filter(|_| is_sound(&output)).map(|flat| Text {
-            source: [flat.prelude.as_str(), &flat.text, &reflection.guard].concat(),
-            prelude: flat.prelude,
-            guard: reflection.guard,
-            canonical: flat.canonical,
-        });
+        let unread = reflect::unread_kernels(&output, &reflection.program);
         let unit = Unit {
             interface: reflection.program,
             diagnostics: output.diagnostics,
-            text,
+            text: None,
             included: output.included.into_iter().collect(),
             is_partial: output.is_partial,
         };
-        (unit, output.refusals)
+        Reading {
+            unit,
+            flat,
+            guards: reflection.guards,
+            refusals: output.refusals,
+            unread,
+        }
     }
 
     /// `files` keeps those that belong to this program alone.
     fn preprocess<'a>(
         &'a self,
         request: &Request,
-        extensions: &[String],
+        changes: &[Setting],
         search: &'a Search,
         files: &'a boxcar::Vec<File>,
     ) -> Preprocessed<'a> {
@@ -121,7 +129,7 @@ impl Session {
         let unreadable = |name: &dyn std::fmt::Display, cause| {
             Diagnostic::error(format!("cannot read `{name}`: {cause}"))
         };
-        for (origin, name, text) in &preamble::directives(request, extensions) {
+        for (origin, name, text) in &preamble::directives(request, changes) {
             match File::from_text(text, &file_cache.symbols) {
                 Ok(file) if *origin != Origin::Profile && !file.is_one_line() => {
                     errors.push(Diagnostic::error(format!(
@@ -134,6 +142,13 @@ impl Session {
         }
         for input in &request.inputs {
             let inclusion = match input {
+                Input::File(path) if path.extension().is_some_and(|it| it == "clcpp") => {
+                    let message = format!(
+                        "cannot read `{}`: C++ for OpenCL is not supported",
+                        path.display()
+                    );
+                    Err(Diagnostic::error(message).help("write the kernels in OpenCL C, or load the text with `Program::from_source`"))
+                }
                 Input::File(path) => (file_cache.read_input(path))
                     .map(|file| search.input(keep(file), path))
                     .map_err(|cause| unreadable(&path.display(), cause)),

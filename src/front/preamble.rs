@@ -1,13 +1,11 @@
 //! The `#define` lines that the preprocessor reads before a program.
 
-use super::{Request, preprocess::Origin, profile};
+use super::profile::{self, Setting};
+use super::{Request, preprocess::Origin};
 
 /// The profile's macros and the request's, each text with its origin and its name for messages.
-pub(super) fn directives(
-    request: &Request,
-    extensions: &[String],
-) -> Vec<(Origin, String, String)> {
-    let profile = profile::predefined(request.language, extensions);
+pub(super) fn directives(request: &Request, changes: &[Setting]) -> Vec<(Origin, String, String)> {
+    let profile = profile::predefined(request.language, changes);
     let mut directives = vec![(Origin::Profile, "<profile>".to_owned(), profile)];
     let mut define = |origin, name: &str, value: &str| {
         let text = format!("#define {name} {value}\n");

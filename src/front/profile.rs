@@ -1,8 +1,8 @@
 //! The device that bindings are made for, as the macros that its compiler would define.
 
 use super::source::DependsOn;
-use crate::drivers::DRIVERS;
-use crate::interface::Version;
+use crate::drivers::{DRIVERS, names_compiler};
+use crate::interface::{Program, Version};
 use std::{f64::consts, fmt::Write};
 
 /// The features of every profile: those that are core in OpenCL 1.2, with fp64 and images.
@@ -114,14 +114,47 @@ fn macros(language: Version) -> Vec<(String, String)> {
     macros
 }
 
-/// The profile, with some further extensions, as `#define` lines.
-pub(super) fn predefined(language: Version, extensions: &[String]) -> String {
-    let mut text = String::new();
-    for name in extensions {
-        let _ = writeln!(text, "#define {name} 1");
+/// A device macro with its value, or with none if it is undefined.
+pub(crate) type Setting = (String, Option<String>);
+
+/// The setting with which a device is taken to have this macro.
+pub(super) fn defined(name: &str) -> Setting {
+    let value = if name.contains("VERSION") { "300" } else { "1" };
+    (name.to_owned(), Some(value.to_owned()))
+}
+
+/// The setting of a device that does not share this macro of the profile's.
+pub(super) fn other_setting(name: &str) -> Setting {
+    match name {
+        "__OPENCL_VERSION__" => defined(name),
+        _ if names_compiler(name) => defined(name),
+        _ => (name.to_owned(), None),
     }
+}
+
+/// The macros that a program tests, and that some device has but the profile lacks.
+pub(crate) fn lacking(program: &Program) -> Vec<Setting> {
+    let mut settings = Vec::new();
+    for name in &program.device_macros {
+        if !names_compiler(name) && profile_value(name, program.language).is_none() {
+            settings.push(defined(name));
+        }
+    }
+    settings
+}
+
+/// The profile, with some changes, as `#define` lines.
+pub(super) fn predefined(language: Version, changes: &[Setting]) -> String {
+    let mut text = String::new();
     for (name, value) in macros(language) {
-        let _ = writeln!(text, "#define {name} {value}");
+        if changes.iter().all(|change| change.0 != name) {
+            let _ = writeln!(text, "#define {name} {value}");
+        }
+    }
+    for (name, value) in changes {
+        if let Some(value) = value {
+            let _ = writeln!(text, "#define {name} {value}");
+        }
     }
     for name in ["__kernel_exec", "kernel_exec"] {
         let hints = "work_group_size_hint(n, 1, 1), vec_type_hint(type)";

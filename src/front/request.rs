@@ -17,6 +17,8 @@ pub(crate) struct Request {
     pub(crate) defines: Vec<(String, String)>,
     pub(crate) runtime_defines: Vec<Parameter>,
     pub(crate) language: Version,
+    /// Whether the user chose that.
+    pub(crate) sets_language: bool,
     /// Only OpenCL's own, and none that defines a macro or names a folder.
     pub(crate) options: Vec<String>,
     /// Types to reflect although no kernel uses them, where this program has them.
@@ -52,12 +54,14 @@ impl Unit {
 /// A program as drivers get it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Text {
-    /// The prelude, the inputs with their includes inlined, and the guard.
+    /// The prelude, the inputs with their includes inlined, and the needed guard.
     pub(crate) source: String,
     /// The build's defines.
     pub(crate) prelude: String,
     /// Declarations that compile only where the interface is as reflected.
     pub(crate) guard: String,
+    /// Those of them that can fail without an edit or an option. Often there is none.
+    pub(crate) needed_guard: String,
     /// Equal for two programs only if every device would see the same code in both.
     pub(crate) canonical: String,
 }

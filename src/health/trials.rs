@@ -1,8 +1,8 @@
 //! Trying what a device advertises, since a driver can be told to advertise what it lacks.
 
 use crate::runtime::device::{self, DeviceInfo};
-use crate::runtime::{LoadOptions, Program, api};
-use crate::verify::{Status, Tolerance, probe};
+use crate::runtime::{LoadOptions, Program, api, probe};
+use crate::verify::{Status, Tolerance};
 use crate::{error::Result, interface::Version, sys::Env};
 use opencl3::memory::{self as cl, ClMem, Image};
 use opencl3::{context::Context, types::cl_image_desc, types::cl_image_format};
@@ -146,7 +146,7 @@ pub(crate) fn make(env: &Env, selector: &str, feature: Feature) -> Result<()> {
     let _alone = info.lock();
     let context = api::context(&info.device)?;
     let (source, expected): (_, fn(u32) -> u32) = match feature {
-        Feature::Context => return probe::queue(&context).map(drop),
+        Feature::Context => return probe::queue(&context, context.default_device()).map(drop),
         Feature::Kernel => (PLAIN, |i| i * 5 / 2 + 7),
         Feature::Fp64 => (FP64, |i| i * 2),
         Feature::Images => (IMAGES, |i| i * 4 + 1),
@@ -165,7 +165,13 @@ pub(crate) fn make(env: &Env, selector: &str, feature: Feature) -> Result<()> {
         if let Some(image) = &image {
             (kernel.set_arg(1, &image.get())).map_err(api::cannot("pass an image"))?;
         }
-        probe::run(&context, kernel, ITEMS, &mut words)?;
+        probe::run(
+            &context,
+            context.default_device(),
+            kernel,
+            ITEMS,
+            &mut words,
+        )?;
     }
     Tolerance::EXACT.compare(&words, &expected)
 }

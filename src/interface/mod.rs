@@ -7,8 +7,9 @@ mod kernel;
 mod macro_value;
 mod types;
 
-pub(crate) use guard::GUARD_FILE;
-pub(crate) use guard::broken_assumptions;
+pub(crate) use guard::{
+    GUARD_FILE, IF_CLANG, NO_WARNINGS, broken_assumptions, check_line, read_check, same_type,
+};
 pub use kernel::{Access, Arg, ArgKind, ImageShape, Kernel, Space};
 pub use macro_value::MacroValue;
 pub(crate) use macro_value::{is_typed_number, paste_hint};
@@ -48,6 +49,8 @@ pub struct Program {
     pub(crate) constants: Vec<Constant>,
     /// The macros and enumerators that it has without a constant for them. Packs do not store these.
     pub(crate) unexported: Vec<String>,
+    /// The functions that its kernels call and nothing defines. Packs do not store these.
+    pub(crate) undefined: Vec<String>,
 }
 
 impl Program {
@@ -59,14 +62,9 @@ impl Program {
         types.map(Type::innermost)
     }
 
-    /// The option that tells a compiler its language version.
-    pub(crate) fn language_option(&self) -> String {
-        format!("-cl-std=CL{}", self.language)
-    }
-
-    /// That option and the program's own.
+    /// The option for its language version, and its own.
     pub(crate) fn compiler_options(&self) -> Vec<String> {
-        [&[self.language_option()], &self.options[..]].concat()
+        [&[self.language.option()], &self.options[..]].concat()
     }
 
     /// Whether it asks for a literal such as `0.1` to be a `float`.
@@ -117,6 +115,11 @@ impl Version {
     /// The form that macros have it in, such as 120 for 1.2.
     pub(crate) fn number(self) -> u64 {
         u64::from(self.major) * 100 + u64::from(self.minor) * 10
+    }
+
+    /// The option that asks a compiler for this version of OpenCL C.
+    pub(crate) fn option(self) -> String {
+        format!("-cl-std=CL{self}")
     }
 
     /// Reads the first `major.minor` in a text such as `1.2`, `CL2.0` or `OpenCL 3.0 CUDA`.

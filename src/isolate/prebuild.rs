@@ -47,7 +47,7 @@ fn build(info: &DeviceInfo, entry: &Entry, from: Kind, env: &Env) -> Result<Arti
             continue;
         }
         let built = settings.build(&context, origin)?;
-        let mut artifact = extract(&built.program, info, settings.options_for(from), env)?;
+        let mut artifact = extract(&built.program, info, built.options.clone(), env)?;
         artifact.hides_source = origin.hides_source;
         artifact.producer += &format!(", from {from}");
         artifact.parameters = settings.values;

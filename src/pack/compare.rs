@@ -40,6 +40,6 @@ fn is_same_text(a: &Entry, b: &Entry) -> bool {
         ))
     }
     // Reading a text checks all its bytes, and a merge asks this of every pair of programs.
-    let length = |it: &Entry| Some(it.source()?.len().saturating_sub(it.guard.len()));
+    let length = |it: &Entry| Some(it.source()?.len().saturating_sub(it.ending().len()));
     length(a) == length(b) && code(a).is_some_and(|text| code(b) == Some(text))
 }

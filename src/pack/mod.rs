@@ -41,8 +41,12 @@ pub(crate) struct Entry {
     pub(crate) content: Hash,
     /// The `#define` lines that the source starts with, to put before edited text.
     pub(crate) prelude: Blob,
-    /// The checks that the source ends with, to put after edited text.
+    /// Checks of the whole interface, for text that was edited or is built with further macros.
     pub(crate) guard: Blob,
+    /// Those of them that can fail on the text as it is, unless that is not known.
+    pub(crate) needed_guard: Option<Blob>,
+    /// Whether the user chose the language version.
+    pub(crate) sets_language: bool,
     /// Among those of one kind that fit a device, the first is tried first.
     pub(crate) artifacts: Vec<Artifact>,
     /// The exported [`constants`], which edited text must keep.
@@ -59,7 +63,13 @@ impl Pack {
                 strip::recheck_spir(&mut entry)?;
             }
             let artifacts = entry.artifacts.iter().map(|artifact| &artifact.blob);
-            for blob in artifacts.chain([&entry.prelude, &entry.guard, &entry.constants]) {
+            let parts = [
+                &entry.prelude,
+                &entry.guard,
+                entry.ending(),
+                &entry.constants,
+            ];
+            for blob in artifacts.chain(parts) {
                 let place = |error: Error| error.note(format!("in `{}`", entry.interface.name));
                 blob.get().map_err(place)?;
             }
@@ -96,13 +106,23 @@ impl Entry {
         wire::hash(&(self.content, self.interface.parameters.clone()))
     }
 
-    /// A whole source without this entry's prelude and guard.
-    pub(crate) fn body<'a>(&self, source: &'a str) -> crate::Result<&'a str> {
-        let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-        let source = source.strip_prefix(self.prelude.text()?).unwrap_or(source);
-        Ok(source.strip_suffix(self.guard.text()?).unwrap_or(source))
+    /// The checks that the source ends with.
+    pub(crate) fn ending(&self) -> &Blob {
+        self.needed_guard.as_ref().unwrap_or(&self.guard)
     }
-    /// The self-contained source, with its prelude and guard, unless it was left out.
+
+    /// A whole source without the checks at its end.
+    pub(crate) fn unguarded<'a>(&self, source: &'a str) -> Result<&'a str> {
+        Ok(source.strip_suffix(self.ending().text()?).unwrap_or(source))
+    }
+
+    /// A whole source without this entry's prelude and checks.
+    pub(crate) fn body<'a>(&self, source: &'a str) -> Result<&'a str> {
+        let source = source.strip_prefix('\u{feff}').unwrap_or(source);
+        self.unguarded(source.strip_prefix(self.prelude.text()?).unwrap_or(source))
+    }
+
+    /// The self-contained source, with its prelude and checks, unless it was left out.
     pub(crate) fn source(&self) -> Option<&Blob> {
         let source = self.artifacts.iter().find(|a| a.target == Target::Source)?;
         Some(&source.blob)

@@ -8,9 +8,10 @@ use crate::interface::{
 };
 use crate::sys::Hash;
 
-wire_struct!(Entry: interface, content, prelude, guard, artifacts; since 2: constants);
+wire_struct!(Entry: interface, content, prelude, guard, artifacts; since 2: constants;
+    if present: needed_guard, sets_language);
 wire_struct!(Program: name, file, language, options, parameters, device_macros, requirements,
-    kernels, records, enums; skip: constants, unexported);
+    kernels, records, enums; skip: constants, unexported, undefined);
 wire_struct!(Version: major, minor);
 wire_struct!(Parameter: name, sample);
 wire_struct!(Requirements: fp64, fp16, images, extensions);

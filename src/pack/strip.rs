@@ -2,7 +2,7 @@
 
 use super::{Blob, Entry, Kind, Pack};
 use crate::error::{Error, ErrorKind, Result};
-use crate::interface::{ArgKind, Program, Type};
+use crate::interface::{ArgKind, IF_CLANG, Program, Type};
 use crate::sys::text::quoted;
 
 impl Pack {
@@ -26,11 +26,12 @@ impl Pack {
             entry.artifacts.retain(|artifact| artifact.hides_source);
             // Edited text could not be held to the defines and constants that go, so with no guard it
             // is refused. A guard with conditions or values has the source's own words.
-            let guard = entry.guard.text().unwrap_or_default();
+            let guard = entry.guard.text().unwrap_or_default().replace(IF_CLANG, "");
             let is_plain = !guard.contains("#if ") && !guard.contains("(unsigned long)(");
             if !is_plain || entry.prelude.len() + entry.constants.len() > 0 {
                 entry.guard = Blob::default();
             }
+            entry.needed_guard = None;
             entry.prelude = Blob::default();
             entry.constants = Blob::default();
             hide_names(&mut entry.interface);

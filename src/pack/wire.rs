@@ -77,6 +77,13 @@ pub(crate) fn hash(value: &impl Wire) -> Hash {
 }
 
 impl Decoder<'_> {
+    /// Reads a field that a record may end without.
+    pub(crate) fn unless_at_end<T: Wire + Default>(&mut self) -> Option<T> {
+        match self.record {
+            [] => Some(T::default()),
+            _ => T::take(self),
+        }
+    }
     pub(super) fn array<const N: usize>(&mut self) -> Option<[u8; N]> {
         let (bytes, rest) = self.record.split_first_chunk()?;
         self.record = rest;
@@ -252,11 +259,13 @@ impl<A: Wire, B: Wire> Wire for (A, B) {
 /// Stores a struct's fields in the order given. Those that an older format lacks, and those that
 /// are skipped, are read as their defaults.
 macro_rules! wire_struct {
-    ($ty:ty: $($field:ident),* $(; since $version:literal: $($newer:ident),*)? $(; skip: $($skipped:ident),*)?) => {
+    ($ty:ty: $($field:ident),* $(; since $version:literal: $($newer:ident),*)?
+     $(; if present: $($last:ident),*)? $(; skip: $($skipped:ident),*)?) => {
         impl $crate::pack::wire::Wire for $ty {
             fn put(&self, out: &mut $crate::pack::wire::Encoder<'_>) {
                 $(self.$field.put(out);)*
                 $($(self.$newer.put(out);)*)?
+                $($(self.$last.put(out);)*)?
             }
 
             fn take(input: &mut $crate::pack::wire::Decoder<'_>) -> Option<Self> {
@@ -267,6 +276,7 @@ macro_rules! wire_struct {
                     } else {
                         Default::default()
                     },)*)?
+                    $($($last: input.unless_at_end()?,)*)?
                     $($($skipped: Default::default(),)*)?
                 })
             }

@@ -9,10 +9,12 @@ compile_error!(
 pub mod arg;
 
 pub(crate) mod api;
+pub(crate) mod argument_info;
 pub(crate) mod cache;
 pub(crate) mod device;
 pub(crate) mod exclusive;
 pub(crate) mod load;
+pub(crate) mod probe;
 pub(crate) mod setup;
 
 mod calls;

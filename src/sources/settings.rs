@@ -36,6 +36,7 @@ impl Settings {
         request.include_dirs.splice(..0, self.include_dirs.clone());
         if let Some(language) = self.language {
             request.language = known_language(language)?;
+            request.sets_language = true;
         }
         for define in &self.defines {
             define.apply(request)?;
@@ -121,7 +122,10 @@ macro_rules! settings_methods {
             self
         }
 
-        /// Sets the version of OpenCL C, which is 1.2 unless set.
+        /// Sets the version of OpenCL C, which every driver is then told.
+        ///
+        /// Unless it is set, the code is read as 1.2, and a driver may build it as that or as its
+        /// own default.
         pub fn language(&mut self, major: u32, minor: u32) -> &mut Self {
             self.$($settings).+.language = Some($crate::interface::Version::new(major, minor));
             self

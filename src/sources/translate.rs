@@ -35,11 +35,13 @@ impl Sources {
         let (candidates, folders) = self.candidates()?;
         let session = Session::default();
         let translations = parallel(&candidates, |candidate| {
-            Translation::of(if with_text {
-                session.translate(&candidate.request)
+            let request = &candidate.request;
+            let unit = if with_text {
+                session.translate(request)
             } else {
-                session.reflect(&candidate.request)
-            })
+                session.reflect(request)
+            };
+            Translation::of(unit, request.sets_language)
         });
         watched.extend([folders, session.watched()].concat());
 
@@ -75,8 +77,9 @@ impl Sources {
 }
 
 impl Translation {
-    fn of(unit: Unit) -> Self {
+    fn of(unit: Unit, sets_language: bool) -> Self {
         let mut entry = Entry {
+            sets_language,
             interface: unit.interface,
             ..Entry::default()
         };
@@ -92,6 +95,7 @@ impl Translation {
             );
             entry.prelude = Blob::new(text.prelude.into_bytes());
             entry.guard = Blob::new(text.guard.into_bytes());
+            entry.needed_guard = Some(Blob::new(text.needed_guard.into_bytes()));
             entry.constants = Blob::new(constants::write(interface).into_bytes());
             entry.artifacts.push(Artifact::source(text.source));
         }

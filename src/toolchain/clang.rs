@@ -2,10 +2,10 @@
 
 use super::BuildCache;
 use super::tools::{self, Tool};
-use crate::error::Result;
 use crate::interface::{Program, Version};
 use crate::sys::child::{End, Ended};
 use crate::sys::{Env, Hash, parallel, sort_by};
+use crate::{drivers::language::INTEL_EXTENSIONS, error::Result};
 use std::{process::Command, sync::OnceLock};
 
 /// The options of the OpenCL specification that change what clang does. Others are for drivers
@@ -67,12 +67,20 @@ impl Clangs {
 }
 
 impl Clang {
-    /// A command that reads the program from standard input. The caller adds what to make of it.
-    pub(super) fn command(&self, target: &str, program: &Program) -> Command {
+    /// A command that reads `text` from standard input. The caller adds what to make of it.
+    pub(super) fn command(&self, target: &str, program: &Program, text: &str) -> Command {
         let mut command = self.tool.command();
         command.args(["-target", target, "-fno-color-diagnostics"]);
+        // It knows few of the extensions that a pragma may name.
+        command.arg("-Wno-ignored-pragmas");
         // Before version 13 the built-in functions are declared only on request.
         command.args(["-Xclang", "-finclude-default-header"]);
+        if calls_intel(text) {
+            command.arg("-cl-no-stdinc");
+            for name in INTEL_EXTENSIONS {
+                command.args(["-D", name]);
+            }
+        }
         let is_understood =
             |it: &&String| OPTIONS.contains(&it.as_str()) || it.starts_with("-cl-std=");
         command.args(program.compiler_options().iter().filter(is_understood));
@@ -82,7 +90,7 @@ impl Clang {
 
     /// Names the code that the preprocessor leaves of `text`, unless it meets an error.
     pub(super) fn preprocess(&self, program: &Program, text: &str) -> Result<Option<Hash>> {
-        let mut command = self.command("spir64", program);
+        let mut command = self.command("spir64", program, "");
         let ended = self.tool.run(command.args(["-E", "-P"]), text.as_bytes())?;
         let output = String::from_utf8_lossy(&ended.stdout);
         // Enabling an extension permits code, but changes none.
@@ -91,6 +99,11 @@ impl Clang {
         let code: Vec<_> = output.lines().map(str::trim).filter(is_code).collect();
         Ok(ended.succeeded().then(|| Hash::of([code.join("\n")])))
     }
+}
+
+/// Whether a text may call Intel's functions, which only clang's full, slow header declares.
+pub(super) fn calls_intel(text: &str) -> bool {
+    text.contains("intel_sub_group_") || text.contains("intel_convert_")
 }
 
 /// One of clang's messages about a place in the source, with its excerpt and notes.

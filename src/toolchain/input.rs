@@ -29,6 +29,8 @@ pub(super) fn binary(
 }
 
 /// The program's source, after lines that give its run-time defines their samples and set `macros`.
+///
+/// It has the whole guard, since a tool's own options may change anything.
 pub(super) fn text(entry: &Entry, macros: &[(&str, Option<&str>)]) -> Result<String> {
     let source = entry.source().ok_or_else(|| {
         Error::new(ErrorKind::Pack, "its source was left out of the pack")
@@ -43,7 +45,7 @@ pub(super) fn text(entry: &Entry, macros: &[(&str, Option<&str>)]) -> Result<Str
         text += &format!("#undef {name}\n");
         text.extend(value.map(|_| definition));
     }
-    Ok(text + source.text()?)
+    Ok(text + entry.unguarded(source.text()?)? + entry.guard.text()?)
 }
 
 /// Clang puts the name of its file beside each `annotate` attribute. So a text that may have one

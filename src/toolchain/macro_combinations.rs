@@ -7,10 +7,14 @@
 //! (called states below), and those give two texts. One module assumes that both are defined. The
 //! other is for the three remaining states, which [`MacroSpace::cover`] joins into two lists of
 //! assumptions: "no fp64" and "fp64 but no fp16".
+//!
+//! A program that does not compile under the profile may be for certain devices alone. It is tried
+//! again with each of its [`alternatives`] held fixed.
 
 use super::input;
+use crate::drivers::{language::COMMON_DEVICES, names_compiler};
 use crate::error::Result;
-use crate::front::profile_value;
+use crate::front::{Setting, lacking, profile_value};
 use crate::interface::Program;
 use crate::pack::{Assumption, Entry};
 use crate::sys::sort_by;
@@ -23,25 +27,52 @@ const DEVICE_VERSIONS: [u64; 8] = [100, 110, 120, 200, 210, 220, 300, 310];
 /// How the names start of the other macros that portable code tests, and that are 1 or undefined.
 const SWITCHES: [&str; 3] = ["cl_", "__IMAGE_SUPPORT__", "FP_FAST_FMA"];
 
-/// The most states that are tried. Further macros keep the value that the bindings were made under.
+/// The most states that are tried, apart from those of common devices. Further macros keep the value
+/// that the bindings were made under.
 const MAX_STATES: usize = 96;
+const MAX_ALTERNATIVES: usize = 12;
 
 type Value = Option<String>;
 
 /// A value, or none, for each device macro of a program.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct MacroCombination(Vec<(String, Value)>);
+#[derive(Clone, PartialEq)]
+pub(super) struct MacroCombination(Vec<Setting>);
 
-/// The values that are tried for each macro. The first is that of the bindings' profile.
-pub(super) struct MacroSpace(Vec<(String, Vec<Value>)>);
+pub(super) struct MacroSpace {
+    /// The values that are tried for each macro. The first is that of the bindings' profile.
+    axes: Vec<(String, Vec<Value>)>,
+    /// The states of common devices, which the limit must not leave out.
+    common: Vec<MacroCombination>,
+}
 
 /// A set of states: for each macro of a [`MacroSpace`], the values that it may have.
 type Region = Vec<Vec<Value>>;
 
+/// The changes to the profile under which a program might compile. The last has all macros at once.
+pub(super) fn alternatives(program: &Program) -> Vec<Vec<Setting>> {
+    let (mut alternatives, mut lacking) = (Vec::new(), lacking(program));
+    lacking.retain(|(name, _)| values(name, program)[0].is_none());
+    for setting in lacking.iter().take(MAX_ALTERNATIVES) {
+        alternatives.push(vec![setting.clone()]);
+    }
+    // The code for clang may need a clang for another target.
+    let mut anonymous = Vec::new();
+    for name in program.device_macros.iter().filter(|it| names_compiler(it)) {
+        anonymous.push((name.clone(), None));
+    }
+    alternatives.extend((!anonymous.is_empty()).then_some(anonymous));
+    alternatives.extend((lacking.len() > 1).then_some(lacking));
+    alternatives
+}
+
 impl MacroCombination {
-    /// The state that the bindings were made under.
-    pub(super) fn profile(program: &Program) -> Self {
-        MacroSpace::of(program, false).states().swap_remove(0)
+    /// The state that the bindings were made under, apart from the macros that are `fixed`.
+    pub(super) fn profile(program: &Program, fixed: &[Setting]) -> Self {
+        let mut state = Vec::new();
+        for (name, mut values) in MacroSpace::of(program, false, fixed).axes {
+            state.push((name, values.swap_remove(0)));
+        }
+        Self(state)
     }
 
     pub(super) fn has_fp64(&self) -> bool {
@@ -50,11 +81,14 @@ impl MacroCombination {
 
     /// The program's source, as a compiler in this state sees it.
     pub(super) fn text(&self, entry: &Entry) -> Result<String> {
-        let macros = self
-            .0
-            .iter()
-            .map(|(name, value)| (&**name, value.as_deref()));
-        let mut macros: Vec<_> = macros.collect();
+        // Clang declares an extension's functions where its macro is defined.
+        let mut macros = Vec::new();
+        for name in &entry.interface.requirements.extensions {
+            macros.extend(name.starts_with("cl_").then_some((&**name, Some("1"))));
+        }
+        for (name, value) in &self.0 {
+            macros.push((name, value.as_deref()));
+        }
         if !self.has_fp64() {
             macros.push((FP64_FEATURE, None));
         }
@@ -64,8 +98,10 @@ impl MacroCombination {
 
 impl MacroSpace {
     /// `vary_fp64` adds that macro although the source does not name it.
-    pub(super) fn of(program: &Program, vary_fp64: bool) -> Self {
+    pub(super) fn of(program: &Program, vary_fp64: bool, fixed: &[Setting]) -> Self {
+        let setting = |name: &str| fixed.iter().find(|it| it.0 == name);
         let mut names: Vec<_> = program.device_macros.iter().map(String::as_str).collect();
+        names.retain(|name| !names_compiler(name) || setting(name).is_some());
         let has_fp64_feature = profile_value(FP64_FEATURE, program.language).is_some();
         if vary_fp64 || (has_fp64_feature && names.contains(&FP64_FEATURE)) {
             names.retain(|&name| name != FP64 && name != FP64_FEATURE);
@@ -74,27 +110,40 @@ impl MacroSpace {
         // These two differ most often among real devices, so they get their share first.
         let rank = |name: &str| (name != FP64, name != DEVICE_VERSION);
         sort_by(&mut names, |a, b| rank(a).cmp(&rank(b)));
-        let mut count = 1;
-        let axes = names.into_iter().map(|name| {
-            let mut values = values(name, program);
+        let (mut axes, mut count) = (Vec::new(), 1);
+        let mut common = vec![MacroCombination(Vec::new()); COMMON_DEVICES.len()];
+        for name in names {
+            let mut values =
+                setting(name).map_or_else(|| values(name, program), |it| vec![it.1.clone()]);
+            for (state, device) in common.iter_mut().zip(&COMMON_DEVICES) {
+                let own = values.iter().find(|it| it.as_deref() == device.value(name));
+                state
+                    .0
+                    .push((name.to_owned(), own.unwrap_or(&values[0]).clone()));
+            }
             if count * values.len() > MAX_STATES {
                 values.truncate(1);
             }
             count *= values.len();
-            (name.to_owned(), values)
-        });
-        Self(axes.collect())
+            axes.push((name.to_owned(), values));
+        }
+        Self { axes, common }
     }
 
     /// Every combination of values. The first is the profile.
     pub(super) fn states(&self) -> Vec<MacroCombination> {
         let mut states = vec![MacroCombination(Vec::new())];
-        for (name, values) in &self.0 {
+        for (name, values) in &self.axes {
             for state in std::mem::take(&mut states) {
                 for value in values {
                     let choice = [(name.clone(), value.clone())];
                     states.push(MacroCombination([&state.0[..], &choice].concat()));
                 }
+            }
+        }
+        for state in &self.common {
+            if !states.contains(state) {
+                states.push(state.clone());
             }
         }
         states
@@ -105,7 +154,7 @@ impl MacroSpace {
         let point =
             |state: &MacroCombination| state.0.iter().map(|(_, v)| vec![v.clone()]).collect();
         let mut regions: Vec<Region> = states.iter().map(point).collect();
-        for axis in (0..self.0.len()).rev() {
+        for axis in (0..self.axes.len()).rev() {
             regions = join_along(axis, regions);
         }
         regions.iter().map(|r| self.assumptions(r)).collect()
@@ -113,9 +162,9 @@ impl MacroSpace {
 
     fn assumptions(&self, region: &Region) -> Vec<Assumption> {
         let mut assumptions = Vec::new();
-        for ((name, tried), values) in self.0.iter().zip(region) {
+        for ((name, tried), values) in self.axes.iter().zip(region) {
             let is_any_value = tried.len() > 1 && values.len() == tried.len();
-            if !is_any_value {
+            if !is_any_value && !names_compiler(name) {
                 assumptions.extend(values.iter().map(|value| Assumption {
                     name: name.clone(),
                     value: value.clone(),

@@ -22,7 +22,7 @@ mod spir;
 mod spirv;
 mod tools;
 
-pub(crate) use body_check::BodyCheck;
+pub(crate) use body_check::{BodyCheck, require_definitions};
 pub(crate) use cache::BuildCache;
 pub(crate) use clang::findings;
 pub(crate) use compiler::{Compilation, GpuCompiler, Match, OfflineCompiler};

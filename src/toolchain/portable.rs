@@ -1,14 +1,14 @@
 //! SPIR-V and SPIR, the two forms that are not tied to one driver.
 
 use super::compiler::{Compilation, Match, OfflineCompiler};
-use super::macro_combinations::{FP64, MacroCombination, MacroSpace};
+use super::macro_combinations::{FP64, MacroCombination, MacroSpace, alternatives};
 use super::recipe::{self, Made, Recipe};
 use super::tools::{self, Tool};
 use super::{CompileContext, body_check, clang::Clangs, input};
 use crate::error::{Error, ErrorKind, Result};
-use crate::interface::Version;
 use crate::pack::{Artifact, Assumption, Blob, Entry, Target};
 use crate::sys::{Hash, InstallHint};
+use crate::{front::Setting, interface::Version};
 use std::{fmt, sync::OnceLock, time::Instant};
 
 /// A kind of module to make.
@@ -181,12 +181,36 @@ impl<'a> Toolchain<'a> {
             let message = format!("SPIR 1.2 cannot hold OpenCL C {}", program.language);
             return Err(Error::new(ErrorKind::Compile, message).help("use SPIR-V"));
         }
-        let first = self.compile(entry, &MacroCombination::profile(program))?;
-        if first.made.is_clean {
+        body_check::require_definitions(program)?;
+        let rejection = match self.artifacts_under(entry, &[]) {
+            Err(error) if error.kind() == ErrorKind::Source => error,
+            result => return result,
+        };
+        let mut artifacts = Vec::new();
+        for fixed in alternatives(program) {
+            if fixed.len() == 1 || artifacts.is_empty() {
+                match self.artifacts_under(entry, &fixed) {
+                    Err(error) if error.kind() == ErrorKind::Source => {}
+                    result => artifacts.extend(result?),
+                }
+            }
+        }
+        if artifacts.is_empty() {
+            Err(rejection)
+        } else {
+            Ok(artifacts)
+        }
+    }
+
+    /// The modules for the devices that have the macros that are `fixed`.
+    fn artifacts_under(&self, entry: &Entry, fixed: &[Setting]) -> Result<Vec<Artifact>> {
+        let program = &entry.interface;
+        let first = self.compile(entry, &MacroCombination::profile(program, fixed))?;
+        if first.made.is_clean && fixed.is_empty() {
             body_check::remember_clean(&self.clangs, &self.context.cache, entry);
         }
         // A device without doubles reads `0.1` as a float, and so can run such a program too.
-        let space = MacroSpace::of(program, first.made.uses_doubles);
+        let space = MacroSpace::of(program, first.made.needs.contains(&FP64), fixed);
         let mut artifacts = Vec::new();
         for Variant {
             made,
@@ -196,9 +220,11 @@ impl<'a> Toolchain<'a> {
         {
             let blob = Blob::new(made.bytes);
             for mut assumptions in space.cover(&states) {
-                if made.uses_doubles && assumptions.iter().all(|other| other.name != FP64) {
-                    let (name, value) = (FP64.to_owned(), Some("1".to_owned()));
-                    assumptions.push(Assumption { name, value });
+                for &need in &made.needs {
+                    if assumptions.iter().all(|other| other.name != need) {
+                        let (name, value) = (need.to_owned(), Some("1".to_owned()));
+                        assumptions.push(Assumption { name, value });
+                    }
                 }
                 artifacts.push(Artifact {
                     target: made.target.clone(),
@@ -307,7 +333,13 @@ impl<'a> Toolchain<'a> {
             return Err(rejection.unwrap_or_else(|| self.nothing_works()));
         }
         let error = Error::new(ErrorKind::Compile, "no recipe gave a valid module");
-        Err(with_failures(error, failures).help("another version of clang may succeed"))
+        let help = if self.format != Format::Spir && !self.recipes().iter().any(Recipe::translates)
+        {
+            InstallHint::SPIRV_TRANSLATOR.remedy()
+        } else {
+            "another version of clang may succeed".to_owned()
+        };
+        Err(with_failures(error, failures).help(help))
     }
 
     fn nothing_works(&self) -> Error {

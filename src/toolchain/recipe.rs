@@ -1,7 +1,8 @@
 //! The ways of turning a program into SPIR-V or SPIR, and the order in which they are tried.
 
 use super::clang::{self, Clang};
-use super::{BuildCache, spir, spirv::Module, tools::Tool};
+use super::{BuildCache, spir, spirv::Module, spirv::RELAXED_PRINTF, tools::Tool};
+use crate::drivers::language::INTEL_SPIRV;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{Program, Version};
 use crate::{pack::Target, sys::Scratch};
@@ -49,7 +50,8 @@ enum Writer {
 pub(super) struct Made {
     pub(super) target: Target,
     pub(super) bytes: Vec<u8>,
-    pub(super) uses_doubles: bool,
+    /// The extensions that its instructions need.
+    pub(super) needs: Vec<&'static str>,
     /// Whether clang had no warning about the source.
     pub(super) is_clean: bool,
 }
@@ -133,7 +135,17 @@ impl Recipe {
         folder: &Path,
     ) -> Result<Made> {
         let scratch = Scratch::new(folder)?;
-        let mut command = self.clang.command(&self.triple(), program);
+        let mut command = self.clang.command(&self.triple(), program, text);
+        let mut extensions = Vec::new();
+        extensions.extend(clang::calls_intel(text).then_some(INTEL_SPIRV.0));
+        if self.backend().is_some() && text.contains("printf") {
+            extensions.push(RELAXED_PRINTF);
+        }
+        let allowed =
+            (!extensions.is_empty()).then(|| format!("--spirv-ext=+{}", extensions.join(",+")));
+        if let (Some(option), Some(_)) = (&allowed, self.backend()) {
+            command.args(["-mllvm", option]);
+        }
         command.current_dir(scratch.path());
         command.args(["-c", "-o", "clang.out", "-fdiscard-value-names"]);
         command.args(self.flags());
@@ -173,7 +185,7 @@ impl Recipe {
             return Ok(Made {
                 target: Target::Spir { llvm, address_bits },
                 bytes,
-                uses_doubles: false,
+                needs: Vec::new(),
                 is_clean,
             });
         };
@@ -183,7 +195,9 @@ impl Recipe {
                 // Older translators know no version after the last that is tried unasked.
                 let highest = VERSIONS[VERSIONS.len() - 1].min(*version);
                 let highest = format!("--spirv-max-version={highest}");
-                translator.run_in(&scratch, &[&highest, "clang.out", "-o", "translated.spv"])?;
+                let mut args = vec![&highest, "clang.out", "-o", "translated.spv"];
+                args.extend(allowed.as_deref());
+                translator.run_in(&scratch, &args)?;
                 scratch.read("translated.spv")?
             }
             Writer::Backend | Writer::OptimisedBackend => scratch.read("clang.out")?,
@@ -206,9 +220,14 @@ impl Recipe {
                 address_bits,
             },
             bytes,
-            uses_doubles: module.uses_doubles(),
+            needs: module.needs(),
             is_clean,
         })
+    }
+
+    /// Whether it uses `llvm-spirv`.
+    pub(super) fn translates(&self) -> bool {
+        self.version().is_some() && self.backend().is_none()
     }
 
     fn version(&self) -> Option<Version> {

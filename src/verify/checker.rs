@@ -5,8 +5,8 @@ use super::{Check, Status, Subject, arguments, layouts::Layouts, report::Event};
 use crate::error::{Error, Result};
 use crate::pack::{Artifact, Entry, Index, Kind};
 use crate::runtime::load::{self, BorrowedContext, BuildSettings, Built};
-use crate::runtime::{LoadOptions, api};
-use crate::{runtime::device::DeviceInfo, sys::Env};
+use crate::runtime::{LoadOptions, api, argument_info};
+use crate::{interface::Type, interface::Version, runtime::device::DeviceInfo, sys::Env};
 use opencl3::context::Context;
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -101,9 +101,13 @@ impl<'a> DeviceChecker<'a> {
         let left = self.left.remove(&position).transpose();
         let (entry, options) = self.program(position)?;
         let settings = |options| BuildSettings::new(&entry, &self.info, &options, self.env);
+        let mut described = options.clone();
+        if self.info.version >= Version::new(1, 2) {
+            described = described.option(argument_info::OPTION);
+        }
         let mut inspection = Inspection {
             settings: settings(options.clone())?,
-            described: settings(options.option("-cl-kernel-arg-info"))?,
+            described: settings(described)?,
             entry: &entry,
             info: &self.info,
             context: &self.context,
@@ -171,6 +175,7 @@ impl Inspection<'_> {
         for (part, blob) in [
             ("its defines", &entry.prelude),
             ("its guard", &entry.guard),
+            ("its checks", entry.ending()),
             ("its constants", &entry.constants),
         ] {
             if let Err(error) = blob.get() {
@@ -211,7 +216,8 @@ impl Inspection<'_> {
         let program = &self.entry.interface;
         let text = artifact.blob.text().unwrap_or_default();
         let layouts = Layouts::of(program);
-        if let Ok(built) = self.instrumented(text, &layouts) {
+        let guard = self.entry.guard.text().unwrap_or_default();
+        if let Ok(built) = self.instrumented(text, guard, &layouts) {
             self.loaded(label, &built.kernels, Kind::Source);
             return self.measure(&layouts, &built);
         }
@@ -220,7 +226,7 @@ impl Inspection<'_> {
             Ok(plain) => {
                 let present = kernels::pairs(program, &plain.kernels).map(|(kernel, _)| kernel);
                 let layouts = Layouts::used_by(program, present);
-                match self.instrumented(text, &layouts) {
+                match self.instrumented(text, guard, &layouts) {
                     Ok(built) => {
                         self.loaded(label, &built.kernels, Kind::Source);
                         self.measure(&layouts, &built);
@@ -236,15 +242,14 @@ impl Inspection<'_> {
             Err(error) => {
                 self.failed(label, &error);
                 // The guard says which assumption broke. Without it, the device can say what holds.
-                let guard = self.entry.guard.text().unwrap_or_default();
-                let mut unguarded = text.strip_suffix(guard).unwrap_or(text).to_owned();
-                unguarded.extend(
-                    guard
-                        .split_inclusive('\n')
-                        .filter(|line| line.starts_with("#undef ")),
-                );
+                let lines = guard.split_inclusive('\n');
+                // The name of a built-in type may be the driver's macro.
+                let is_own = |name: &str| Type::named(name.trim()).is_none();
+                let directives: String = lines
+                    .filter(|it| it.strip_prefix("#undef ").is_some_and(is_own))
+                    .collect();
                 let layouts = layouts.without_values();
-                if let Ok(built) = self.instrumented(&unguarded, &layouts) {
+                if let Ok(built) = self.instrumented(text, &directives, &layouts) {
                     self.compare(label, &built.kernels, Kind::Source);
                     self.measure(&layouts, &built);
                 }
@@ -252,10 +257,9 @@ impl Inspection<'_> {
         }
     }
 
-    fn instrumented(&mut self, source: &str, layouts: &Layouts<'_>) -> Result<Built> {
+    fn instrumented(&mut self, source: &str, guard: &str, layouts: &Layouts<'_>) -> Result<Built> {
         self.starting(Subject::Artifacts, "building its source");
-        let artifact = Artifact::source(source.to_owned() + &layouts.source());
-        self.described.build(self.context, &artifact)
+        (self.described).build_extended(self.context, source, guard, &layouts.source())
     }
 
     fn measure(&mut self, layouts: &Layouts<'_>, built: &Built) {

@@ -2,10 +2,10 @@
 //! the program's source.
 
 use super::values::Echo;
-use super::{Check, Status, Subject, probe};
+use super::{Check, Status, Subject};
 use crate::error::Result;
 use crate::interface::{Kernel, Program, Record, Type};
-use crate::runtime::api;
+use crate::runtime::{api, probe};
 use crate::sys::text::count;
 use opencl3::context::Context;
 use std::collections::BTreeSet;
@@ -84,7 +84,9 @@ impl<'a> Layouts<'a> {
             }
             layouts.records += 1;
             layouts.add("size", name, format!("sizeof({name})"), record.size);
-            let alignment = format!("__alignof__({name})");
+            let alignment = format!(
+                "(sizeof(struct {{ char clforge_before; {name} clforge_it; }}) - sizeof({name}))"
+            );
             layouts.add("alignment", name, alignment, record.align);
             layouts.add_members(program, name, "", 0, record);
         }
@@ -113,7 +115,7 @@ impl<'a> Layouts<'a> {
             let offset = start.saturating_add(field.offset);
             if !field.name.is_empty() {
                 let (shown, size) = (format!("{outer}.{member}"), field.ty.size(program));
-                let expression = format!("__builtin_offsetof({outer}, {member})");
+                let expression = format!("(size_t)&((__global {outer} *)0)->{member}");
                 self.add("offset", &shown, expression, offset);
                 // A flexible array has no size to ask for.
                 if size > 0 {
@@ -192,7 +194,15 @@ impl<'a> Layouts<'a> {
         let mut found = vec![u32::MAX; self.measures.len()];
         if !found.is_empty() {
             // SAFETY: the kernel writes one word for each measure.
-            unsafe { probe::run(context, &create(KERNEL)?, 1, &mut found) }?;
+            unsafe {
+                probe::run(
+                    context,
+                    context.default_device(),
+                    &create(KERNEL)?,
+                    1,
+                    &mut found,
+                )
+            }?;
         }
         let pairs = self.measures.iter().zip(found);
         let wrong = pairs.filter(|(measure, found)| measure.expected as u32 != *found);

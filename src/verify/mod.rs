@@ -5,7 +5,6 @@ mod arguments;
 mod checker;
 mod kernels;
 mod layouts;
-pub(crate) mod probe;
 mod report;
 mod results;
 mod table;

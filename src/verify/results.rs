@@ -1,9 +1,10 @@
 //! Running a user's computation on every device and from every kind of artifact.
 
-use super::{Element, Status, Tolerance, probe};
+use super::{Element, Status, Tolerance};
 use crate::error::{Error, ErrorKind, Result};
 use crate::pack::{Entry, Kind};
 use crate::runtime::load::{BuildSettings, OverrideGuard};
+use crate::runtime::probe;
 use crate::runtime::{LoadOptions, Programs, api};
 use crate::sys::text::{block, count, line};
 use crate::{runtime::device::DeviceInfo, sys::Env};
@@ -184,7 +185,7 @@ fn run<T>(
     compute: &mut impl FnMut(&Context, &CommandQueue) -> Computed<T>,
 ) -> Result<Option<Vec<T>>, Box<dyn std::error::Error>> {
     let context = api::context(&info.device)?;
-    let queue = probe::queue(&context)?;
+    let queue = probe::queue(&context, context.default_device())?;
     let guard = OverrideGuard::begin(&context, kind);
     let found = compute(&context, &queue)?;
     Ok(guard.was_used().then_some(found))

@@ -1,8 +1,8 @@
 //! Passing real values through a kernel. A driver can lay a struct out rightly, and still misread
 //! it as an argument.
 
-use super::probe;
 use crate::interface::{ArgKind, Kernel, Program, Scalar, Space, Type};
+use crate::runtime::probe;
 use crate::{error::Result, runtime::api};
 use opencl3::context::Context;
 use std::ptr;
@@ -145,7 +145,7 @@ impl Echo {
         let leaves = self.leaves(program);
         let mut words = vec![0; 2 * leaves.len() + 1];
         // SAFETY: the kernel writes two words for each leaf and one more, and its arguments are set.
-        unsafe { probe::run(context, kernel, 1, &mut words) }?;
+        unsafe { probe::run(context, context.default_device(), kernel, 1, &mut words) }?;
         let faults = leaves.iter().zip(words.as_chunks().0).filter_map(|(leaf, &[low, high])| {
             let bytes = values[leaf.parameter].iter().skip(leaf.offset as usize).take(leaf.ty.size() as usize);
             let passed = bytes.rfold(0, |number, &byte| number << 8 | u64::from(byte));

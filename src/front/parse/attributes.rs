@@ -8,6 +8,7 @@ use crate::front::table::ProblemId;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Attributes {
     pub(super) is_packed: bool,
+    pub(super) is_overloadable: bool,
     pub(super) aligned: Option<u64>,
     pub(super) lanes: Option<u64>,
     pub(super) work_group_size: Option<[u64; 3]>,
@@ -49,6 +50,10 @@ impl Parser<'_> {
         let outcome = match name {
             "packed" => {
                 attributes.is_packed = true;
+                Ok(())
+            }
+            "overloadable" => {
+                attributes.is_overloadable = true;
                 Ok(())
             }
             "aligned" | "Alignas" => {

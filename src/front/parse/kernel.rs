@@ -19,6 +19,16 @@ pub(crate) struct Kernel {
     pub(crate) work_group_size: Option<[u64; 3]>,
     pub(crate) work_group_size_varies: bool,
     pub(crate) local_memory: u64,
+    /// Whether some device may see another signature, even with no edit or option.
+    pub(crate) may_differ: bool,
+}
+
+/// A declaration or definition of a function that is not a kernel.
+pub(crate) struct Function {
+    /// The index of its name's token.
+    pub(crate) name: usize,
+    /// Empty for a prototype.
+    pub(crate) body: Range<usize>,
 }
 
 pub(crate) struct Parameter {
@@ -67,12 +77,16 @@ impl Parser<'_> {
             if has_body {
                 self.skip_brackets();
             }
+            // Such a prototype may be that of a built-in function.
+            if has_body || !declarator.attributes.is_overloadable {
+                let body = start..self.cursor.at;
+                self.functions.push(Function { name: at, body });
+            }
             return has_body;
         }
         // An attribute that only another device sees may stand right before the first token.
-        let depends_on = self
-            .dependence_since(first)
-            .max(self.output.dependence_before(first));
+        let written = self.dependence_since(first);
+        let depends_on = written.max(self.output.dependence_before(first));
         let declared = self.declared_kernels.entry(name).or_insert(Declared {
             first,
             ..Declared::default()
@@ -115,6 +129,7 @@ impl Parser<'_> {
         if let Err(problem) = self.parameters(&mut kernel.parameters) {
             self.problems.push(problem);
         }
+        kernel.may_differ = written.max(self.cursor.depends_on) != DependsOn::Nothing;
         kernel.local_memory = self.local_memory(kernel.body.clone());
         (self.cursor.at, self.is_in_function) = (kernel.body.end, false);
         self.kernels.push(kernel);

@@ -14,7 +14,7 @@ mod specifiers;
 mod spelling;
 pub(super) mod types;
 
-pub(super) use kernel::{Kernel, Parameter};
+pub(super) use kernel::{Function, Kernel, Parameter};
 
 use super::expr::{self, Caveat, Cursor, Parsed, Problem, Value};
 use super::source::symbol::*;
@@ -36,6 +36,9 @@ pub(super) struct Parser<'a> {
     depends_on_device: bool,
     pub(super) types: Types,
     pub(super) kernels: Vec<Kernel>,
+    pub(super) functions: Vec<Function>,
+    /// Whether every device sees a variable at program scope that is not `constant`.
+    pub(super) has_global_variables: bool,
     /// What must be reported whether or not a kernel needs it.
     pub(super) problems: Vec<Problem>,
     names: SymbolMap<(Name, DependsOn)>,
@@ -96,6 +99,8 @@ impl<'a> Parser<'a> {
             depends_on_device: false,
             types: Types::default(),
             kernels: Vec::new(),
+            functions: Vec::new(),
+            has_global_variables: false,
             problems: Vec::new(),
             names: SymbolMap::new(),
             tags: SymbolMap::new(),
@@ -218,10 +223,16 @@ impl<'a> Parser<'a> {
         let Some((name, at)) = declarator.name else {
             return;
         };
+        let mut depends_on = self.dependence_since(first);
+        // Only something odd, such as `unsigned`, would change it from there.
+        if self.output.may_start_before(first) {
+            depends_on.raise(DependsOn::LoadOption);
+        }
         let mut ty = declarator.ty;
         ty.align = declarator.attributes.aligned.or(ty.align);
         if let Shape::Record(index) = ty.shape {
             let record = &mut self.types.records[index];
+            record.contents.may_differ |= depends_on != DependsOn::Nothing || ty.align.is_some();
             // With no other name, the type is never seen with another alignment.
             if let (None, None, Some(align)) =
                 (record.tag_info.tag, record.tag_info.typedef, ty.align)
@@ -234,13 +245,14 @@ impl<'a> Parser<'a> {
         if let (Some(tag_info), None) = (self.types.tag_info_mut(ty.shape), ty.qualifiers.space) {
             tag_info.typedef.get_or_insert((name, at));
         }
-        self.names
-            .insert(name, (Name::Type(ty), self.dependence_since(first)));
+        self.names.insert(name, (Name::Type(ty), depends_on));
     }
 
     /// A variable. Compilers let a constant number stand in the length of an array.
     fn object(&mut self, first: usize, declarator: &Declarator) {
         let mut meaning = Name::Object(declarator.ty);
+        self.has_global_variables |= declarator.ty.qualifiers.space == Some(Space::Global)
+            && self.dependence_since(first) < DependsOn::Device;
         if self.cursor.eat(ASSIGN) {
             let (start, qualifiers) = (self.cursor.at, declarator.ty.qualifiers);
             if let Shape::Number(scalar) = declarator.ty.shape

@@ -4,7 +4,7 @@ use super::declarator::{Declarator, too_large};
 use super::types::{Layout, Member, Record, Shape, TagInfo, Ty};
 use super::{Parser, attributes::Attributes};
 use crate::front::expr::{Parsed, Problem};
-use crate::front::source::symbol::*;
+use crate::front::source::{DependsOn, symbol::*};
 use crate::front::table::RecordId;
 use crate::front::{Diagnostic, limits};
 use std::collections::HashSet;
@@ -45,7 +45,10 @@ impl Parser<'_> {
             .err()
             .map(|problem| self.types.problems.push(problem));
         let depends_on = self.dependence_since(first);
-        let tag_info = &mut self.types.records[index].tag_info;
+        let record = &mut self.types.records[index];
+        record.contents.may_differ |= depends_on.max(self.output.packing) != DependsOn::Nothing
+            || self.output.may_start_before(first);
+        let tag_info = &mut record.tag_info;
         (tag_info.first, tag_info.is_complete, tag_info.depends_on) = (first, true, depends_on);
         tag_info.problem = problem.or(attributes.problem);
         Ok(shape.into())
@@ -189,11 +192,13 @@ impl Parser<'_> {
             };
             record.depth = record.depth.max(inner + member.ty.depth + 1);
             record.contents.add(self.types.contents(member.ty));
+            record.contents.may_differ |= member_align != layout.align || layout.size == 0;
             record.members.push(member);
         }
         if record.depth > limits::NESTING {
             return Err(Problem::new(open, Diagnostic::too_deep("this type")));
         }
+        record.contents.may_differ |= attributes.aligned.is_some() || size == 0;
         record.layout = Layout {
             size: size.next_multiple_of(align),
             align,

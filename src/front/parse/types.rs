@@ -121,6 +121,8 @@ pub(crate) struct Contents {
     pub(crate) pointer: bool,
     /// A type whose size each device chooses.
     pub(crate) unportable: Option<&'static str>,
+    /// Whether some compiler may see it or lay it out otherwise, even with no edit or option.
+    pub(crate) may_differ: bool,
 }
 
 /// Why a type has no layout.
@@ -227,6 +229,7 @@ impl Contents {
         self.double |= other.double;
         self.half |= other.half;
         self.pointer |= other.pointer;
+        self.may_differ |= other.may_differ;
         self.unportable = self.unportable.or(other.unportable);
     }
 }
@@ -303,7 +306,8 @@ impl Types {
 
     pub(crate) fn contents(&self, ty: Ty) -> Contents {
         let mut contents = Contents::default();
-        match self.innermost(ty).0.shape {
+        let element = self.innermost(ty).0;
+        match element.shape {
             Shape::Record(index) => contents = self.records[index].contents,
             Shape::Pointer(_) => contents.pointer = true,
             Shape::Number(Scalar::Half) => contents.half = true,
@@ -317,6 +321,12 @@ impl Types {
             }
             _ => {}
         }
+        // OpenCL fixes the sizes and alignments of numbers and vectors only.
+        contents.may_differ |= ty.align.or(element.align).is_some()
+            || matches!(
+                element.shape,
+                Shape::Pointer(_) | Shape::Enum(_) | Shape::Alias(..)
+            );
         contents
     }
 

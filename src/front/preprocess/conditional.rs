@@ -1,7 +1,7 @@
 //! `#if` and its kin: which branch the profile takes, and which others must be tried.
 
 use super::macros::{Meaning, Test};
-use super::{Edit, Preprocessor};
+use super::{Edit, Preprocessor, Skipped};
 use crate::front::expr::{self, Cursor, Parsed, Scope, Value};
 use crate::front::source::symbol::{self, Symbol};
 use crate::front::source::{DependsOn, Directive, Keyword, Kind, Symbols, Token};
@@ -100,12 +100,32 @@ impl Preprocessor<'_> {
                 .push((self.out.tokens.len(), self.out.macros.depends_on()));
         }
         self.muted += 1;
-        self.out.macros.begin_trial()
+        let macros = &mut self.out.macros;
+        self.trials.push(macros.groups[macros.group].own_dependence);
+        macros.begin_trial()
     }
 
     pub(super) fn end_trial(&mut self, mark: usize) {
         self.muted -= 1;
+        self.trials.pop();
         self.out.macros.end_trial(mark);
+    }
+
+    /// Notes the text up to the next directive, which a trial skips.
+    pub(super) fn note_skipped_text(&mut self) {
+        let (tokens, inclusion) = (self.frame().text(), self.frame().inclusion);
+        let Some(last) = tokens.last() else {
+            return;
+        };
+        if !matches!(last.symbol, symbol::SEMICOLON | symbol::CLOSE_BRACE) {
+            self.out.open_gaps.push(self.out.tokens.len());
+        }
+        self.out.skipped.push(Skipped {
+            tokens,
+            inclusion,
+            group: self.out.macros.group,
+            is_for_devices: self.trials.iter().all(|it| *it == DependsOn::Device),
+        });
     }
 
     /// Whether a condition holds under the profile, and what that depends on.

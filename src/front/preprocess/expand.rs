@@ -60,7 +60,10 @@ impl<'a> Preprocessor<'a> {
             None if self.expansion.is_in_directive => {
                 return self.expansion.vanished.raise(name.depends_on);
             }
-            None => return self.out.gaps.push((self.out.tokens.len(), name.depends_on)),
+            None => {
+                self.out.open_gaps.push(self.out.tokens.len());
+                return self.out.gaps.push((self.out.tokens.len(), name.depends_on));
+            }
         }
         self.out.macros.definitions[definition].is_active = true;
         self.pending.push(Token::new(

@@ -32,7 +32,7 @@ mod pragma;
 mod substitute;
 
 pub(super) use conditional::value_in_condition;
-pub(super) use output::{Edit, Inclusion, Origin, Preprocessed};
+pub(super) use output::{Edit, Inclusion, Origin, Preprocessed, Skipped};
 pub(super) use paths::{Search, quoted};
 
 use super::source::{
@@ -64,6 +64,8 @@ pub(super) struct Preprocessor<'a> {
     expansion_fuel: usize,
     /// While this is not 0, what is read has no bearing on the profile, so it is not reported.
     muted: usize,
+    /// What the condition of each open trial depends on.
+    trials: Vec<DependsOn>,
 
     /// What was noted while expanding the current directive.
     expansion: ExpansionInfo,
@@ -115,6 +117,7 @@ impl<'a> Preprocessor<'a> {
             fuel: limits::PROGRAM_TOKENS,
             expansion_fuel: 0,
             muted: 0,
+            trials: Vec::new(),
 
             expansion: ExpansionInfo::default(),
             pragmas: pragma::Pragmas::default(),
@@ -221,6 +224,9 @@ impl<'a> Preprocessor<'a> {
 
     /// Carries out the next directive of the current file, or leaves the file if it has none.
     fn step(&mut self) {
+        if !self.trials.is_empty() {
+            self.note_skipped_text();
+        }
         let frame = self.frame();
         let (file, index) = (frame.file, frame.directive);
         let Some(directive) = file.directives.get(index) else {

@@ -21,6 +21,10 @@ pub(crate) struct Preprocessed<'a> {
     pub(crate) runs: Vec<Run>,
     /// The places where another device may see tokens that the profile does not.
     pub(super) gaps: Vec<(usize, DependsOn)>,
+    /// Those of them where such tokens may be the start of the declaration that follows.
+    pub(super) open_gaps: Vec<usize>,
+    /// The text of the branches that had a trial.
+    pub(crate) skipped: Vec<Skipped<'a>>,
     pub(crate) macros: Macros<'a>,
     pub(crate) inclusions: Table<InclusionId, Inclusion<'a>>,
     /// The inclusions that have no parent.
@@ -39,6 +43,16 @@ pub(crate) struct Preprocessed<'a> {
     pub(crate) is_partial: bool,
     /// Whether a limit was passed. From then on every read gives an end token.
     pub(crate) is_halted: bool,
+}
+
+/// Text that the profile skips, and that some device or option does not.
+pub(crate) struct Skipped<'a> {
+    /// As they are written.
+    pub(crate) tokens: &'a [Token],
+    pub(crate) inclusion: InclusionId,
+    pub(crate) group: GroupId,
+    /// Whether a device can read it with no option.
+    pub(crate) is_for_devices: bool,
 }
 
 /// Tokens that come from one file under one condition.
@@ -131,6 +145,8 @@ impl<'a> Preprocessed<'a> {
             packing: DependsOn::Nothing,
             runs: Vec::new(),
             gaps: Vec::new(),
+            open_gaps: Vec::new(),
+            skipped: Vec::new(),
             macros: Macros::new(),
             inclusions: Table::default(),
             roots: Vec::new(),
@@ -215,6 +231,12 @@ impl<'a> Preprocessed<'a> {
             .take_while(|gap| gap.0 == token)
             .map(|gap| gap.1);
         levels.max().unwrap_or_default()
+    }
+
+    /// Whether a declaration that starts with this token may start earlier on some device.
+    pub(crate) fn may_start_before(&self, token: usize) -> bool {
+        let before = token.checked_sub(1).map(|at| self.tokens[at].depends_on);
+        self.open_gaps.binary_search(&token).is_ok() || before > Some(DependsOn::Nothing)
     }
 
     /// The file that a token comes from, and the index there of it or of the macro that made it.
@@ -314,8 +336,6 @@ impl<'a> Preprocessed<'a> {
         offset: u32,
         mut diagnostic: Diagnostic,
     ) {
-        /// A longer chain is a cycle, and its start tells all.
-        const CHAIN: usize = 10;
         let count = &mut self.counts[usize::from(diagnostic.is_error)];
         *count += 1;
         if *count > limits::DIAGNOSTICS {
@@ -324,6 +344,19 @@ impl<'a> Preprocessed<'a> {
         if *count == limits::DIAGNOSTICS {
             diagnostic = diagnostic.note("no more of these are shown for this program");
         }
+        self.diagnostics
+            .push(self.placed(inclusion, offset, diagnostic));
+    }
+
+    /// Gives a diagnostic its place, and the includes that lead there.
+    pub(crate) fn placed(
+        &self,
+        inclusion: InclusionId,
+        offset: u32,
+        mut diagnostic: Diagnostic,
+    ) -> Diagnostic {
+        /// A longer chain is a cycle, and its start tells all.
+        const CHAIN: usize = 10;
         let at = &self.inclusions[inclusion];
         diagnostic.place = Some(at.file.place(&at.shown, offset, self.symbols));
         let chain = std::iter::successors(at.parent, |(index, _)| self.inclusions[*index].parent);
@@ -331,10 +364,10 @@ impl<'a> Preprocessed<'a> {
             .take(CHAIN)
             .map(|(index, at)| self.line_of(index, at))
             .collect();
-        self.diagnostics.push(diagnostic);
+        diagnostic
     }
 
-    fn line_of(&self, inclusion: InclusionId, offset: u32) -> String {
+    pub(crate) fn line_of(&self, inclusion: InclusionId, offset: u32) -> String {
         let Inclusion { file, shown, .. } = &self.inclusions[inclusion];
         format!("{shown}:{}", file.line(offset))
     }

@@ -1,22 +1,95 @@
 //! The declarations after a program that compile only where its interface is as reflected.
 //!
-//! Each check is one line that ends with its assumption in words, which is how
-//! `interface::broken_assumptions` turns a compiler's log back into reasons.
+//! They are plain C, with none of clang's or GNU's built-ins, since most drivers' compilers cannot
+//! be tried. `interface::guard` has the form of their lines.
 
 use super::{Reflector, all_of, requirements};
 use crate::front::parse::Kernel;
 use crate::front::parse::types::{Member, Shape, Ty};
 use crate::front::preprocess::Origin;
+use crate::front::source::DependsOn;
 use crate::front::table::{EnumId, RecordId};
-use crate::interface::GUARD_FILE;
+use crate::interface::{GUARD_FILE, IF_CLANG, NO_WARNINGS, Program, Type, check_line, same_type};
 use crate::sys::text::words;
 use crate::sys::{insert_sorted, sort_by, sort_distinct};
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
+/// A program's two sets of checks.
+#[derive(Default)]
+pub(crate) struct Guards {
+    pub(crate) whole: Checks,
+    /// Only those that can fail on the text as it is.
+    pub(crate) needed: Checks,
+}
+
+#[derive(Default)]
+pub(crate) struct Checks {
+    /// Those of macros, which come before any is undefined.
+    of_macros: String,
+    /// The program's macros that are spelled like a word in the checks.
+    hidden: Vec<String>,
+    /// The extensions that a compiler may want enabled before it takes the types.
+    extensions: Vec<String>,
+    text: String,
+}
+
+impl Guards {
+    pub(crate) fn append(&mut self, more: Self) {
+        self.whole.append(more.whole);
+        self.needed.append(more.needed);
+    }
+}
+
+impl Checks {
+    fn append(&mut self, more: Self) {
+        self.text += &more.text;
+        for (known, more) in [
+            (&mut self.hidden, more.hidden),
+            (&mut self.extensions, more.extensions),
+        ] {
+            known.extend(more);
+            sort_distinct(known);
+        }
+    }
+
+    /// Empty if there is no check.
+    pub(crate) fn text(&self) -> String {
+        if self.of_macros.is_empty() && self.text.is_empty() {
+            return String::new();
+        }
+        let mut text = format!("#line 1 \"{GUARD_FILE}\"\n{NO_WARNINGS}{}", self.of_macros);
+        for name in &self.hidden {
+            let _ = writeln!(text, "#undef {name}");
+        }
+        for name in &self.extensions {
+            let _ = writeln!(
+                text,
+                "#ifdef {name}\n#pragma OPENCL EXTENSION {name} : enable\n#endif"
+            );
+        }
+        text + &self.text
+    }
+}
+
+/// The words of some checks, apart from their directives and comments, sorted.
+fn names_in(checks: &str) -> Vec<&str> {
+    let mut names = Vec::new();
+    for line in checks.lines().filter(|line| !line.starts_with('#')) {
+        let code = line.split_once(" // ").map_or(line, |it| it.0);
+        names.extend(words(code).filter(|it| !it.starts_with("clforge_")));
+    }
+    sort_distinct(&mut names);
+    names
+}
+
 struct Guard<'a> {
     reflector: &'a Reflector<'a>,
+    /// Whether to leave out what only an edit or an option could change.
+    is_minimal: bool,
+    /// The number of kernels that earlier readings have, which keeps this one's names apart.
+    earlier: usize,
     text: String,
     checks: usize,
     /// The records and enums that are checked outside all blocks, and in the current one.
@@ -38,86 +111,162 @@ struct Outer {
     shown: String,
 }
 
-pub(super) fn write(reflector: &Reflector<'_>, kernels: &[Kernel], extras: &[Ty]) -> String {
-    let mut guard = Guard {
-        reflector,
-        text: String::new(),
-        checks: 0,
-        checked: Default::default(),
-        extensions: Vec::new(),
+/// With an `earlier` reading, only the kernels that it lacks are checked.
+pub(super) fn write(
+    reflector: &Reflector<'_>,
+    kernels: &[Kernel],
+    extras: &[Ty],
+    earlier: Option<&Program>,
+) -> Guards {
+    let checks = |is_minimal| {
+        let guard = Guard {
+            reflector,
+            is_minimal,
+            earlier: earlier.map_or(0, |it| it.kernels.len() + 1),
+            text: String::new(),
+            checks: 0,
+            checked: Default::default(),
+            extensions: Vec::new(),
+        };
+        guard.write(kernels, extras, earlier)
     };
-    for (name, value) in reflector.unsure.get(&None).into_iter().flatten() {
-        let _ = writeln!(guard.text, "#ifdef {name}");
-        guard.value(name, *value);
-        guard.text += "#endif\n";
+    Guards {
+        whole: checks(false),
+        needed: checks(true),
     }
-    let macros = std::mem::take(&mut guard.text);
-
-    // The block with no condition sorts first.
-    let mut blocks = HashMap::<String, Block<'_>>::new();
-    for (kernel, exported) in kernels.iter().zip(&reflector.program.kernels) {
-        let mut terms = guard.features(kernel);
-        for parameter in &kernel.parameters {
-            terms.extend(guard.declared_under(parameter.ty));
-        }
-        sort_distinct(&mut terms);
-        let condition = exported.condition.as_ref().map(|_| all_of(&terms));
-        let block = blocks.entry(condition.unwrap_or_default()).or_default();
-        block.kernels.push(kernel);
-    }
-    let enums = reflector.types.enums.ids();
-    let enums = enums.filter(|id| reflector.unsure.contains_key(&Some(*id)));
-    let enums = enums.map(|id| Shape::Enum(id).into());
-    for ty in extras.iter().copied().chain(enums) {
-        let condition = all_of(&guard.declared_under(ty));
-        blocks.entry(condition).or_default().types.push(ty);
-    }
-    let mut blocks = Vec::from_iter(blocks);
-    sort_by(&mut blocks, |a, b| a.0.cmp(&b.0));
-    for (condition, block) in &blocks {
-        guard.block(condition, block);
-    }
-    let preamble = guard.preamble();
-    format!("#line 1 \"{GUARD_FILE}\"\n{macros}{preamble}{}", guard.text)
 }
 
 impl Guard<'_> {
-    /// Keeps the program's macros away from the checks, and enables what they need.
-    fn preamble(&self) -> String {
-        let output = self.reflector.output;
-        let code = self
-            .text
-            .lines()
-            .filter_map(|line| Some(line.split_once(" // ")?.0));
-        let names = code
-            .flat_map(words)
-            .filter(|it| !it.starts_with("clforge_"));
-        let mut text = String::new();
-        let mut sorted: Vec<_> = names.collect();
-        sort_distinct(&mut sorted);
-        for word in &sorted {
-            let symbol = output.symbols.intern(word);
-            // A driver's own macros must stay: PoCL renames every use of a built-in's name.
-            let origin = output
-                .macros
-                .definition(symbol)
-                .map(|d| output.inclusions[d.inclusion].origin);
-            // An option or edited text may redefine a type, as `-Ddouble=float` does.
-            let is_type = matches!(
-                Shape::builtin(word),
-                Some(Shape::Number(_) | Shape::Vector(..))
-            );
-            if is_type || origin.is_some_and(|origin| origin != Origin::Profile) {
-                let _ = writeln!(text, "#undef {word}");
+    fn write(mut self, kernels: &[Kernel], extras: &[Ty], earlier: Option<&Program>) -> Checks {
+        let reflector = self.reflector;
+        let mut blocks = HashMap::<String, Block<'_>>::new();
+        for (kernel, exported) in kernels.iter().zip(&reflector.program.kernels) {
+            let is_new =
+                earlier.is_none_or(|it| it.kernels.iter().all(|k| k.name != exported.name));
+            let mut parameters = kernel.parameters.iter();
+            if is_new
+                && (self.checks_signature(kernel) || parameters.any(|it| self.can_fail(it.ty)))
+            {
+                let terms = self.conditions(kernel, earlier.is_some());
+                let condition = exported.condition.as_ref().map(|_| all_of(&terms));
+                let block = blocks.entry(condition.unwrap_or_default()).or_default();
+                block.kernels.push(kernel);
             }
         }
-        for name in &self.extensions {
-            let _ = writeln!(
-                text,
-                "#ifdef {name}\n#pragma OPENCL EXTENSION {name} : enable\n#endif"
-            );
+        if earlier.is_none() {
+            for (name, value) in reflector.unsure.get(&None).into_iter().flatten() {
+                let _ = writeln!(self.text, "#ifdef {name}");
+                self.value(name, *value);
+                self.text += "#endif\n";
+            }
+            let enums = reflector.types.enums.ids();
+            let enums = enums.filter(|id| reflector.unsure.contains_key(&Some(*id)));
+            let enums = enums.map(|id| Shape::Enum(id).into());
+            for ty in extras.iter().copied().chain(enums) {
+                if self.can_fail(ty) {
+                    let condition = all_of(&self.declared_under(ty));
+                    blocks.entry(condition).or_default().types.push(ty);
+                }
+            }
         }
-        text
+        let of_macros = std::mem::take(&mut self.text);
+
+        // The block with no condition sorts first.
+        let mut blocks = Vec::from_iter(blocks);
+        sort_by(&mut blocks, |a, b| a.0.cmp(&b.0));
+        for (condition, block) in &blocks {
+            self.block(condition, block);
+        }
+        Checks {
+            of_macros,
+            hidden: self.hidden(),
+            extensions: self.extensions,
+            text: self.text,
+        }
+    }
+
+    fn checks_signature(&self, kernel: &Kernel) -> bool {
+        !self.is_minimal || kernel.may_differ
+    }
+
+    /// Whether a type, or what it points to, is to be checked wherever it is named.
+    fn can_fail(&self, ty: Ty) -> bool {
+        let types = self.reflector.types;
+        let ty = match ty.shape {
+            Shape::Pointer(pointee) => types.inner[pointee],
+            _ => ty,
+        };
+        !self.is_minimal || types.contents(ty).may_differ
+    }
+
+    /// The words in the checks that must not be macros.
+    fn hidden(&self) -> Vec<String> {
+        let output = self.reflector.output;
+        let mut hidden = Vec::new();
+        for word in names_in(&self.text) {
+            let definition = output.macros.definition(output.symbols.intern(word));
+            let origin = definition.map(|it| output.inclusions[it.inclusion].origin);
+            let is_hidden = match Type::named(word) {
+                // An option or edited text may redefine even a keyword, as `-Ddouble=float` does.
+                Some(Type::Scalar(_)) => !word.starts_with('u'),
+                Some(_) => false,
+                // A driver's own macros must stay: PoCL renames every use of a built-in's name.
+                None => origin.is_some_and(|it| it != Origin::Profile),
+            };
+            if is_hidden {
+                hidden.push(word.to_owned());
+            }
+        }
+        hidden
+    }
+
+    /// Lines after which `name` is the built-in type, if it is one that is no keyword.
+    ///
+    /// A macro of that name may be the user's. It may also be the driver's own way to have the type,
+    /// as on Apple's, so it is replaced and not just undefined.
+    fn restore_type(&mut self, name: &str) {
+        let (scalar, attribute) = match Type::named(name) {
+            Some(Type::Vector(scalar, lanes)) => (
+                scalar,
+                format!(" __attribute__((ext_vector_type({lanes})))"),
+            ),
+            Some(Type::Scalar(scalar)) if name.starts_with('u') => (scalar, String::new()),
+            _ => return,
+        };
+        let (keywords, alias) = (scalar.name().replacen('u', "unsigned ", 1), self.new_name());
+        let keywords = if scalar.is_float() {
+            scalar.name()
+        } else {
+            &keywords
+        };
+        let _ = writeln!(
+            self.text,
+            "#ifdef {name}\n#undef {name}\n\
+             typedef {keywords} {alias}{attribute}; // the device has `{name}`\n\
+             #define {name} {alias}\n#endif"
+        );
+    }
+
+    /// The conditions under which the types of a kernel's arguments are there to be checked.
+    fn conditions(&mut self, kernel: &Kernel, is_further_reading: bool) -> Vec<String> {
+        let Reflector { types, output, .. } = self.reflector;
+        let mut terms = self.features(kernel);
+        for parameter in &kernel.parameters {
+            terms.extend(self.declared_under(parameter.ty));
+            let ty = match parameter.ty.shape {
+                Shape::Pointer(pointee) => types.inner[pointee],
+                _ => parameter.ty,
+            };
+            // Where the kernel is absent, this may be as the profile has it.
+            let tag_info = types.tag_info(ty).filter(|_| is_further_reading);
+            if tag_info.is_some_and(|it| it.depends_on == DependsOn::Device)
+                && self.declared_under(ty).is_empty()
+            {
+                terms.extend(output.lasting_condition(kernel.name));
+            }
+        }
+        sort_distinct(&mut terms);
+        terms
     }
 
     /// The conditions under which a compiler has the built-in types of a kernel's signature.
@@ -169,12 +318,34 @@ impl Guard<'_> {
         if !condition.is_empty() {
             let _ = writeln!(self.text, "#if {condition}");
         }
+        let (start, mut prototypes) = (self.text.len(), String::new());
         for kernel in &block.kernels {
-            self.kernel(kernel);
+            let checks_signature = self.checks_signature(kernel);
+            for parameter in &kernel.parameters {
+                if checks_signature || self.can_fail(parameter.ty) {
+                    self.named(parameter.ty);
+                }
+            }
+            prototypes.extend(self.prototype(kernel).filter(|_| checks_signature));
+        }
+        if !prototypes.is_empty() {
+            // Clspv takes a prototype at file scope for a second definition. Inside a function, C
+            // does not promise that a conflict is reported, but clang reports it.
+            let name = self.new_name();
+            let _ = write!(
+                self.text,
+                "{IF_CLANG}static inline void {name}(void) {{\n#endif\n\
+                 {prototypes}{IF_CLANG}}}\n#endif\n"
+            );
         }
         for ty in &block.types {
             self.named(*ty);
         }
+        let checks = self.text.split_off(start);
+        for name in names_in(&checks) {
+            self.restore_type(name);
+        }
+        self.text += &checks;
         let checked = std::mem::take(&mut self.checked[1]);
         if condition.is_empty() {
             self.checked[0] = checked;
@@ -196,20 +367,16 @@ impl Guard<'_> {
     }
 
     /// A prototype that conflicts with any other definition, and passes where there is none.
-    fn kernel(&mut self, kernel: &Kernel) {
-        for parameter in &kernel.parameters {
-            self.named(parameter.ty);
-        }
+    fn prototype(&self, kernel: &Kernel) -> Option<String> {
         let spelled = kernel.parameters.iter().map(|it| self.spell(it.ty));
-        if let Some(types) = spelled.collect::<Option<Vec<_>>>() {
-            let list = if types.is_empty() {
-                "void".into()
-            } else {
-                types.join(", ")
-            };
-            let (name, signature) = (self.reflector.word(kernel.name), self.signature(kernel));
-            let _ = writeln!(self.text, "__kernel void {name}({list}); // {signature}");
-        }
+        let types = spelled.collect::<Option<Vec<_>>>()?;
+        let list = if types.is_empty() {
+            "void".into()
+        } else {
+            types.join(", ")
+        };
+        let (name, signature) = (self.reflector.word(kernel.name), self.signature(kernel));
+        Some(format!("void {name}({list}); // {signature}\n"))
     }
 
     fn spell(&self, ty: Ty) -> Option<String> {
@@ -239,6 +406,9 @@ impl Guard<'_> {
         let Reflector { types, unsure, .. } = self.reflector;
         match ty.shape {
             Shape::Pointer(inner) | Shape::Array(inner, _) => {
+                if let Shape::Pointer(_) = types.inner[inner].shape {
+                    self.check("sizeof(__global char *) == 8", "a pointer has 8 bytes");
+                }
                 return self.named(types.inner[inner]);
             }
             Shape::Record(_) | Shape::Enum(_) | Shape::Alias(..) => {}
@@ -248,7 +418,9 @@ impl Guard<'_> {
         let Some(layout) = types.layout(bare).ok().filter(|_| self.is_new(ty.shape)) else {
             return;
         };
-        if let Shape::Enum(index) = ty.shape {
+        if let Shape::Enum(index) = ty.shape
+            && (!self.is_minimal || types.enums[index].tag_info.depends_on != DependsOn::Nothing)
+        {
             for (name, value) in unsure.get(&Some(index)).into_iter().flatten() {
                 self.value(name, *value);
             }
@@ -290,21 +462,18 @@ impl Guard<'_> {
 
     fn member(&mut self, member: &Member, outer: &Outer, path: &str, offset: u64) {
         let (types, Outer { exact, shown }) = (self.reflector.types, outer);
+        let mut place = format!("((__global {exact} *)0)->{path}");
         self.check(
-            &format!("__builtin_offsetof({exact}, {path}) == {offset}"),
+            &format!("(size_t)&{place} == {offset}"),
             &format!("`{path}` of `{shown}` is at byte {offset}"),
         );
         let assumption = format!("`{path}` of `{shown}` is `{}`", self.show(member.ty));
-        let mut place = format!("((__global {exact} *)0)->{path}");
         let mut ty = member.ty;
         // Each dimension counts: `[2][3]` is as large as `[3][2]`.
         while let Ok(layout) = types.layout(ty) {
             let is_derived = matches!(ty.shape, Shape::Array(..) | Shape::Pointer(_));
             if let Some(name) = self.spell(ty.shape.into()).filter(|_| !is_derived) {
-                self.check(
-                    &format!("__builtin_types_compatible_p(__typeof__({place}), {name})"),
-                    &assumption,
-                );
+                self.check(&same_type(&format!("&{place}"), &name), &assumption);
             } else if layout.size > 0 {
                 self.check(&format!("sizeof({place}) == {}", layout.size), &assumption);
             }
@@ -324,11 +493,12 @@ impl Guard<'_> {
     }
 
     fn check(&mut self, condition: &str, assumption: &str) {
+        let name = self.new_name();
+        self.text += &check_line(&name, condition, assumption);
+    }
+
+    fn new_name(&mut self) -> String {
         self.checks += 1;
-        let name = format!("clforge_check_{}", self.checks);
-        let _ = writeln!(
-            self.text,
-            "typedef char {name}[{condition} ? 1 : -1]; // {assumption}"
-        );
+        format!("clforge_{}_{}", self.earlier, self.checks)
     }
 }

@@ -1,24 +1,33 @@
 //! From declarations to the interface: what the host needs of them, and what is wrong with that.
 
 mod arguments;
+mod calls;
 mod constants;
 mod guard;
 mod requirements;
 mod types;
+mod unread;
 mod uses;
+
+pub(super) use guard::Guards;
+pub(super) use unread::{Unread, unread_kernels};
 
 use super::parse::{self, Parser};
 use super::table::{EnumId, RecordId};
 use super::{expr::Problem, preprocess::Preprocessed, source::DependsOn};
+use crate::drivers::language::GLOBAL_VARIABLES;
 use crate::interface::{Kernel, Program};
 
 use std::collections::HashMap;
 
+/// Stands for a kernel's condition where that cannot be written down.
+pub(super) const UNKNOWN_CONDITION: &str = "macros that depend on the device";
+
 pub(super) struct Reflection {
     pub(super) program: Program,
     pub(super) problems: Vec<Problem>,
-    /// Empty unless it was asked for.
-    pub(super) guard: String,
+    /// Empty unless they were asked for.
+    pub(super) guards: Guards,
 }
 
 struct Reflector<'a> {
@@ -34,17 +43,22 @@ struct Reflector<'a> {
     unsure: HashMap<Option<EnumId>, Vec<(String, i128)>>,
 }
 
-/// Completes `program`, which has its settings already. `wanted` names further types.
+/// Completes `program`, which has its settings already. `wanted` names further types. The guards
+/// leave out the kernels of an `earlier` reading.
 pub(super) fn reflect(
     output: &Preprocessed<'_>,
     program: Program,
     wanted: &[String],
-    wants_guard: bool,
+    earlier: Option<&Program>,
+    wants_guards: bool,
 ) -> Reflection {
-    let scanner = requirements::Scanner::new(output);
-    let requirements = scanner.program();
+    let scanner = requirements::Scanner::new(output, program.language);
+    let mut requirements = scanner.program();
     let has_doubles = requirements.fp64 && !program.has_single_constants();
     let mut parser = Parser::parse(output, program.language, has_doubles);
+    if parser.has_global_variables && program.language.major == 2 {
+        requirements.add_macro(GLOBAL_VARIABLES);
+    }
     let problems = std::mem::take(&mut parser.problems);
     let values = Vec::from_iter(output.constants.iter().map(|it| parser.constant(it.1)));
     let mut reflector = Reflector {
@@ -63,11 +77,12 @@ pub(super) fn reflect(
     let mut extras = Vec::from_iter(wanted.iter().filter_map(|it| parser.named_type(it)));
     extras.retain(|ty| reflector.wanted(*ty));
     reflector.enums_and_constants(&parser, &values);
-    let guard = wants_guard.then(|| guard::write(&reflector, &parser.kernels, &extras));
+    reflector.undefined_functions(&parser);
+    let guards = wants_guards.then(|| guard::write(&reflector, &parser.kernels, &extras, earlier));
     Reflection {
         program: reflector.program,
         problems: reflector.problems,
-        guard: guard.unwrap_or_default(),
+        guards: guards.unwrap_or_default(),
     }
 }
 
@@ -114,7 +129,7 @@ impl<'a> Reflector<'a> {
         }
         let terms = Vec::from_iter(output.condition(group).into_iter().map(|it| it.0));
         Some(if terms.is_empty() {
-            "macros that depend on the device".to_owned()
+            UNKNOWN_CONDITION.to_owned()
         } else {
             all_of(&terms)
         })

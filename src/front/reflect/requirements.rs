@@ -1,5 +1,6 @@
 //! The optional features that code cannot do without. Code that a device may skip does not count.
 
+use crate::drivers::language::FEATURES_OF_2;
 use crate::front::parse::Kernel;
 use crate::front::parse::types::{Shape, Types};
 use crate::front::preprocess::Preprocessed;
@@ -27,6 +28,8 @@ const NOT_LISTED: [&str; 12] = [
 const DOUBLE: u8 = 1;
 const HALF: u8 = 2;
 const IMAGE: u8 = 4;
+/// The first of [`FEATURES_OF_2`]. Those that have words take the bits from here on.
+const FIRST_OF_2: u8 = 8;
 
 /// Looks for the names of optional types.
 pub(super) struct Scanner<'a> {
@@ -36,7 +39,7 @@ pub(super) struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    pub(super) fn new(output: &'a Preprocessed<'a>) -> Self {
+    pub(super) fn new(output: &'a Preprocessed<'a>, language: Version) -> Self {
         let mut features = Vec::new();
         let mut mark = |name: &str, feature| {
             let symbol = output.symbols.intern(name) as usize;
@@ -50,6 +53,12 @@ impl<'a> Scanner<'a> {
         for (_, name) in ImageShape::ALL {
             mark(name, IMAGE);
         }
+        // A 3.0 device that has these can build the program.
+        for (index, (_, words)) in FEATURES_OF_2.iter().enumerate() {
+            for word in words.iter().filter(|_| language.major == 2) {
+                mark(word, FIRST_OF_2 << index);
+            }
+        }
         Self { output, features }
     }
 
@@ -62,15 +71,19 @@ impl<'a> Scanner<'a> {
                 found |= self.scan(run.start..runs.get(index + 1).map_or(*end, |next| next.start));
             }
         }
-        let listed = extensions
-            .iter()
-            .filter(|it| !NOT_LISTED.contains(&it.as_str()));
+        let mut listed = extensions.clone();
+        listed.retain(|it| !NOT_LISTED.contains(&it.as_str()));
+        for (index, (feature, _)) in FEATURES_OF_2.iter().enumerate() {
+            if found & FIRST_OF_2 << index != 0 {
+                insert_sorted(&mut listed, feature);
+            }
+        }
         Requirements {
             fp64: found & DOUBLE != 0,
             // Without the pragma, `half` is only a storage format, which every device has.
             fp16: found & HALF != 0 && extensions.iter().any(|it| it == "cl_khr_fp16"),
             images: found & IMAGE != 0,
-            extensions: listed.cloned().collect(),
+            extensions: listed,
         }
     }
 
@@ -120,7 +133,7 @@ pub(super) fn of_signature(types: &Types, kernel: &Kernel, language: Version) ->
                     (ImageShape::Image3d, Some(Access::WriteOnly | Access::ReadWrite)) => {
                         Some("cl_khr_3d_image_writes")
                     }
-                    (_, Some(Access::ReadWrite)) if language.major >= 3 => {
+                    (_, Some(Access::ReadWrite)) if language.major >= 2 => {
                         Some("__opencl_c_read_write_images")
                     }
                     _ if shape.name().contains("msaa") => Some("cl_khr_gl_msaa_sharing"),

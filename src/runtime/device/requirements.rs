@@ -1,7 +1,8 @@
 //! What programs need that a device lacks. Each item completes "it needs ...".
 
 use super::DeviceInfo;
-use crate::interface::{Program, Requirements};
+use crate::drivers::language::{FEATURES_OF_2, REPLACED_EXTENSIONS};
+use crate::interface::{Program, Requirements, Version};
 
 impl DeviceInfo {
     /// What `program` asks for and the device does not list.
@@ -10,7 +11,10 @@ impl DeviceInfo {
     /// nothing uses, and NVIDIA's builds OpenCL C 2.0 and `half` without listing them.
     pub(crate) fn unlisted_needs(&self, program: &Program) -> Vec<String> {
         let mut unmet = self.missing_features(&program.requirements);
-        if !self.languages.contains(&program.language) {
+        // The features that a 2.0 program uses are among its requirements.
+        let lists = |version| self.languages.contains(&version);
+        let as_later = program.language.major == 2 && lists(Version::new(3, 0));
+        if !lists(program.language) && !as_later {
             let listed: Vec<_> = self.languages.iter().map(ToString::to_string).collect();
             let (wanted, listed) = (program.language, listed.join(", "));
             unmet.push(format!("OpenCL C {wanted} (the device lists {listed})"));
@@ -34,12 +38,23 @@ impl DeviceInfo {
         exceeded
     }
 
+    /// Whether it has an extension or a feature, under that name or under another.
+    pub(crate) fn provides(&self, name: &str) -> bool {
+        let is_renamed = |&(old, new): &(&str, &str)| {
+            (name == old && self.has(new)) || (name == new && self.has(old))
+        };
+        let is_of_2 = FEATURES_OF_2.iter().any(|(feature, _)| *feature == name);
+        self.has(name)
+            || REPLACED_EXTENSIONS.iter().any(is_renamed)
+            || (is_of_2 && self.languages.contains(&Version::new(2, 0)))
+    }
+
     pub(crate) fn missing_features(&self, needs: &Requirements) -> Vec<String> {
         let mut missing = self.missing_hardware(needs);
         if needs.fp16 && !self.has("cl_khr_fp16") {
             missing.push("fp16 (`half`, cl_khr_fp16)".to_owned());
         }
-        let extensions = needs.extensions.iter().filter(|name| !self.has(name));
+        let extensions = needs.extensions.iter().filter(|name| !self.provides(name));
         missing.extend(extensions.cloned());
         missing
     }

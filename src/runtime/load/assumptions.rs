@@ -1,7 +1,7 @@
 //! Whether the macros that were frozen into an artifact are what the device would define.
 
 use super::{BuildSettings, build};
-use crate::{pack::Assumption, sys::threads::locked};
+use crate::{drivers::names_compiler, pack::Assumption, sys::threads::locked};
 use opencl3::{context::Context, kernel::Kernel};
 
 /// What a device's queries tell of a macro.
@@ -21,11 +21,17 @@ impl BuildSettings<'_> {
         let mut names: Vec<_> = assumptions.iter().map(|a| a.name.as_str()).collect();
         names.sort_unstable();
         names.dedup();
+        // Packs of format 1 have these.
+        names.retain(|name| !names_compiler(name));
         for name in names {
             let alternatives = assumptions.iter().filter(|a| a.name == name);
             let values: Vec<_> = alternatives.map(|a| a.value.as_deref()).collect();
             let holds = match self.known(name) {
-                Known::Defined(defined) => Some(values.iter().any(|v| v.is_some() == defined)),
+                // Code that is for an extension runs where a feature has replaced that.
+                Known::Defined(defined) => Some(values.iter().any(|value| match value {
+                    Some(_) => defined || self.info.provides(name),
+                    None => !defined,
+                })),
                 Known::Number(number) => Some(values.contains(&Some(&number.to_string()))),
                 Known::Nothing => self.ask_compiler(context, condition(name, &values)),
             };
@@ -74,8 +80,7 @@ impl BuildSettings<'_> {
         if let Some(&answer) = answers.get(&question) {
             return Some(answer);
         }
-        let program = build::from_source(context, &source).ok()?;
-        let program = build::finish(program, self.info, &options).ok()?;
+        let program = build::compile(context, self.info, &source, &options).ok()?;
         let has = |kernel| Kernel::create(&program, kernel).is_ok();
         let answer = has("yes");
         if !answer && !has("no") {

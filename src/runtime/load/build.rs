@@ -1,14 +1,14 @@
 //! Handing one artifact to a driver.
 
-use super::constants::{self, Scope};
-use super::{BuildSettings, option_text, redefinition, text};
+use super::BuildSettings;
 use crate::error::{Error, ErrorKind, Result};
-use crate::interface::{SINGLE_CONSTANTS, broken_assumptions, is_typed_number, paste_hint};
+use crate::interface::Version;
 use crate::pack::{Artifact, Kind, Target};
-use crate::{runtime::api, runtime::device::DeviceInfo, sys::text::is_in_name};
+use crate::runtime::{api, device::DeviceInfo};
+use cl3::program::build_program;
 use opencl3::error_codes::{CL_INVALID_KERNEL_NAME, CL_INVALID_PROGRAM_EXECUTABLE, ClError};
 use opencl3::{context::Context, kernel::Kernel, program::Program};
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ffi::CString, ptr};
 
 /// A program that has been built for one device.
 #[derive(Debug)]
@@ -16,12 +16,24 @@ pub(crate) struct Built {
     /// By their names in the source. An optional kernel that the device lacks is not here.
     pub(crate) kernels: BTreeMap<String, Kernel>,
     pub(crate) program: Program,
+    /// What a binary that is taken from it must be built with again.
+    pub(crate) options: String,
 }
 
 /// A build that failed.
 pub(super) struct Failure {
-    code: i32,
-    log: String,
+    pub(super) code: i32,
+    pub(super) log: String,
+}
+
+impl Failure {
+    /// Adds the log to an error.
+    pub(super) fn noted_in(&self, error: Error) -> Error {
+        match self.log.as_str() {
+            "" => error,
+            log => error.note(format!("the driver's log:\n{log}")),
+        }
+    }
 }
 
 impl BuildSettings<'_> {
@@ -32,31 +44,62 @@ impl BuildSettings<'_> {
             unsafe { Program::create_from_binary(context, &[self.info.device.id()], &[bytes]) }
         };
         let blob = &artifact.blob;
-        let mut checks = String::new();
-        let (created, options) = match &artifact.target {
-            Target::Source => {
-                checks = self.constant_checks(blob.text()?)?;
-                let source = [&self.defines, blob.text()?, &checks].concat();
-                (from_source(context, &source), self.options())
-            }
+        let (created, prefix, options) = match &artifact.target {
+            Target::Source => return self.with_kernels(self.build_source(context, blob.text()?)?),
             Target::Spirv { .. } => {
                 let created = aligned(blob.get()?, |il| Program::create_from_il(context, il));
-                (created, self.options_for(Kind::Spirv))
+                (created, "", self.options_for(Kind::Spirv))
             }
             Target::Spir { .. } => {
-                let options = format!("-x spir -spir-std=1.2 {}", self.options_for(Kind::Spir));
-                (aligned(blob.get()?, as_binary), options)
+                let created = aligned(blob.get()?, as_binary);
+                (
+                    created,
+                    "-x spir -spir-std=1.2 ",
+                    self.options_for(Kind::Spir),
+                )
             }
-            Target::Binary { options, .. } => {
-                (aligned(blob.get()?, as_binary), options.replace('\0', " "))
-            }
+            Target::Binary { options, .. } => (
+                aligned(blob.get()?, as_binary),
+                "",
+                options.replace('\0', " "),
+            ),
         };
         let created = created
             .map_err(|code| api::failed(ErrorKind::Load, "the driver refused it", code.0))?;
-        let program = finish(created, self.info, options.trim_end());
-        let program = program.map_err(|failure| self.explain(failure, &checks))?;
+        let program = finish(created, self.info, format!("{prefix}{options}").trim_end());
+        let program = program.map_err(|failure| {
+            failure.noted_in(api::failed(
+                ErrorKind::Load,
+                "the build failed",
+                failure.code,
+            ))
+        })?;
+        self.with_kernels((program, options))
+    }
+
+    /// Builds a source with `guard` in place of its own checks, and with more code after that.
+    pub(crate) fn build_extended(
+        &self,
+        context: &Context,
+        source: &str,
+        guard: &str,
+        appendix: &str,
+    ) -> Result<Built> {
+        self.with_kernels(self.build_guarded(
+            context,
+            self.entry.unguarded(source)?,
+            guard,
+            appendix,
+        )?)
+    }
+
+    fn with_kernels(&self, (program, options): (Program, String)) -> Result<Built> {
         let kernels = self.create_kernels(&program)?;
-        Ok(Built { kernels, program })
+        Ok(Built {
+            kernels,
+            program,
+            options,
+        })
     }
 
     fn create_kernels(&self, program: &Program) -> Result<BTreeMap<String, Kernel>> {
@@ -79,8 +122,8 @@ impl BuildSettings<'_> {
         // Text that was given at run time may have kernels that only the driver knows of.
         if self.edited {
             let prefix = self.info.driver.rename_prefix.unwrap_or_default();
-            for name in program.kernel_names().split_terminator(';') {
-                let name = name.strip_prefix(prefix).unwrap_or(name);
+            for name in kernel_names(program, self.info) {
+                let name = name.strip_prefix(prefix).unwrap_or(&name);
                 if expected.iter().all(|known| known.name != name) {
                     add(name, false)?;
                 }
@@ -88,76 +131,37 @@ impl BuildSettings<'_> {
         }
         Ok(kernels)
     }
-
-    /// The checks that exported constants need here. The build has settled them for its own text.
-    fn constant_checks(&self, source: &str) -> Result<String> {
-        let added = self.added.join(" ");
-        let defines = option_text::define_lines(&added);
-        if !defines.is_empty() {
-            redefinition::check(self.entry, &defines, false)?;
-        }
-        let scope = if (self.edited || !added.is_empty()) && text::reads_files(self) {
-            Scope::All
-        } else if self.edited {
-            Scope::Named
-        } else if !defines.is_empty() || added.contains(SINGLE_CONSTANTS) {
-            Scope::Used
-        } else {
-            return Ok(String::new());
-        };
-        constants::checks(self.entry, source, scope)
-    }
-
-    /// The remedy, if the log shows that `##` has met the suffix of a run-time define.
-    fn paste_hint(&self, log: &str) -> Option<String> {
-        let is_pasted = |value: &str| {
-            let is_joined = |(at, _): (usize, &str)| {
-                log[..at].ends_with(is_in_name) || log[at + value.len()..].starts_with(is_in_name)
-            };
-            is_typed_number(value)
-                && (log.contains("pasting") || log.match_indices(value).any(is_joined))
-        };
-        let mut defines = self.entry.interface.parameters.iter().zip(&self.values);
-        defines
-            .find(|(_, value)| is_pasted(value))
-            .map(|(define, _)| paste_hint(&define.name))
-    }
-
-    fn explain(&self, Failure { code, log }: Failure, checks: &str) -> Error {
-        let guard = self.entry.guard.text().unwrap_or_default().to_owned() + checks;
-        let broken = broken_assumptions(&guard, &log);
-        let error = if broken.is_empty() {
-            let error = api::failed(ErrorKind::Load, "the build failed", code);
-            self.paste_hint(&log).into_iter().fold(error, Error::help)
-        } else {
-            let message = format!(
-                "here the source does not match its bindings, which assume that {}",
-                broken.join("; and that ")
-            );
-            Error::new(ErrorKind::Load, message).with_code(code).help(
-                "bindings have one form of each signature and shared struct: keep those the same \
-                 for every device, define and edit, or build a variant for each form in `build.rs`",
-            )
-        };
-        match log.as_str() {
-            "" => error,
-            _ => error.note(format!("the driver's log:\n{log}")),
-        }
-    }
 }
 
-pub(super) fn from_source(context: &Context, source: &str) -> opencl3::Result<Program> {
-    // To a driver, a length of zero means that the text ends in a NUL.
-    Program::create_from_source(context, if source.is_empty() { "\n" } else { source })
-}
-
-pub(super) fn finish(
-    mut program: Program,
+/// Builds a text as it is.
+pub(super) fn compile(
+    context: &Context,
     info: &DeviceInfo,
+    source: &str,
     options: &str,
 ) -> Result<Program, Failure> {
+    // To a driver, a length of zero means that the text ends in a NUL.
+    let source = if source.is_empty() { "\n" } else { source };
+    match Program::create_from_source(context, source) {
+        Ok(program) => finish(program, info, options),
+        Err(ClError(code)) => Err(Failure {
+            code,
+            log: String::new(),
+        }),
+    }
+}
+
+fn finish(mut program: Program, info: &DeviceInfo, options: &str) -> Result<Program, Failure> {
     let device = info.device.id();
-    match program.build(&[device], options) {
+    // opencl3 goes on to ask for the kernels' names, which a driver knows from 1.2 on.
+    let result = match CString::new(options) {
+        Ok(options) if info.version < Version::new(1, 2) => {
+            build_program(program.get(), &[device], &options, None, ptr::null_mut())
+                .map_err(ClError)
+        }
+        _ => program.build(&[device], options),
+    };
+    match result {
         Ok(()) => Ok(program),
         Err(ClError(code)) => {
             let log = program.get_build_log(device).unwrap_or_default();
@@ -165,6 +169,19 @@ pub(super) fn finish(
             Err(Failure { code, log })
         }
     }
+}
+
+/// What the driver calls each kernel of a program.
+fn kernel_names(program: &Program, info: &DeviceInfo) -> Vec<String> {
+    if info.version >= Version::new(1, 2) {
+        return program
+            .kernel_names()
+            .split_terminator(';')
+            .map(String::from)
+            .collect();
+    }
+    let kernels = opencl3::kernel::create_program_kernels(program).unwrap_or_default();
+    kernels.iter().flat_map(Kernel::function_name).collect()
 }
 
 /// Creates the kernel that the source calls `name`, whatever the driver calls it.

@@ -1,7 +1,7 @@
 //! Holds source that was edited, or is built with other rules, to the constants that Rust has.
 
 use crate::error::Result;
-use crate::interface::{GUARD_FILE, Scalar};
+use crate::interface::{GUARD_FILE, NO_WARNINGS, Scalar, check_line};
 use crate::pack::Entry;
 use crate::pack::constants::{self, Stored};
 use crate::sys::text::words;
@@ -29,9 +29,7 @@ pub(super) fn checks(entry: &Entry, source: &str, scope: Scope) -> Result<String
     }
     // They are numbered as if they followed the guard directly.
     let line = entry.guard.text()?.lines().count() + 1;
-    // Under `-Werror`, a warning about a check would refuse a sound program.
-    let quiet = "#ifdef __clang__\n#pragma clang diagnostic ignored \"-Weverything\"\n#endif";
-    let mut text = format!("#line {line} \"{GUARD_FILE}\"\n{quiet}\n");
+    let mut text = format!("#line {line} \"{GUARD_FILE}\"\n{NO_WARNINGS}");
     let least_mentions = match scope {
         Scope::All => 0,
         Scope::Named => 1,
@@ -47,8 +45,10 @@ pub(super) fn checks(entry: &Entry, source: &str, scope: Scope) -> Result<String
 
 fn check(label: &str, &Stored { name, ty, value }: &Stored<'_>) -> String {
     let Some(ty) = ty else {
-        return format!(
-            "typedef char {label}[({name}) == {value} ? 1 : -1]; // `{name}` is {value}\n"
+        return check_line(
+            label,
+            &format!("({name}) == {value}"),
+            &format!("`{name}` is {value}"),
         );
     };
     let mut tests = vec![format!("({name}) == {value}")];
@@ -67,21 +67,14 @@ fn check(label: &str, &Stored { name, ty, value }: &Stored<'_>) -> String {
     let is_signed = ty.is_float() || ty.is_signed_integer() || ty.size() < 4;
     tests.push(format!("(({name}) * 0 - 1 < 1) == {}", u8::from(is_signed)));
     let condition = format!("({})", tests.join(") & ("));
-    // The length of an array cannot depend on floats, but an initialiser can.
-    let declaration = if ty.is_float() {
-        format!("__constant char {label} = 1 / ({condition});")
-    } else {
-        format!("typedef char {label}[({condition}) ? 1 : -1];")
-    };
     let has_type = if ty == Scalar::Double {
         " && defined(cl_khr_fp64)"
     } else {
         ""
     };
     let ty = ty.name();
-    format!(
-        "#if defined({name}){has_type}\n\
-         {declaration} // `{name}` is {value}, of type `{ty}`; make it a run-time define if it must differ\n\
-         #endif\n"
-    )
+    let assumption =
+        format!("`{name}` is {value}, of type `{ty}`; make it a run-time define if it must differ");
+    let check = check_line(label, &condition, &assumption);
+    format!("#if defined({name}){has_type}\n{check}#endif\n")
 }

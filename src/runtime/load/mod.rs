@@ -10,9 +10,11 @@ mod kind_override;
 mod option_text;
 mod options;
 mod order;
+mod proof;
 mod redefinition;
 mod report;
 mod settings;
+mod source;
 mod text;
 
 pub(crate) use binary::extract;

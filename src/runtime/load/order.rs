@@ -88,7 +88,7 @@ pub(crate) fn load(
         return Err(attempt.into_error());
     };
     let compiled = !matches!(kind, Kind::Binary | Kind::Cache);
-    let unsaved = compiled.then(|| (attempt.slot(), attempt.settings.options_for(kind)));
+    let unsaved = compiled.then(|| (attempt.slot(), built.options));
     let mut loaded = Loaded {
         program: Owned::new(built.program, info.driver),
         allows_uneven_groups: attempt.settings.allows_uneven_groups(),

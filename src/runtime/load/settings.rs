@@ -54,20 +54,39 @@ impl<'a> BuildSettings<'a> {
         })
     }
 
-    /// The option string for building the source.
+    /// The option string that the source is first built with.
     pub(super) fn options(&self) -> String {
-        let program = &self.entry.interface;
-        // Left alone, PoCL compiles as 3.0. Code that uses later words without saying so relies on
-        // such leniency, so 1.2 is spelled out only for code that looks at the version.
+        self.option_choices().swap_remove(0)
+    }
+
+    /// The option strings to try the source with, which differ in the language version.
+    pub(super) fn option_choices(&self) -> Vec<String> {
+        let (program, listed) = (&self.entry.interface, &self.info.languages);
+        let language = program.language;
         let looks =
             |name: &String| name == "__OPENCL_C_VERSION__" || name.starts_with("__opencl_c");
-        let named =
-            program.language != Version::default() || program.device_macros.iter().any(looks);
-        let language = named.then(|| program.language_option());
-        let all = language.iter().chain(&program.options).chain(&self.added);
-        let mut words = Vec::from_iter(self.info.driver.source_option);
-        words.extend(all.map(String::as_str));
-        words.join(" ")
+        let (second, third) = (Version::new(2, 0), Version::new(3, 0));
+        let versions = if self.added.iter().any(|it| it.contains("-cl-std=")) {
+            vec![None]
+        } else if language == second && !listed.contains(&second) && listed.contains(&third) {
+            // Such a device has those parts of 2.0 that it lists as features.
+            vec![Some(second), Some(third)]
+        } else if self.entry.sets_language || language != Version::default() {
+            vec![Some(language)]
+        } else if program.device_macros.iter().any(looks) {
+            vec![Some(language), None]
+        } else {
+            // Left alone, PoCL and NVIDIA compile as 3.0. Some code needs that, and some breaks.
+            vec![None, Some(language)]
+        };
+        let with = |version: Option<Version>| {
+            let language = version.map(Version::option);
+            let all = language.iter().chain(&program.options).chain(&self.added);
+            let mut words = Vec::from_iter(self.info.driver.source_option);
+            words.extend(all.map(String::as_str));
+            words.join(" ")
+        };
+        versions.into_iter().map(with).collect()
     }
 
     /// Whether the last work-group of a launch may be smaller than the others.
@@ -82,19 +101,18 @@ impl<'a> BuildSettings<'a> {
             && !words().any(|word| word == "-cl-uniform-work-group-size")
     }
 
-    /// The options under which an artifact of `kind` is built, and so is a binary made from it.
-    pub(crate) fn options_for(&self, kind: Kind) -> String {
+    /// The options under which a module of `kind` is built.
+    pub(super) fn options_for(&self, kind: Kind) -> String {
         let program = &self.entry.interface;
         let own = program.options.join(" ");
         match kind {
-            Kind::Source => self.options(),
             // Intel's runtime picks its built-ins by this option, even for SPIR-V. PoCL needs
             // none, and refuses a version that it does not list.
             Kind::Spirv
                 if self.info.languages.contains(&program.language)
                     && program.language.major > 1 =>
             {
-                format!("{} {own}", program.language_option())
+                format!("{} {own}", program.language.option())
             }
             _ => own,
         }

@@ -41,6 +41,7 @@ pub(crate) fn with_text(mut entry: Entry, text: &str, options: &LoadOptions) -> 
         body,
         entry.guard.text()?,
     );
+    entry.needed_guard = None;
     entry.content = Hash::of([&source]);
     entry.artifacts = vec![Artifact::source(source)];
 

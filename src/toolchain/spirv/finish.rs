@@ -2,17 +2,21 @@
 //!
 //! The names of helper functions and variables are taken out. And a choice between vectors gets a
 //! vector for its condition: clang writes `c ? u : v` with a scalar, which SPIR-V allows only from
-//! version 1.4 on. A module that is asked to have a higher version than it needs is given that.
+//! version 1.4 on. `printf` gets a pointer to the first character of its format, where LLVM's back
+//! end gives it one to the whole array. A module that is asked to have a higher version than it needs is given that.
 
 use super::{
-    Instruction, Module, OP_COMPOSITE_CONSTRUCT, OP_DECORATE, OP_ENTRY_POINT, OP_MEMBER_NAME,
-    OP_NAME, OP_SELECT, OP_TYPE_BOOL, OP_TYPE_VECTOR, OP_VARIABLE,
+    Instruction, Module, OP_BITCAST, OP_COMPOSITE_CONSTRUCT, OP_DECORATE, OP_ENTRY_POINT,
+    OP_EXT_INST, OP_EXTENSION, OP_MEMBER_NAME, OP_NAME, OP_SELECT, OP_TYPE_ARRAY, OP_TYPE_BOOL,
+    OP_TYPE_POINTER, OP_TYPE_VECTOR, OP_VARIABLE, RELAXED_PRINTF,
 };
 use crate::interface::Version;
 use std::collections::{HashMap, HashSet};
 
 const DECORATION_LINKAGE: u32 = 41;
 const LINKAGE_IMPORT: u32 = 1;
+/// Its number among OpenCL's extended instructions.
+const PRINTF: u32 = 184;
 /// From this version on, an entry point lists every global variable that it uses, not only inputs.
 const LISTS_ALL_VARIABLES: Version = Version::new(1, 4);
 /// The header's word that has the version.
@@ -28,6 +32,8 @@ struct Writer {
     declarations: Vec<u8>,
     code: Vec<u8>,
     next_id: u32,
+    /// The type of a pointer to a character of a format, once it is needed.
+    format_type: Option<u32>,
 }
 
 impl Module<'_> {
@@ -37,6 +43,7 @@ impl Module<'_> {
             declarations: self.header.bytes.to_vec(),
             code: Vec::new(),
             next_id: self.header.word(BOUND),
+            format_type: None,
         };
         let number = version.major << 16 | version.minor << 8;
         writer.declarations[VERSION * 4..][..4].copy_from_slice(&number.to_le_bytes());
@@ -64,6 +71,7 @@ impl Module<'_> {
             let id = declaration.word(1);
             match declaration.opcode {
                 OP_MEMBER_NAME => {}
+                OP_EXTENSION if declaration.string(1) == RELAXED_PRINTF => {}
                 OP_ENTRY_POINT if lacks_variables => {
                     // The model, the function and the name stay.
                     let kept = 3 + declaration.string(3).len() / 4 + 1;
@@ -90,6 +98,36 @@ impl Module<'_> {
         }
     }
 
+    /// Writes nothing unless the format is a pointer to an array.
+    fn copy_printf(&self, call: Instruction<'_>, writer: &mut Writer) -> Option<()> {
+        let (format, pointers) = (call.word(5), self.declared(OP_TYPE_POINTER));
+        let pointer_type = |it: &Instruction<'_>| {
+            pointers
+                .iter()
+                .find(|ty| it.word(2) == format && ty.word(1) == it.word(1))
+        };
+        let pointer = self.declared(OP_VARIABLE).iter().find_map(pointer_type);
+        let pointer = pointer.or_else(|| self.code.iter().find_map(pointer_type))?;
+        let arrays = self.declared(OP_TYPE_ARRAY);
+        let array = arrays.iter().find(|it| it.word(1) == pointer.word(3))?;
+        let ty = writer.format_type.unwrap_or_else(|| {
+            let id = writer.new_id();
+            push(
+                &mut writer.declarations,
+                OP_TYPE_POINTER,
+                &[id, pointer.word(2), array.word(2)],
+            );
+            id
+        });
+        writer.format_type = Some(ty);
+        let first = writer.new_id();
+        push(&mut writer.code, OP_BITCAST, &[ty, first, format]);
+        let start = writer.code.len();
+        writer.code.extend_from_slice(call.bytes);
+        writer.code[start + 5 * 4..][..4].copy_from_slice(&first.to_le_bytes());
+        Some(())
+    }
+
     fn copy_code(&self, writer: &mut Writer) {
         let bool_type = self.declared(OP_TYPE_BOOL).pop().map(|ty| ty.word(1));
         let bool_type = bool_type.unwrap_or(u32::MAX);
@@ -105,6 +143,12 @@ impl Module<'_> {
             bool_vectors.map(|v| (v.word(3), v.word(1))).collect();
 
         for &instruction in &self.code {
+            if instruction.opcode == OP_EXT_INST
+                && instruction.word(4) == PRINTF
+                && self.copy_printf(instruction, writer).is_some()
+            {
+                continue;
+            }
             let by_scalar = instruction.opcode == OP_SELECT && bools.contains(&instruction.word(3));
             let lanes = if by_scalar {
                 lanes_of(instruction.word(1))

@@ -3,23 +3,30 @@
 mod finish;
 mod kernels;
 
-use crate::interface::Version;
+use crate::{drivers::language::INTEL_SPIRV, interface::Version};
 
 pub(super) const MAGIC: &[u8] = &0x0723_0203_u32.to_le_bytes();
+/// LLVM's back end may demand this for any `printf`, though OpenCL C has no use for it.
+pub(super) const RELAXED_PRINTF: &str = "SPV_EXT_relaxed_printf_string_address_space";
 const HEADER_BYTES: usize = 20;
 
 const OP_NAME: u32 = 5;
 const OP_MEMBER_NAME: u32 = 6;
+const OP_EXTENSION: u32 = 10;
+const OP_EXT_INST: u32 = 12;
 const OP_ENTRY_POINT: u32 = 15;
 const OP_EXECUTION_MODE: u32 = 16;
 const OP_CAPABILITY: u32 = 17;
 const OP_TYPE_BOOL: u32 = 20;
 const OP_TYPE_VECTOR: u32 = 23;
+const OP_TYPE_ARRAY: u32 = 28;
+const OP_TYPE_POINTER: u32 = 32;
 const OP_TYPE_FUNCTION: u32 = 33;
 const OP_FUNCTION: u32 = 54;
 const OP_VARIABLE: u32 = 59;
 const OP_DECORATE: u32 = 71;
 const OP_COMPOSITE_CONSTRUCT: u32 = 80;
+const OP_BITCAST: u32 = 124;
 const OP_SELECT: u32 = 169;
 
 const CAPABILITY_FLOAT64: u32 = 10;
@@ -91,9 +98,19 @@ impl<'a> Module<'a> {
         Version::new(major.into(), minor.into())
     }
 
-    pub(super) fn uses_doubles(&self) -> bool {
-        let capabilities = self.declared(OP_CAPABILITY);
-        capabilities.iter().any(|c| c.word(1) == CAPABILITY_FLOAT64)
+    /// The extensions of OpenCL that its instructions need.
+    pub(super) fn needs(&self) -> Vec<&'static str> {
+        let mut needs = Vec::new();
+        for declaration in &self.declarations {
+            match declaration.opcode {
+                OP_CAPABILITY if declaration.word(1) == CAPABILITY_FLOAT64 => {
+                    needs.push("cl_khr_fp64")
+                }
+                OP_EXTENSION if declaration.string(1) == INTEL_SPIRV.0 => needs.push(INTEL_SPIRV.1),
+                _ => {}
+            }
+        }
+        needs
     }
 
     fn declared(&self, opcode: u32) -> Vec<Instruction<'a>> {

@@ -5,7 +5,7 @@ use crate::support::{Driver, Run, assert_has, on_drivers, tree};
 use clforge::{Kind, Programs, arg::Any};
 
 /// Each sets `x` to a number that tells which way its conditions went.
-const PROGRAMS: [(&str, &str); 6] = [
+const PROGRAMS: [(&str, &str); 7] = [
     (
         "doubles",
         "#ifdef cl_khr_fp64\n*x = (float)sqrt((double)*x + 4);\n#else\n*x = 1;\n#endif",
@@ -26,8 +26,12 @@ const PROGRAMS: [(&str, &str); 6] = [
          #elif defined(__NV_CL_C_VERSION)\n*x = 2;\n#else\n*x = 1;\n#endif",
     ),
     (
+        "compiler",
+        "#if defined(__llvm__) && __clang_major__ > 3\n*x = 2;\n#else\n*x = 1;\n#endif",
+    ),
+    (
         "vendor",
-        "#ifdef __clang__\n*x = 2;\n#else\n*x = 1;\n#endif",
+        "#if defined(__x86_64__) || defined(__INTEL_LLVM_COMPILER)\n*x = 2;\n#else\n*x = 1;\n#endif",
     ),
 ];
 
@@ -61,6 +65,7 @@ fn there_is_one_module_for_each_way_the_code_comes_out() {
     assert_eq!(assumed("doubles"), either);
     assert_eq!(assumed("literal"), either);
     assert_eq!(assumed("pragma"), ["[]"]);
+    assert_eq!(assumed("compiler"), ["[]"]);
     let later = r#"["__OPENCL_VERSION__ is 200 or 210 or 220 or 300 or 310"]"#;
     assert_eq!(
         assumed("version"),
@@ -89,7 +94,7 @@ fn a_module_is_loaded_only_where_it_is_what_the_source_would_be() {
             };
             Ok::<_, clforge::Error>(rig.read(&x)[0])
         };
-        for (name, _) in &PROGRAMS[..5] {
+        for (name, _) in &PROGRAMS[..6] {
             assert_eq!(
                 result(name, kind).unwrap(),
                 result(name, Kind::Source).unwrap(),
@@ -98,7 +103,7 @@ fn a_module_is_loaded_only_where_it_is_what_the_source_would_be() {
         }
         assert_has(
             &result("vendor", kind).unwrap_err().to_string(),
-            &["`__clang__` undefined"],
+            &["` undefined, and that is not so on this device"],
         );
     });
 }

@@ -1,13 +1,15 @@
 //! Running a small kernel of our own.
 
-use crate::{error::Result, runtime::api::cannot};
+use super::api::cannot;
+use crate::error::Result;
 use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, ClMem};
-use opencl3::types::CL_BLOCKING;
+use opencl3::types::{CL_BLOCKING, cl_device_id};
 use opencl3::{command_queue::CommandQueue, context::Context, kernel::Kernel};
 use std::ptr;
 
-pub(crate) fn queue(context: &Context) -> Result<CommandQueue> {
-    CommandQueue::create_default(context, 0).map_err(cannot("create a queue"))
+pub(crate) fn queue(context: &Context, device: cl_device_id) -> Result<CommandQueue> {
+    // SAFETY: a device of another context gives an error.
+    unsafe { CommandQueue::create(context, device, 0) }.map_err(cannot("create a queue"))
 }
 
 /// Runs `items` work-items on a copy of `words`, and reads that back.
@@ -17,11 +19,12 @@ pub(crate) fn queue(context: &Context) -> Result<CommandQueue> {
 /// Any other argument has been set.
 pub(crate) unsafe fn run(
     context: &Context,
+    device: cl_device_id,
     kernel: &Kernel,
     items: usize,
     words: &mut [u32],
 ) -> Result<()> {
-    let queue = queue(context)?;
+    let queue = queue(context, device)?;
     let flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
     // SAFETY: the buffer is as long as `words`, and the caller answers for the kernel.
     unsafe {

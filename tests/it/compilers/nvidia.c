@@ -1,0 +1,35 @@
+/*
+ * Compiles standard input with the OpenCL compiler of NVIDIA's driver, which needs no GPU.
+ *
+ *   nvidia LIBRARY OPTIONS
+ *
+ * NVIDIA does not document this entry point of libnvidia-nvvm.
+ */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef int compile(const char **texts, unsigned count, const size_t *lengths, const char *options,
+                    char **log, char **ptx);
+
+int main(int count, char **words) {
+    void *library = count == 3 ? dlopen(words[1], RTLD_NOW) : NULL;
+    compile *run = library ? (compile *)dlsym(library, "NvCliCompileProgram") : NULL;
+    char *text = NULL, *options, *log = NULL, *ptx = NULL;
+    size_t room = 0;
+    if (!run || getdelim(&text, &room, 0, stdin) < 0) return 2;
+
+    /* The driver spells the version in its own way, and takes 3.0 if none is given. */
+    char *standard = strstr(words[2], "-cl-std="), version[] = "CL3.0";
+    if (standard) {
+        memcpy(version, standard + strlen("-cl-std="), strlen(version));
+        memset(standard, ' ', strlen("-cl-std=") + strlen(version));
+    }
+    if (asprintf(&options, "-cl-nv-cstd=%s -cl-nv-arch sm_90 -nv-m64 %s", version, words[2]) < 0)
+        return 2;
+    size_t length = strlen(text);
+    int status = run((const char **)&text, 1, &length, options, &log, &ptx);
+    if (log) fputs(log, stdout);
+    return status != 0;
+}
