@@ -2,15 +2,18 @@
 
 use crate::support::{Run, repo, write};
 use std::path::{Path, PathBuf};
-use std::{process::Command, sync::OnceLock};
+use std::{fs, process::Command, sync::OnceLock};
 
-/// The driver's library, which is compiled once for each run of the tests.
+/// The driver's library, which is compiled once in each process of the tests.
 pub fn library() -> &'static Path {
     static BUILT: OnceLock<PathBuf> = OnceLock::new();
     BUILT.get_or_init(|| {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("fake-driver");
         let library = folder.join("libfake.so");
-        write(folder.join("fake.icd"), format!("{}\n", library.display()));
+        // Other processes of the tests may be using the two files, so each is replaced whole.
+        let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let made = |name| scratch.path().join(name);
+        write(made("fake.icd"), format!("{}\n", library.display()));
         let mut cc = Command::new("cc");
         cc.args([
             "-shared",
@@ -21,9 +24,22 @@ pub fn library() -> &'static Path {
             "-Werror",
         ]);
         let source = repo().join("tests/it/verify/fake_driver.c");
-        cc.arg(source).arg("-o").arg(&library).ok();
+        cc.arg(source).arg("-o").arg(made("libfake.so")).ok();
+        fs::create_dir_all(&folder).unwrap();
+        for name in ["libfake.so", "fake.icd"] {
+            fs::rename(made(name), folder.join(name)).unwrap();
+        }
         library
     })
+}
+
+/// A `FAKE_COMPILER` with which the driver runs kernels on the host. It has the limits that
+/// `fake_driver.c` gives.
+pub fn host_compiler() -> String {
+    let (builtins, driver) = (repo().join("tests/it/verify/fake_builtins.h"), library());
+    format!(
+        "clang-15 -shared -fPIC -Wl,-z,defs -o \"$FAKE_OUTPUT\" {driver:?} -include {builtins:?} $FAKE_OPTIONS -x cl -"
+    )
 }
 
 pub trait OnFake {
