@@ -156,7 +156,7 @@ pub(crate) fn make(env: &Env, selector: &str, feature: Feature) -> Result<()> {
     let mut program = Program::from_source(&context, source, &LoadOptions::new().no_cache())?;
     let kernel = program.raw_kernel("trial")?;
     let image = (feature == Feature::Images)
-        .then(|| image(&context))
+        .then(|| image(&context, info.version))
         .transpose()?;
     let mut words: [u32; ITEMS] = array::from_fn(|i| i as u32);
     let expected = words.map(expected);
@@ -177,9 +177,9 @@ pub(crate) fn make(env: &Env, selector: &str, feature: Feature) -> Result<()> {
 }
 
 /// A square of four bytes a pixel, each byte holding its own index.
-fn image(context: &Context) -> Result<Image> {
+fn image(context: &Context, version: Version) -> Result<Image> {
     let mut bytes: [u8; 4 * ITEMS] = array::from_fn(|i| i as u8);
-    let format = cl_image_format {
+    let mut format = cl_image_format {
         image_channel_order: cl::CL_RGBA,
         image_channel_data_type: cl::CL_UNSIGNED_INT8,
     };
@@ -196,7 +196,28 @@ fn image(context: &Context) -> Result<Image> {
         buffer: ptr::null_mut(),
     };
     let flags = cl::CL_MEM_READ_ONLY | cl::CL_MEM_COPY_HOST_PTR;
-    // SAFETY: `bytes` has the size of this format and shape, and is copied.
-    unsafe { Image::create(context, flags, &format, &shape, bytes.as_mut_ptr().cast()) }
-        .map_err(api::cannot("create an image"))
+    let pixels = bytes.as_mut_ptr().cast();
+    let created = match cl3::load_library() {
+        // An older driver has no entry for `clCreateImage`, and a loader would jump there.
+        Ok(loader) if version < Version::new(1, 2) => {
+            let mut status = cl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE;
+            let (context, format) = (context.get(), &raw mut format);
+            match loader.clCreateImage2D(
+                context,
+                flags,
+                format,
+                SIDE,
+                SIDE,
+                0,
+                pixels,
+                &raw mut status,
+            ) {
+                Some(image) if status == 0 => Ok(Image::new(image)),
+                _ => Err(status.into()),
+            }
+        }
+        // SAFETY: `bytes` has the size of this format and shape, and is copied.
+        _ => unsafe { Image::create(context, flags, &format, &shape, pixels) },
+    };
+    created.map_err(api::cannot("create an image"))
 }

@@ -1,6 +1,7 @@
 //! The calls that a launch makes through cl3's table, which unlike opencl3 allocates nothing and can
 //! leave out the event. The table's methods take raw pointers but are not marked `unsafe`; these are.
 
+use crate::interface::Version;
 use cl3::error_codes::DLOPEN_FUNCTION_NOT_AVAILABLE as MISSING;
 use opencl3::types::{cl_command_queue, cl_device_id, cl_event, cl_kernel, cl_mem};
 use std::{ffi::c_void, ptr};
@@ -94,7 +95,16 @@ impl Calls {
 
     /// # Safety
     /// The handles are valid. `wait_list.event` is null or can be written.
-    pub(super) unsafe fn marker(self, queue: cl_command_queue, wait_list: WaitList<'_>) -> i32 {
+    pub(super) unsafe fn marker(
+        self,
+        queue: cl_command_queue,
+        wait_list: WaitList<'_>,
+        version: Version,
+    ) -> i32 {
+        if version < Version::new(1, 2) {
+            // SAFETY: the caller makes the same promises.
+            return unsafe { self.marker_1_1(queue, wait_list) };
+        }
         (self.0)
             .clEnqueueMarkerWithWaitList(
                 queue,
@@ -103,6 +113,22 @@ impl Calls {
                 wait_list.event,
             )
             .unwrap_or(MISSING)
+    }
+
+    /// OpenCL 1.1 has no entry for a marker with a wait list, and a loader would jump there.
+    ///
+    /// # Safety
+    /// As for [`marker`](Self::marker).
+    unsafe fn marker_1_1(self, queue: cl_command_queue, wait_list: WaitList<'_>) -> i32 {
+        let mut status = Some(0);
+        if !wait_list.after.is_empty() {
+            let (waits, list) = (wait_list.after.len() as u32, wait_list.list().cast_mut());
+            status = self.0.clEnqueueWaitForEvents(queue, waits, list);
+        }
+        if status == Some(0) && !wait_list.event.is_null() {
+            status = self.0.clEnqueueMarker(queue, wait_list.event);
+        }
+        status.unwrap_or(MISSING)
     }
 
     /// # Safety

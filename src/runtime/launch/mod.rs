@@ -201,7 +201,7 @@ impl<'a, A: Arguments> Launch<'a, A> {
         } else if !after.is_empty() || !event.is_null() {
             // An empty range is an error before OpenCL 2.1, and acts as a marker since.
             // SAFETY: the events are borrowed, and the caller answers for the rest.
-            unsafe { api.marker(queue, wait_list) }
+            unsafe { api.marker(queue, wait_list, prepared.info.version) }
         } else {
             return Ok(());
         };
