@@ -154,7 +154,7 @@ impl DriverRequest {
     pub(super) fn require_prebuilt(&self, pack: &Pack) -> Result<()> {
         let has_binary = |entry: &Entry| {
             let identities = entry.artifacts.iter().filter_map(Artifact::identity);
-            let devices: Vec<_> = identities.map(|identity| (identity, None)).collect();
+            let devices: Vec<_> = identities.map(drivers::Candidate::recorded).collect();
             !drivers::select(&self.selector, &devices).is_empty()
         };
         if pack.programs.iter().all(has_binary) {

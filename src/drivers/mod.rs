@@ -11,5 +11,5 @@ mod table;
 #[cfg(any(feature = "link", feature = "runtime"))]
 pub(crate) use android::OnDevice;
 pub(crate) use language::names_compiler;
-pub(crate) use selector::select;
+pub(crate) use selector::{Candidate, select};
 pub(crate) use table::{DRIVERS, Driver, LOADER_VARIABLES, library_stem};

@@ -4,32 +4,52 @@
 use super::Driver;
 use crate::pack::Identity;
 
+/// A device that a selector may match.
+pub(crate) struct Candidate<'a> {
+    pub(crate) identity: &'a Identity,
+    pub(crate) board_name: Option<&'a str>,
+    /// The index of its platform, and its own on that platform. A device that is only known from a
+    /// pack has none, and any index may mean it.
+    pub(crate) indices: Option<[usize; 2]>,
+}
+
+impl<'a> Candidate<'a> {
+    /// A device that is only known from a pack.
+    pub(crate) fn recorded(identity: &'a Identity) -> Self {
+        Self {
+            identity,
+            board_name: None,
+            indices: None,
+        }
+    }
+
+    fn platform_matches(&self, part: &str) -> bool {
+        let name = &*self.identity.platform_name;
+        let index = self.indices.map(|it| it[0]);
+        part_matches(part, index, &[name, Driver::of(name).name])
+    }
+
+    fn device_matches(&self, part: &str, index: Option<usize>) -> bool {
+        let names = [&*self.identity.device_name, self.board_name.unwrap_or("")];
+        part_matches(part, index, &names)
+    }
+}
+
 /// The positions of the devices that `selector` matches.
-///
-/// Each device comes with the indices of its platform and of itself on that platform. One that is
-/// only known from a pack has none, and any index may mean it.
-pub(crate) fn select(selector: &str, devices: &[(&Identity, Option<[usize; 2]>)]) -> Vec<usize> {
+pub(crate) fn select(selector: &str, devices: &[Candidate<'_>]) -> Vec<usize> {
     let mut found = Vec::new();
     if let Some((platform, device)) = selector.split_once(':') {
         found.extend((0..devices.len()).filter(|&position| {
-            let (identity, indices) = devices[position];
-            let name = &*identity.platform_name;
-            part_matches(
-                platform,
-                indices.map(|it| it[0]),
-                &[name, Driver::of(name).name],
-            ) && part_matches(device, indices.map(|it| it[1]), &[&identity.device_name])
+            let one = &devices[position];
+            one.platform_matches(platform)
+                && one.device_matches(device, one.indices.map(|it| it[1]))
         }));
     }
     // Names such as `gfx90a:xnack-` have a colon of their own.
     if found.is_empty() {
         found.extend((0..devices.len()).filter(|&position| {
-            let (identity, indices) = devices[position];
-            part_matches(
-                selector,
-                indices.and(Some(position)),
-                &[&identity.device_name],
-            )
+            let one = &devices[position];
+            one.device_matches(selector, one.indices.and(Some(position)))
         }));
     }
     found

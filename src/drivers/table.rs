@@ -1,6 +1,6 @@
 //! What differs from one driver to the next.
 
-use crate::{interface::Version, pack::Identity};
+use crate::{interface::Version, pack::Identity, sys::text::matches};
 
 /// What is known of one driver.
 #[derive(Debug)]
@@ -27,8 +27,16 @@ pub(crate) struct Driver {
     pub(crate) splits_options_at_quotes: bool,
     /// What it must be given with every source, to build sound code.
     pub(crate) source_option: Option<&'static str>,
-    /// Whether it is a simulator or a translation layer, to be chosen only when nothing else serves.
-    pub(crate) last_resort: bool,
+    /// Patterns for the names of its devices that are chosen only when nothing else serves:
+    /// simulators, translation layers and those of abandoned drivers.
+    last_resorts: &'static [&'static str],
+    /// Patterns for the names of its GPUs that share the host's memory, whatever it reports.
+    integrated_gpus: &'static [&'static str],
+    /// Whether it gives way to another driver's device of the same sort, which is often the same
+    /// hardware under its maker's driver.
+    pub(crate) is_second_choice: bool,
+    /// The greatest global size in one dimension, if that is less than its `size_t` holds.
+    pub(crate) global_size_limit: Option<u32>,
     /// Whether it is known to refuse a launch that needs too much local memory. PoCL ends the
     /// process instead.
     pub(crate) checks_local_memory: bool,
@@ -80,7 +88,10 @@ const OTHER: Driver = Driver {
     has_fragile_options: false,
     splits_options_at_quotes: false,
     source_option: None,
-    last_resort: false,
+    last_resorts: &[],
+    integrated_gpus: &[],
+    is_second_choice: false,
+    global_size_limit: None,
     checks_local_memory: false,
     checks_image_shapes: false,
     takes_cubins: false,
@@ -154,18 +165,20 @@ pub(crate) static DRIVERS: &[Driver] = &[
         name: "Intel FPGA emulator",
         platform: "Intel(R) FPGA Emulation*",
         variable_prefixes: &["CL_CONFIG_", "VOLCANO_"],
-        last_resort: true,
+        last_resorts: &["*"],
         ..OTHER
     },
     Driver {
         name: "Intel GPU",
-        platform: "Intel(R) OpenCL*Graphics",
+        // Older releases have `HD Graphics`, and the newest add ` (integrated)` or ` (discrete)`.
+        platform: "Intel(R) OpenCL*Graphics*",
         vendor: "Intel",
         libraries: &["libigdrcl.so", "igdrcl64.dll"],
         type_prefix: Some("intel_"),
         variable_prefixes: &["NEO", "IGC_", "Override"],
         misleading: &[
             ("OverrideDefaultFP64Settings", "makes Intel's GPU driver advertise fp64, working or not"),
+            ("ZE_AFFINITY_MASK", "hides the Intel GPUs that it does not list"),
         ],
         ..OTHER
     },
@@ -192,6 +205,13 @@ pub(crate) static DRIVERS: &[Driver] = &[
         libraries: &[
             "libamdocl64.so", "libamdocl32.so", "libamdocl-orca64.so", "amdocl64.dll", "amdocl.dll",
         ],
+        // Before 6.1.2, ROCm reports shared memory only for an APU with HSA's full profile. These
+        // are the APUs of those releases.
+        integrated_gpus: &[
+            "gfx902*", "gfx909*", "gfx90c*", "gfx1033*", "gfx1035*", "gfx1036*", "gfx1103*",
+        ],
+        // It refuses more with a local size, though it reports 64 address bits.
+        global_size_limit: Some(u32::MAX),
         variable_prefixes: &["AMD_", "CPU_", "GPU_", "HSA_", "OCL_", "PAL_", "ROC_", "ROCM_", "DEBUG_CLR_"],
         harmless: &[
             "AMD_LOG_*", "AMD_VULKAN_ICD", "GPU_*_PERCENT", "GPU_DEVICE_ORDINAL", "GPU_DUMP_*",
@@ -204,6 +224,7 @@ pub(crate) static DRIVERS: &[Driver] = &[
             ("GPU_BYTE_ADDRESSABLE_STORE", "makes AMD's driver advertise byte stores, working or not"),
             ("GPU_ATOMICS", "makes AMD's driver advertise atomics, working or not"),
             ("GPU_MAX_HEAP_SIZE", "changes how much memory AMD's driver advertises"),
+            ("GPU_MAX_WORKGROUP_SIZE", "changes the work-group size that AMD's driver advertises"),
             ("GPU_COMPILER_OPTS", "adds options to every build for an AMD GPU"),
             ("CPU_COMPILER_OPTIONS", "adds options to every build for AMD's CPU device"),
             ("GPU_DEVICE_ORDINAL", "hides the AMD GPUs that it does not list"),
@@ -215,7 +236,11 @@ pub(crate) static DRIVERS: &[Driver] = &[
         name: "rusticl",
         platform: "rusticl",
         vendor: "Mesa",
-        libraries: &["libRusticlOpenCL.so.1", "libMesaOpenCL.so.1"],
+        libraries: &["libRusticlOpenCL.so.1"],
+        // Zink runs on a Vulkan driver.
+        last_resorts: &["zink*"],
+        // It usually lacks fp64, which a maker's driver has for the same GPU.
+        is_second_choice: true,
         has_fragile_options: true,
         splits_options_at_quotes: true,
         variable_prefixes: &[
@@ -223,6 +248,38 @@ pub(crate) static DRIVERS: &[Driver] = &[
             "INTEL_DEBUG", "ZINK_",
         ],
         harmless: &["RUSTICL_ENABLE", "LP_CL", "LP_NUM_THREADS", "MESA_GL*", "MESA_VK_*"],
+        misleading: &[
+            ("RUSTICL_DEVICE_TYPE", "makes rusticl advertise every device as that type"),
+            ("RUSTICL_CL_VERSION", "makes rusticl advertise that version, working or not"),
+        ],
+        ..OTHER
+    },
+    Driver {
+        name: "Clover",
+        platform: "Clover",
+        vendor: "Mesa",
+        libraries: &["libMesaOpenCL.so.1"],
+        // It stops at OpenCL 1.1, and lists GPUs for which it has no library to build with.
+        last_resorts: &["*"],
+        variable_prefixes: &["CLOVER_", "MESA_", "AMD_DEBUG", "R600_"],
+        harmless: &["MESA_GL*", "MESA_VK_*"],
+        ..OTHER
+    },
+    Driver {
+        name: "Adreno",
+        platform: "QUALCOMM Snapdragon*",
+        vendor: "Qualcomm",
+        // Its variables are not known, so it has the prefixes that an unknown driver might use.
+        variable_prefixes: OTHER.variable_prefixes,
+        ..OTHER
+    },
+    Driver {
+        name: "Mali",
+        platform: "ARM Platform",
+        vendor: "Arm",
+        // Likewise. No library is listed: boards install it under several names at once, and all
+        // but one would look unregistered.
+        variable_prefixes: OTHER.variable_prefixes,
         ..OTHER
     },
     Driver {
@@ -236,8 +293,16 @@ pub(crate) static DRIVERS: &[Driver] = &[
     Driver {
         name: "clvk",
         platform: "clvk",
+        // Its compiler, clspv, defines this as 100.
+        macro_prefix: Some("VULKAN"),
+        // It runs on a Vulkan driver.
+        last_resorts: &["*"],
         variable_prefixes: &["CLVK_", "CLSPV_"],
         harmless: &["CLVK_LOG_*"],
+        misleading: &[
+            ("CLVK_DEVICE_EXTENSIONS", "makes clvk advertise extensions, working or not"),
+            ("CLVK_OPENCL_VERSION", "makes clvk advertise that version, working or not"),
+        ],
         ..OTHER
     },
     Driver {
@@ -250,7 +315,15 @@ pub(crate) static DRIVERS: &[Driver] = &[
     Driver {
         name: "OpenCLOn12",
         platform: "OpenCLOn12",
-        last_resort: true,
+        // Its driver version is a constant, so a cache would outlive an update.
+        fills_cache: false,
+        // It runs on Direct3D 12. Its software adapter reports itself as a CPU.
+        last_resorts: &["*"],
+        misleading: &[
+            ("CLON12_WARP_IS_HARDWARE", "makes OpenCLOn12 advertise its software adapter as a GPU"),
+            ("CLON12_FORCE_WARP", "hides all OpenCLOn12 devices but the software adapter"),
+            ("CLON12_FORCE_HARDWARE", "hides all OpenCLOn12 devices but the first"),
+        ],
         ..OTHER
     },
     Driver {
@@ -263,7 +336,7 @@ pub(crate) static DRIVERS: &[Driver] = &[
         has_fragile_options: true,
         // Its optimiser makes instructions that it cannot run, and removes the faults to be found.
         source_option: Some("-cl-opt-disable"),
-        last_resort: true,
+        last_resorts: &["*"],
         variable_prefixes: &["OCLGRIND_"],
         harmless: &[
             "OCLGRIND_CHECK_API", "OCLGRIND_DATA_RACES", "OCLGRIND_MAX_ERRORS",
@@ -296,13 +369,17 @@ pub(crate) fn library_stem(library: &str) -> String {
     stem.unwrap_or_default().to_lowercase()
 }
 
+fn any_matches(patterns: &[&str], name: &str) -> bool {
+    patterns.iter().any(|pattern| matches(pattern, name))
+}
+
 impl Driver {
     /// The row for a driver that has none, and for a compiler whose driver is not known.
     pub(crate) const UNKNOWN: &Self = &OTHER;
 
     pub(crate) fn of(platform_name: &str) -> &'static Self {
-        let matches = |driver: &&Self| crate::sys::text::matches(driver.platform, platform_name);
-        DRIVERS.iter().find(matches).unwrap_or(Self::UNKNOWN)
+        let applies = |driver: &&Self| matches(driver.platform, platform_name);
+        DRIVERS.iter().find(applies).unwrap_or(Self::UNKNOWN)
     }
 
     /// The vendor whose driver has this library, in any version.
@@ -314,6 +391,15 @@ impl Driver {
         };
         let driver = DRIVERS.iter().find(|it| it.libraries.iter().any(is_same))?;
         Some(driver.vendor)
+    }
+
+    pub(crate) fn is_last_resort(&self, device_name: &str) -> bool {
+        any_matches(self.last_resorts, device_name)
+    }
+
+    /// Whether the GPU of this name is known to share the host's memory.
+    pub(crate) fn is_integrated(&self, device_name: &str) -> bool {
+        any_matches(self.integrated_gpus, device_name)
     }
 
     pub(super) fn is_known(&self) -> bool {

@@ -154,7 +154,7 @@ fn try_out(device: &mut Device, try_feature: Try<'_>) {
 }
 
 fn device_problems(device: &Device, minimum: Version) -> Vec<Problem> {
-    let (name, version) = (&device.name, &device.version);
+    let (name, version) = (device.full_name(), &device.version);
     let another = format!(
         "update its driver, choose another device with CLFORGE_DEVICE, or {}",
         InstallHint::CPU_DRIVER.remedy()

@@ -32,6 +32,8 @@ pub struct Platform {
 pub struct Device {
     /// Its name.
     pub name: String,
+    /// The product's name, where [`name`](Self::name) is that of its architecture, as with AMD.
+    pub board_name: Option<String>,
     /// What selects it in `CLFORGE_DEVICE`, unless a faulty driver keeps programs from listing it.
     pub selector: Option<String>,
     /// Its sort of hardware.
@@ -63,6 +65,12 @@ pub struct Device {
     pub meets_minimum: bool,
     /// What was tried on it: a context, a kernel, and then each feature that it advertises.
     pub trials: Vec<Trial>,
+}
+
+impl Device {
+    pub(super) fn full_name(&self) -> String {
+        device::full_name(&self.name, self.board_name.as_deref())
+    }
 }
 
 /// Every platform that the loader offers, with devices that have not been tried yet.
@@ -99,6 +107,7 @@ fn device(selector: String, info: &DeviceInfo) -> Device {
     il.extend(info.has("cl_khr_spir").then(|| "SPIR_1.2".to_owned()));
     Device {
         name: info.name().to_owned(),
+        board_name: info.board_name.clone(),
         selector: Some(selector),
         device_type: info.device_type,
         vendor: info.identity.vendor.clone(),

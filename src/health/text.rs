@@ -80,7 +80,7 @@ impl Report {
             write!(f, " ({})", counts.join(", "))?;
         }
         if let Some(default) = self.devices().find(|device| device.default) {
-            write!(f, "; the default is {}", line(&default.name))?;
+            write!(f, "; the default is {}", line(&default.full_name()))?;
         }
         write!(f, "; {}", count(self.problems.len(), "problem"))
     }
@@ -144,8 +144,8 @@ fn platform(f: &mut Formatter<'_>, platform: &Platform) -> fmt::Result {
 
 fn device(f: &mut Formatter<'_>, device: &Device) -> fmt::Result {
     let name = match &device.selector {
-        Some(selector) => format!("Device {selector} {}", line(&device.name)),
-        None => format!("Device {}", line(&device.name)),
+        Some(selector) => format!("Device {selector} {}", line(&device.full_name())),
+        None => format!("Device {}", line(&device.full_name())),
     };
     let title = paint(f, Tone::Heading, &name);
     let kind = device.device_type.name();

@@ -29,7 +29,7 @@ wire_enum!(Kind: 0 Source, 1 Spirv, 2 Spir, 3 Binary, 4 Cache);
 wire_struct!(Platform: name, vendor, version, extensions, devices, errors);
 wire_struct!(Device: name, selector, device_type, vendor, version, languages, driver_version,
     compute_units, global_memory, largest_buffer, local_memory, il, extensions, default,
-    meets_minimum, trials);
+    meets_minimum, trials, board_name);
 wire_enum!(DeviceType: 0 Gpu, 1 Cpu, 2 Accelerator, 3 Other);
 wire_struct!(Trial: feature, status, error);
 wire_enum!(Feature: 0 Context, 1 Kernel, 2 Fp64, 3 Images, 4 Atomics, 5 ByteStores);

@@ -34,7 +34,7 @@ impl PreparedKernel {
         match load::create_kernel(program, info, &declared.name) {
             Ok(kernel) => Self::new(kernel, declared, loaded),
             Err(ClError(CL_INVALID_KERNEL_NAME)) => {
-                let mut why = format!("the program was built without it on {}", info.name());
+                let mut why = format!("the program was built without it on {}", info.full_name());
                 if let Some(condition) = &declared.condition {
                     why += &format!(", since it stands under `{condition}`");
                 }

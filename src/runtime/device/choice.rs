@@ -26,14 +26,20 @@ pub fn select_device() -> Result<Device> {
 /// The devices that `[platform:]device` matches, of which there is at least one.
 pub(crate) fn matching(env: &Env, selector: &str) -> Result<Vec<Listed>> {
     let all = listing::devices(env)?;
-    let names = all
-        .iter()
-        .map(|one| (&one.info.identity, Some(one.indices)));
+    let names = all.iter().map(|one| drivers::Candidate {
+        identity: &one.info.identity,
+        board_name: one.info.board_name.as_deref(),
+        indices: Some(one.indices),
+    });
     let found = drivers::select(selector, &names.collect::<Vec<_>>());
     if found.is_empty() {
         let line = |one: &Listed| {
             let platform = &one.info.identity.platform_name;
-            format!("\n{}  {} ({platform})", one.selector(), one.info.name())
+            format!(
+                "\n{}  {} ({platform})",
+                one.selector(),
+                one.info.full_name()
+            )
         };
         let lines: String = all.iter().map(line).collect();
         let message = format!("no OpenCL device matches `{selector}`");
@@ -92,7 +98,7 @@ pub(crate) fn choose(env: &Env, programs: impl FnOnce() -> Result<Vec<Program>>)
     candidates.sort_by_cached_key(|one| rank(&one.info, &programs));
     let mut error = Error::new(ErrorKind::NoDevice, "no OpenCL device will open a context");
     for candidate in candidates {
-        let name = candidate.info.name();
+        let name = candidate.info.full_name();
         let _alone = candidate.info.lock();
         match Context::from_device(&candidate.info.device) {
             Ok(_) => return Ok(candidate),
@@ -114,11 +120,13 @@ fn rank(info: &DeviceInfo, programs: &[Program]) -> impl Ord + use<> {
     let unfit = |program: &&Program| {
         !info.unlisted_needs(program).is_empty() || !info.exceeded_limits(program).is_empty()
     };
-    let shares_memory = info.device.host_unified_memory().unwrap_or(false);
+    let shares_memory = info.driver.is_integrated(info.name())
+        || info.device.host_unified_memory().unwrap_or(false);
     (
         programs.iter().filter(unfit).count(),
-        info.driver.last_resort,
+        info.driver.is_last_resort(info.name()),
         PREFERENCE.iter().position(|&it| it == info.device_type),
         info.device_type == DeviceType::Gpu && shares_memory,
+        info.driver.is_second_choice,
     )
 }

@@ -5,11 +5,15 @@ use crate::pack::{Digest, Identity};
 use crate::runtime::{api, exclusive};
 use crate::sys::Env;
 use crate::{drivers::Driver, error::Result, interface::Version, sys::threads::locked};
-use cl3::ext::CL_DEVICE_ID_INTEL;
+use cl3::ext::{CL_DEVICE_ID_INTEL, CL_DEVICE_IP_VERSION_INTEL};
 use opencl3::device::{self as cl, Device};
 use opencl3::platform::Platform;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
+
+/// The extensions that bring each vendor's own device queries.
+const AMD_QUERIES: &str = "cl_amd_device_attribute_query";
+const INTEL_QUERIES: &str = "cl_intel_device_attribute_query";
 
 /// The sort of hardware that a device is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +36,8 @@ pub enum DeviceType {
 pub(crate) struct DeviceInfo {
     pub(crate) device: Device,
     pub(crate) identity: Identity,
+    /// The product's name, where the device's name is that of its architecture, as with AMD.
+    pub(crate) board_name: Option<String>,
     pub(crate) driver: &'static Driver,
     pub(crate) device_type: DeviceType,
     /// Its OpenCL version.
@@ -53,7 +59,10 @@ pub(crate) struct DeviceInfo {
     pub(crate) has_uneven_groups: bool,
     /// Its driver's variables when it was first seen.
     first_settings: Vec<Digest>,
+    /// The most work-items that a kernel's `reqd_work_group_size` may ask for.
     pub(crate) max_work_group_size: u64,
+    /// The most work-items of a work-group in each dimension.
+    pub(super) max_work_item_sizes: Vec<usize>,
     pub(crate) local_memory: u64,
     /// Such as 90 for `sm_90`.
     pub(crate) nvidia_architecture: Option<u32>,
@@ -87,6 +96,11 @@ impl DeviceInfo {
 
     pub(crate) fn name(&self) -> &str {
         &self.identity.device_name
+    }
+
+    /// Its name in messages.
+    pub(crate) fn full_name(&self) -> String {
+        full_name(self.name(), self.board_name.as_deref())
     }
 
     /// Keeps other threads from its driver, if that is not thread-safe.
@@ -126,30 +140,43 @@ impl DeviceInfo {
             bits if bits & cl::CL_DEVICE_TYPE_ACCELERATOR != 0 => DeviceType::Accelerator,
             _ => DeviceType::Other,
         };
-        let identity = identity(device, device_type)?;
-        let driver = Driver::of(&identity.platform_name);
-        let version = Version::find(&identity.device_version).unwrap_or(Version::new(1, 0));
         let extensions = text(cl::CL_DEVICE_EXTENSIONS)?;
         let extensions: Vec<_> = extensions.split_whitespace().map(String::from).collect();
         let has = |name: &str| extensions.iter().any(|extension| extension == name);
+        let intel_number = |query| {
+            let bytes = has(INTEL_QUERIES).then(|| device.get_data(query))?.ok()?;
+            Some(u32::from_ne_bytes(bytes.try_into().ok()?))
+        };
+        let processor = match device_type {
+            DeviceType::Cpu => processor::features(),
+            // Intel gives one name, such as `Iris(R) Xe Graphics`, to GPUs of several architectures.
+            _ => intel_number(CL_DEVICE_IP_VERSION_INTEL)
+                .map_or_else(String::new, |version| format!("IP version {version:#x}")),
+        };
+        let identity = identity(device, processor)?;
+        let driver = Driver::of(&identity.platform_name);
+        let version = Version::find(&identity.device_version).unwrap_or(Version::new(1, 0));
+        let languages = languages(device);
         let il_versions = text(cl::CL_DEVICE_IL_VERSION).unwrap_or_default();
         let spirv = il_versions.split_whitespace();
         let spirv = spirv.filter_map(|il| Version::find(il.strip_prefix("SPIR-V")?));
-        let pci_id = if has("cl_intel_device_attribute_query") {
-            let answer = device.get_data(CL_DEVICE_ID_INTEL).ok();
-            answer.and_then(|bytes| Some(u32::from_ne_bytes(bytes.try_into().ok()?)))
-        } else if has("cl_amd_device_attribute_query") {
-            device.pcie_id_amd().ok()
-        } else {
-            None
-        };
+        let mut pci_id = intel_number(CL_DEVICE_ID_INTEL);
+        let mut board_name = None;
+        let mut max_work_group_size = device.max_work_group_size()?;
+        if has(AMD_QUERIES) {
+            pci_id = device.pcie_id_amd().ok();
+            board_name = text(cl::CL_DEVICE_BOARD_NAME_AMD).ok();
+            // The standard query gives only the limit for a kernel that requires no size.
+            let required = device.max_work_group_size_amd().unwrap_or(0);
+            max_work_group_size = max_work_group_size.max(required);
+        }
         Ok(Self {
             device,
             identity,
+            board_name: board_name.filter(|name| !name.is_empty()),
             driver,
             device_type,
             version,
-            languages: languages(device),
             features: features(device),
             spirv: spirv.max(),
             address_bits: device.address_bits()?,
@@ -159,12 +186,15 @@ impl DeviceInfo {
             fp64: has("cl_khr_fp64") || has("cl_amd_fp64"),
             has_compiler: device.compiler_available().unwrap_or(true),
             has_uneven_groups: match version.major {
-                ..2 => false,
+                // ROCm gives some GPUs OpenCL 1.2 with OpenCL C 2.0, and goes by the language.
+                ..2 => languages.contains(&Version::new(2, 0)),
                 2 => true,
                 _ => device.non_uniform_work_group_support().unwrap_or(false),
             },
+            languages,
             first_settings: driver.settings(env),
-            max_work_group_size: device.max_work_group_size()? as u64,
+            max_work_group_size: max_work_group_size as u64,
+            max_work_item_sizes: device.max_work_item_sizes().unwrap_or_default(),
             local_memory: device.local_mem_size()?,
             nvidia_architecture: driver.takes_cubins.then(|| architecture(device)).flatten(),
             pci_id,
@@ -174,7 +204,16 @@ impl DeviceInfo {
     }
 }
 
-fn identity(device: Device, device_type: DeviceType) -> opencl3::Result<Identity> {
+/// A device's name with its board's, such as `gfx1100 [Radeon RX 7900 XTX]`.
+pub(crate) fn full_name(name: &str, board_name: Option<&str>) -> String {
+    match board_name {
+        Some(board) => format!("{name} [{board}]"),
+        None => name.to_owned(),
+    }
+}
+
+/// `processor` tells apart the devices that have the same names and take different code.
+fn identity(device: Device, processor: String) -> opencl3::Result<Identity> {
     let platform = Platform::new(device.platform()?);
     let text = |query| device.get_data(query).map(api::text);
     let platform_text = |query| platform.get_data(query).map(api::text);
@@ -185,10 +224,7 @@ fn identity(device: Device, device_type: DeviceType) -> opencl3::Result<Identity
         device_name: text(cl::CL_DEVICE_NAME)?,
         device_version: text(cl::CL_DEVICE_VERSION)?,
         driver_version: text(cl::CL_DRIVER_VERSION)?,
-        cpu_features: match device_type {
-            DeviceType::Cpu => processor::features(),
-            _ => String::new(),
-        },
+        cpu_features: processor,
     })
 }
 

@@ -8,6 +8,6 @@ mod requirements;
 
 pub use choice::select_device;
 pub(crate) use choice::{allowed, choose, chosen_by_user, matching_any, selected};
-pub(crate) use info::DeviceInfo;
 pub use info::DeviceType;
+pub(crate) use info::{DeviceInfo, full_name};
 pub(crate) use listing::{Listed, ListedPlatform, platforms};

@@ -70,10 +70,19 @@ impl DeviceInfo {
         lacks.map(|(_, need)| need.to_owned()).collect()
     }
 
+    /// What keeps a kernel from requiring work-groups of `size`.
     pub(crate) fn missing_work_items(&self, size: &[u64]) -> Option<String> {
         let items = size.iter().fold(1, |n, &m| m.saturating_mul(n));
         let limit = self.max_work_group_size;
-        (items > limit).then(|| format!("a work-group size of {items} (the device allows {limit})"))
+        if items > limit {
+            return Some(format!(
+                "a work-group size of {items} (the device allows {limit})"
+            ));
+        }
+        let limits = &self.max_work_item_sizes;
+        let mut dimensions = size.iter().zip(limits);
+        let is_too_long = dimensions.any(|(&length, &limit)| length > limit as u64);
+        is_too_long.then(|| format!("work-groups of {size:?} (the device allows up to {limits:?})"))
     }
 
     pub(crate) fn missing_local_memory(&self, bytes: u64) -> Option<String> {

@@ -60,8 +60,7 @@ pub(super) fn bad_launch(
     let error = api::failed(ErrorKind::Launch, &what, status);
     let _alone = prepared.info.lock();
     match (status, local) {
-(code::CL_INVALID_GLOBAL_WORK_SIZE, _) => error.note(format!("the global size is {:?}", global.used()))
-    .help("the number of work-items, and each id with its offset, must fit in the device's `size_t`"),
+        (code::CL_INVALID_GLOBAL_WORK_SIZE, _) => bad_global_size(error, prepared, global.used()),
         (code::CL_INVALID_CONTEXT, _) => error.help(
             "the queue, the arguments and the events must be of the context that the program was loaded in",
         ),
@@ -70,22 +69,60 @@ pub(super) fn bad_launch(
             | code::CL_INVALID_WORK_ITEM_SIZE
             | code::CL_OUT_OF_RESOURCES,
             Some(local),
-        ) => {
-            let (global, local) = (global.used(), local.used());
-            let error = error.note(format!("the global size is {global:?} and the local size {local:?}"));
-            let items = local.iter().fold(1, |n, &size| size.saturating_mul(n));
-            let limit = prepared.kernel.get_work_group_size(prepared.info.device.id());
-            if let Some(limit) = limit.ok().filter(|&limit| items > limit) {
-                error.note(format!(
-                    "it needs a work-group size of {items}, and the device allows {limit} for this kernel"
-                ))
-            } else if global.iter().zip(local).any(|(all, group)| all % group != 0) {
-                error.help("make the global size a multiple of the local size, as `round_up` does")
-            } else {
-                error
-            }
-        }
+        ) => bad_local_size(error, prepared, global.used(), local.used()),
         _ => error,
+    }
+}
+
+fn bad_global_size(error: Error, prepared: &PreparedKernel, global: &[usize]) -> Error {
+    let error = error.note(format!("the global size is {global:?}"));
+    match prepared.info.driver.global_size_limit {
+        Some(limit) if global.iter().any(|&size| size > limit as usize) => error.help(format!(
+            "this driver takes at most {limit} work-items in a dimension"
+        )),
+        _ => error.help(
+            "the number of work-items, and each id with its offset, must fit in the device's `size_t`",
+        ),
+    }
+}
+
+fn bad_local_size(
+    error: Error,
+    prepared: &PreparedKernel,
+    global: &[usize],
+    local: &[usize],
+) -> Error {
+    let info = &prepared.info;
+    let error = error.note(format!(
+        "the global size is {global:?} and the local size {local:?}"
+    ));
+    let items = local.iter().fold(1, |n, &size| size.saturating_mul(n));
+    let lengths: Vec<_> = local.iter().map(|&length| length as u64).collect();
+    let need = info.missing_work_items(&lengths);
+    let limit = prepared.kernel.get_work_group_size(info.device.id());
+    if let Some(limit) = limit.ok().filter(|&limit| items > limit) {
+        let error = error.note(format!(
+            "it needs a work-group size of {items}, and the device allows {limit} for this kernel"
+        ));
+        let usual = info.device.max_work_group_size().unwrap_or(usize::MAX);
+        if items > usual && need.is_none() && prepared.required_size.is_none() {
+            let most = info.max_work_group_size;
+            error.help(format!(
+                "give the kernel a `reqd_work_group_size`, with which this device allows up to {most}"
+            ))
+        } else {
+            error
+        }
+    } else if let Some(need) = need {
+        error.note(format!("it needs {need}"))
+    } else if global
+        .iter()
+        .zip(local)
+        .any(|(all, group)| all % group != 0)
+    {
+        error.help("make the global size a multiple of the local size, as `round_up` does")
+    } else {
+        error
     }
 }
 
