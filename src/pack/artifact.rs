@@ -128,7 +128,7 @@ pub(crate) struct Identity {
     pub(crate) device_name: String,
     pub(crate) device_version: String,
     pub(crate) driver_version: String,
-    /// The processor's features, for a CPU device.
+    /// The processor's features for a CPU device, and the IP version for an Intel GPU.
     pub(crate) cpu_features: String,
 }
 

@@ -6,6 +6,7 @@ mod support;
 
 mod bindings;
 mod compile;
+mod compilers;
 mod docs;
 mod example;
 mod find;

@@ -212,3 +212,97 @@ fn the_guard_lets_an_optional_kernel_be_absent_but_not_different() {
     build("kernel void same(uint n) {}").unwrap_err();
     build("struct wide { float x; };\nkernel void k(struct wide w) {}").unwrap_err();
 }
+
+#[test]
+fn no_kernel_under_a_device_condition_is_dropped_in_silence() {
+    let kernel = "kernel void found(global int *p) {}";
+    for (before, after) in [
+        ("#ifdef cl_intel_subgroups", "#endif"),
+        ("#if __NV_CL_C_VERSION >= 120", "#endif"),
+        (
+            "#ifdef __AMD__\n#elif defined(__APPLE__) && !defined(cl_khr_fp64)",
+            "#endif",
+        ),
+        ("#ifdef cl_khr_fp64\n#else", "#endif"),
+        ("#if __OPENCL_VERSION__ >= 200", "#endif"),
+        ("#ifdef __clang__", "#endif"),
+        ("#ifdef cl_arm_x\n#ifdef cl_khr_fp16", "#endif\n#endif"),
+        (
+            "#ifdef __AMD__\n#define MINE\n#endif\n#ifdef MINE",
+            "#endif",
+        ),
+    ] {
+        let make = "#define Q kernel\n#define MAKE(name) Q void name(global int *p) {}\n";
+        for text in [kernel, "Q void found(global int *p) {}", "MAKE(found)"] {
+            let source = format!("{make}{before}\n{text}\n{after}\nkernel void plain() {{}}");
+            let kernels = read(&source).kernels;
+            assert!(
+                kernels[1].name == "found" && kernels[1].condition.is_some(),
+                "{source}"
+            );
+        }
+    }
+    let made =
+        "#ifdef cl_x\n#define MAKE(n) kernel void n() {}\n#else\n#define MAKE(n)\n#endif\nMAKE(k)";
+    assert_eq!(read(made).kernels.len(), 1);
+    assert!(
+        read(&format!(
+            "#ifdef cl_x\n#ifdef MINE\n{kernel}\n#endif\n#endif"
+        ))
+        .kernels
+        .is_empty()
+    );
+
+    for condition in ["__WAVE__ == 64", "TILE > 8"] {
+        let unit = translate(&with_tile(request(&format!(
+            "#if {condition}\n{kernel}\n#endif"
+        ))));
+        assert_has(
+            &messages(&unit),
+            &["the kernel `found`", "gets no binding", condition],
+        );
+    }
+}
+
+/// Whatever a device's macros do to an interface, the few checks notice it if the many do.
+#[test]
+fn the_needed_checks_fail_wherever_the_whole_guard_does() {
+    // Each `<a|b>` is `a` under the profile, and in some programs `b` on another device.
+    const PROGRAM: &str = "<|#define float int>\n<|#pragma pack(1)>\n#define N <2|3>\n\
+        #define ATTRIBUTE <|__attribute__((aligned(32)))>\n#define SIGN <|unsigned>\n\
+        typedef\n<int|short>\nnumber;\n<|unsigned>\ntypedef int late;\n\
+        enum { ONE = 1,\n<|EXTRA,>\nLENGTH };\nenum mode { A\n<|= 4>\n};\n\
+        struct inner { char c;\n<|char d[4];>\nnumber n; }\n<|__attribute__((packed))>\n;\n\
+        typedef struct { float f[N]; SIGN char s; } named ATTRIBUTE;\n\
+        struct outer { struct inner i; named n; char e[LENGTH], z[sizeof(number)]; };\n\
+        kernel void j(global struct outer *p, late l) {}\n\
+        kernel void k(\n<global|local>\nfloat *p, SIGN int s, enum mode m\n<|, int more>\n) {}\n";
+    let pieces: Vec<_> = PROGRAM.split(['<', '>']).collect();
+    let mut refused = 0;
+    for chosen in (1..pieces.len()).step_by(2) {
+        let mut source = String::new();
+        for (index, piece) in pieces.iter().enumerate() {
+            let (usual, other) = piece.split_once('|').unwrap_or((piece, ""));
+            let start = source.rfind('\n').map_or(0, |at| at + 1);
+            if index == chosen {
+                let line = source.split_off(start);
+                source += &format!("#ifdef __X__\n{line}{other}\n#else\n{line}{usual}\n#endif");
+            } else {
+                source += usual;
+            }
+        }
+        let (_, text) = clean(&request(&source));
+        let code = text.source.strip_suffix(&text.needed_guard).unwrap();
+        let builds = |guard: &str, option: &str| {
+            clang(&format!("{code}{guard}"), &["-fsyntax-only", option]).is_ok()
+        };
+        assert!(
+            builds(&text.needed_guard, "-DY") && builds("", "-D__X__"),
+            "{source}"
+        );
+        let holds = builds(&text.guard, "-D__X__");
+        assert_eq!(builds(&text.needed_guard, "-D__X__"), holds, "{source}");
+        refused += usize::from(!holds);
+    }
+    assert_eq!(refused, pieces.len() / 2);
+}

@@ -160,7 +160,14 @@ fn same_settings(info: &DeviceInfo, recorded: &[Digest], env: &Env) -> Verdict {
 }
 
 fn same_identity(made: &Identity, here: &Identity) -> Verdict {
-    require(made == here, || {
+    // Packs of format 1 have nothing there for a GPU.
+    let is_same = made == here
+        || *made
+            == Identity {
+                cpu_features: String::new(),
+                ..here.clone()
+            };
+    require(is_same, || {
         let pairs = [
             ("platform", &made.platform_name, &here.platform_name),
             ("device", &made.device_name, &here.device_name),

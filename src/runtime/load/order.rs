@@ -166,7 +166,11 @@ impl Attempt<'_> {
 
     fn into_error(self) -> Error {
         let (program, info) = (&self.settings.entry.interface, self.settings.info);
-        let mut message = format!("cannot load program `{}` on {}", program.name, info.name());
+        let mut message = format!(
+            "cannot load program `{}` on {}",
+            program.name,
+            info.full_name()
+        );
         // A remedy means that the cause is known, as when the guard has failed.
         let mut steps = self
             .passed_over

@@ -6,7 +6,9 @@
 
 use super::BuildSettings;
 use super::build::{compile, create_kernel};
-use crate::interface::{self, Arg, ArgKind, Space, Type, read_check, same_type};
+use crate::interface::{
+    self, Arg, ArgKind, GUARD_FILE, Space, Type, broken_assumptions, read_check, same_type,
+};
 use crate::runtime::argument_info::{self, DriverArg};
 use crate::runtime::probe;
 use opencl3::{context::Context, program::Program};
@@ -24,8 +26,7 @@ pub(super) enum Verdict {
     Unknown(String),
 }
 
-/// A program's checks, as code that runs.
-#[derive(Default)]
+/// A program's checks, as code that runs. Its lines end with their assumptions, as a guard's do.
 struct Probe {
     text: String,
     assumptions: Vec<String>,
@@ -34,9 +35,78 @@ struct Probe {
 impl Probe {
     fn add(&mut self, condition: &str, assumption: &str) {
         let name = format!("{KERNEL}_{}", self.assumptions.len());
-        self.text +=
-            &format!("int {name}(void) {{ return {condition}; }}\n#define {name}_applies\n");
+        self.text += &format!(
+            "int {name}(void) {{ return {condition}; }} // {assumption}\n#define {name}_applies\n"
+        );
         self.assumptions.push(assumption.to_owned());
+    }
+
+    /// Adds the checks that `found`, the driver's name for the type of `arg`, is the right type.
+    /// Gives nothing if there is no way to write that type.
+    fn add_type(
+        &mut self,
+        arg: &Arg,
+        found: &str,
+        program: &interface::Program,
+        assumption: &str,
+    ) -> Option<()> {
+        let opaque = match &arg.kind {
+            ArgKind::Image(shape, _) => shape.name(),
+            ArgKind::Sampler => "sampler_t",
+            _ => return self.add_data_type(arg, found, program, assumption),
+        };
+        if found != opaque {
+            // Nothing converts from these types.
+            let name = format!("{KERNEL}_at_{}", self.text.len());
+            self.text += &format!(
+                "void {name}({found} {name}_x) {{}} \
+                 void {name}_from({} {name}_x) {{ {name}({name}_x); }} // {assumption}\n",
+                arg.spelling
+            );
+        }
+        Some(())
+    }
+
+    fn add_data_type(
+        &mut self,
+        arg: &Arg,
+        found: &str,
+        program: &interface::Program,
+        assumption: &str,
+    ) -> Option<()> {
+        let mut ty = arg.ty()?;
+        // The driver has written out some dimensions of an array, and a typedef may hide the rest.
+        let (found, mut lengths) = found.split_at(found.find('[').unwrap_or(found.len()));
+        let found = unqualified(found);
+        let mut place = format!("(*(__global {found} *)0)");
+        while let Type::Array(element, length) = ty {
+            if let Some(rest) = lengths.strip_prefix(&format!("[{length}]")) {
+                lengths = rest;
+            } else {
+                self.add(
+                    &format!("sizeof({place}) == {}", ty.size(program)),
+                    assumption,
+                );
+                place += "[0]";
+            }
+            ty = element;
+        }
+        let name = match ty {
+            _ if !lengths.is_empty() => return None,
+            // The bindings take memory of any type.
+            Type::Void => return Some(()),
+            Type::Record(index) => program.records[*index].spelling.as_deref()?,
+            // An enum is compatible with the integer that holds it.
+            Type::Enum(index) => program.enums[*index].repr.name(),
+            // Drivers leave the word out.
+            _ if found == "char" && arg.spelling.contains("signed char") => "char",
+            // The spelling has what the bindings leave out, as in `global atomic_int *`.
+            _ => unqualified(arg.spelling.split(['*', '(']).next()?),
+        };
+        if found != name {
+            self.add(&same_type(&format!("&{place}"), name), assumption);
+        }
+        Some(())
     }
 
     /// The kernel that writes a word for each check, and then one to show that it ran.
@@ -60,8 +130,12 @@ impl BuildSettings<'_> {
         guard: &str,
         options: &str,
     ) -> Verdict {
-        let (mut probe, mut signatures) = (Probe::default(), Vec::new());
-        for line in guard.lines() {
+        let mut probe = Probe {
+            text: format!("#line 1 \"{GUARD_FILE}\"\n"),
+            assumptions: Vec::new(),
+        };
+        let mut signatures = Vec::new();
+        for line in guard.lines().filter(|line| !line.starts_with("#line ")) {
             let assumption = line.split_once(" // ").map_or("", |it| it.1);
             let name = assumption
                 .strip_prefix("the kernel `")
@@ -75,27 +149,28 @@ impl BuildSettings<'_> {
                 probe.text.extend([line, "\n"]);
             }
         }
-        let unknown = self.compare_signatures(context, code, options, &signatures, &mut probe);
-        if let Err(Verdict::Fails(wrong)) = unknown {
+        let compared = self.compare_signatures(context, code, options, &signatures, &mut probe);
+        if let Err(Verdict::Fails(wrong)) = compared {
             return Verdict::Fails(wrong);
-        }
-        if probe.assumptions.is_empty() {
-            return unknown.err().unwrap_or(Verdict::Holds);
         }
         // It is standard C, so it fails only if a member is missing or a type is another.
         let source = [code, &probe.text, &probe.kernel()].concat();
-        let Ok(program) = compile(context, self.info, &source, options) else {
-            return Verdict::Fails(Vec::new());
+        let program = match compile(context, self.info, &source, options) {
+            Ok(program) => program,
+            Err(failure) => return Verdict::Fails(broken_assumptions(&probe.text, &failure.log)),
         };
         match self.run(context, &program, &probe) {
+            Some(wrong) if !wrong.is_empty() => Verdict::Fails(wrong),
+            Some(_) => compared.err().unwrap_or(Verdict::Holds),
             None => Verdict::Unknown("a kernel that measures it did not run".to_owned()),
-            Some(wrong) if wrong.is_empty() => unknown.err().unwrap_or(Verdict::Holds),
-            Some(wrong) => Verdict::Fails(wrong),
         }
     }
 
     /// The assumptions that the device finds wrong.
     fn run(&self, context: &Context, program: &Program, probe: &Probe) -> Option<Vec<String>> {
+        if probe.assumptions.is_empty() {
+            return Some(Vec::new());
+        }
         let kernel = create_kernel(program, self.info, KERNEL).ok()?;
         let mut words = vec![UNTOUCHED; probe.assumptions.len() + 1];
         // SAFETY: the kernel writes these words and no others.
@@ -135,18 +210,15 @@ impl BuildSettings<'_> {
                 }
                 let found = DriverArg::of(&kernel, index, self.info).ok_or_else(unknown)?;
                 agrees = found.agrees(arg) && is_as_writable(arg, &found);
-                match self.type_name(arg) {
-                    Some(name) if name == found.base() => {}
-                    Some(name) if arg.ty().is_some() => probe.add(
-                        &same_type(&format!("(__global {} *)0", found.base()), &name),
-                        assumption,
-                    ),
-                    _ => {
-                        result = Err(Verdict::Unknown(format!(
-                            "`{}` has no type to compare",
-                            arg.name
-                        )))
-                    }
+                if agrees
+                    && probe
+                        .add_type(arg, found.base(), &self.entry.interface, assumption)
+                        .is_none()
+                {
+                    result = Err(Verdict::Unknown(format!(
+                        "`{}` has no type to compare",
+                        arg.name
+                    )));
                 }
             }
             wrong.extend((!agrees).then(|| assumption.to_owned()));
@@ -158,26 +230,16 @@ impl BuildSettings<'_> {
             Err(Verdict::Fails(wrong))
         }
     }
+}
 
-    /// What the source calls an argument's type, or the type that it points to.
-    fn type_name(&self, arg: &Arg) -> Option<String> {
-        let program = &self.entry.interface;
-        Some(match (&arg.kind, arg.ty()) {
-            (ArgKind::Image(shape, _), _) => shape.name().to_owned(),
-            (ArgKind::Sampler, _) => "sampler_t".to_owned(),
-            (_, Some(Type::Record(index))) => program.records[*index].spelling.clone()?,
-            // An enum is compatible with the integer that holds it.
-            (_, Some(Type::Enum(index))) => program.enums[*index].repr.name().to_owned(),
-            (ArgKind::Raw(_), _) | (_, Some(Type::Array(..))) => return None,
-            // The spelling has what the bindings leave out, as in `global atomic_int *`.
-            _ => {
-                let mut words = arg.spelling.trim_end_matches(['*', ' ']).split(' ');
-                let is_qualifier = |word: &&str| {
-                    ["global", "constant", "local", "const", "volatile"].contains(word)
-                };
-                Vec::from_iter(words.by_ref().filter(|word| !is_qualifier(word))).join(" ")
-            }
-        })
+/// The name of a type without the qualifiers before it.
+fn unqualified(name: &str) -> &str {
+    let qualifiers = ["global", "constant", "local", "const", "volatile"];
+    match name.split_once(' ') {
+        Some((word, rest)) if qualifiers.contains(&word.trim_start_matches('_')) => {
+            unqualified(rest)
+        }
+        _ => name.trim_end(),
     }
 }
 

@@ -45,9 +45,17 @@ impl BuildSettings<'_> {
         let code = [&self.defines, code].concat();
         let (mut failures, mut mismatch) = (Vec::new(), None);
         for options in self.option_choices() {
+            // A proof takes several builds, so only the first is waited for.
+            if mismatch.is_some() {
+                let source = [&code, guard, appendix].concat();
+                if let Ok(program) = compile(context, self.info, &source, &options) {
+                    return Ok((program, options));
+                }
+                continue;
+            }
             match self.attempt(context, [&code, guard, appendix], &options) {
                 Ok(program) => return Ok((program, options)),
-                Err(Refusal::Interface(error)) => mismatch = mismatch.or(Some(error)),
+                Err(Refusal::Interface(error)) => mismatch = Some(error),
                 Err(Refusal::Code(failure)) => failures.push((options, failure)),
             }
         }

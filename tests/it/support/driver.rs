@@ -1,7 +1,7 @@
 //! The real drivers that the tests run on, one to a process.
 
 use super::{Run, assert_has, tool};
-use std::{env, ffi::OsString, process::Command};
+use std::{env, ffi::OsString, fmt::Debug, process::Command};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Driver {
@@ -46,17 +46,27 @@ impl Driver {
 /// A loader reads its variables once, so each driver needs a process. Call this once, directly in
 /// the test function, with a closure.
 pub fn on_drivers(drivers: &[Driver], body: impl Fn(Driver)) {
-    const CHOSEN: &str = "CLFORGE_TEST_DRIVER";
+    let start = |driver| {
+        let mut child = Command::new(env::current_exe().unwrap());
+        child.on(driver);
+        child
+    };
+    in_copies(drivers, start, body);
+}
+
+/// As [`on_drivers`], for any cases. `start` gives the command that runs this executable for one.
+pub fn in_copies<T: Copy + Debug>(cases: &[T], start: impl Fn(T) -> Command, body: impl Fn(T)) {
+    const CHOSEN: &str = "CLFORGE_TEST_CASE";
     if let Ok(name) = env::var(CHOSEN) {
-        return body(*drivers.iter().find(|driver| driver.name() == name).unwrap());
+        return body(*cases.iter().find(|it| format!("{it:?}") == name).unwrap());
     }
     let (_, test) = std::any::type_name_of_val(&body).split_once("::").unwrap();
     let test = test.strip_suffix("::{{closure}}").unwrap();
-    for &driver in drivers {
-        println!("on {driver:?}");
-        let mut child = Command::new(env::current_exe().unwrap());
+    for &case in cases {
+        println!("on {case:?}");
+        let mut child = start(case);
         child.args([test, "--exact", "--include-ignored", "--nocapture"]);
-        let ran = child.env(CHOSEN, driver.name()).on(driver).ok();
+        let ran = child.env(CHOSEN, format!("{case:?}")).ok();
         assert_has(&ran.stdout, &["1 passed"]);
         print!("{}", ran.text());
     }

@@ -5,7 +5,7 @@ mod driver;
 mod project;
 
 pub use command::{Ran, Run, clforge};
-pub use driver::{Driver, on_drivers};
+pub use driver::{Driver, in_copies, on_drivers};
 pub use project::{Project, cargo, example, executable};
 
 use std::path::{Path, PathBuf};
