@@ -12,4 +12,5 @@ mod table;
 pub(crate) use android::OnDevice;
 pub(crate) use language::names_compiler;
 pub(crate) use selector::{Candidate, select};
+pub(crate) use settings::digests;
 pub(crate) use table::{DRIVERS, Driver, LOADER_VARIABLES, library_stem};

@@ -27,13 +27,16 @@ const HARMLESS: &[&str] = &[
 /// Makes Intel's GPU driver read hundreds of variables that share no prefix, all in camel case.
 const INTEL_DEBUG_KEYS: &str = "NEOReadDebugKeys";
 
+/// Each variable with a hash of its value.
+pub(crate) fn digests(variables: &[(String, OsString)]) -> Vec<Digest> {
+    let digest = |(name, value): &(String, OsString)| Digest::of(name, value.as_encoded_bytes());
+    variables.iter().map(digest).collect()
+}
+
 impl Driver {
     /// Its variables that are set and may matter, sorted, each with a hash of its value.
     pub(crate) fn settings(&self, env: &Env) -> Vec<Digest> {
-        let variables = self.variables(env).into_iter();
-        variables
-            .map(|(name, value)| Digest::of(name, value.as_encoded_bytes()))
-            .collect()
+        digests(&self.variables(env))
     }
 
     /// As [`Driver::settings`], with the values themselves.

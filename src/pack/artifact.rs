@@ -129,7 +129,7 @@ pub(crate) struct Identity {
     pub(crate) device_version: String,
     pub(crate) driver_version: String,
     /// The processor's features for a CPU device, and the IP version for an Intel GPU.
-    pub(crate) cpu_features: String,
+    pub(crate) processor: String,
 }
 
 /// What a device macro was when an artifact was made.
@@ -190,7 +190,7 @@ wire_struct!(Artifact: target, producer, assumptions, parameters, hides_source, 
 wire_struct!(Digest: name, hash);
 wire_struct!(Assumption: name, value);
 wire_struct!(Identity: platform_name, platform_version, vendor, device_name, device_version,
-    driver_version, cpu_features);
+    driver_version, processor);
 wire_enum!(Target: 0 Source, 1 Spirv { version, address_bits }, 2 Spir { llvm, address_bits },
     3 Binary { fit, options });
 wire_enum!(Fit: 0 Exact { identity }, 1 Nvidia { architecture, min_driver },

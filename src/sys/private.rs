@@ -7,7 +7,11 @@ use std::{fs, io, path::Path};
 impl Folder {
     /// The entry, if there is one. It is an error if someone else could have written it.
     pub(crate) fn get_private(&self, key: Hash) -> Result<Option<Vec<u8>>> {
-        self.check_private()?;
+        match fs::metadata(&self.0) {
+            Ok(metadata) => check(&self.0, &metadata)?,
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+            Err(_) => {}
+        }
         let path = self.entry(key);
         match read(&path) {
             // The file is judged too, because whoever can write the parent can swap the folder.

@@ -4,12 +4,12 @@ use super::processor;
 use crate::pack::{Digest, Identity};
 use crate::runtime::{api, exclusive};
 use crate::sys::Env;
-use crate::{drivers::Driver, error::Result, interface::Version, sys::threads::locked};
+use crate::{drivers, drivers::Driver, error::Result, interface::Version, sys::threads::locked};
 use cl3::ext::{CL_DEVICE_ID_INTEL, CL_DEVICE_IP_VERSION_INTEL};
 use opencl3::device::{self as cl, Device};
 use opencl3::platform::Platform;
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
+use std::{collections::BTreeMap, ffi::OsString};
 
 /// The extensions that bring each vendor's own device queries.
 const AMD_QUERIES: &str = "cl_amd_device_attribute_query";
@@ -113,9 +113,10 @@ impl DeviceInfo {
         }
     }
 
-    /// The variables that its driver may be working under. It may read each only once.
-    pub(crate) fn settings(&self, env: &Env) -> Vec<Digest> {
-        let mut settings = self.driver.settings(env);
+    /// What its driver may be working under, now that it has these variables. It may read each only
+    /// once.
+    pub(crate) fn settings(&self, variables: &[(String, OsString)]) -> Vec<Digest> {
+        let mut settings = drivers::digests(variables);
         if settings != self.first_settings {
             settings.extend_from_slice(&self.first_settings);
             settings.push(Digest::of(
@@ -224,7 +225,7 @@ fn identity(device: Device, processor: String) -> opencl3::Result<Identity> {
         device_name: text(cl::CL_DEVICE_NAME)?,
         device_version: text(cl::CL_DEVICE_VERSION)?,
         driver_version: text(cl::CL_DRIVER_VERSION)?,
-        cpu_features: processor,
+        processor,
     })
 }
 

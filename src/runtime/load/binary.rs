@@ -27,7 +27,7 @@ pub(crate) fn extract(
     let producer = format!("{} {}", identity.platform_name, identity.driver_version);
     let fit = Fit::Exact { identity };
     Ok(Artifact {
-        settings: info.settings(env),
+        settings: info.settings(&info.driver.variables(env)),
         ..Artifact::new(Target::Binary { fit, options }, producer, bytes)
     })
 }

@@ -2,7 +2,6 @@
 
 use super::BuildSettings;
 use crate::pack::{Artifact, Digest, Fit, Identity, Kind, Target};
-use crate::sys::Env;
 use crate::{interface::Version, runtime::device::DeviceInfo, sys::text::matches};
 use opencl3::context::Context;
 
@@ -40,7 +39,7 @@ impl BuildSettings<'_> {
             }
             Target::Binary { fit, .. } => {
                 binary(info, fit)?;
-                same_settings(info, &artifact.settings, self.env)?;
+                same_settings(info, &artifact.settings, info.settings(self.variables()))?;
             }
         }
         require(self.added.is_empty(), || {
@@ -150,8 +149,8 @@ fn binary(info: &DeviceInfo, fit: &Fit) -> Verdict {
     }
 }
 
-fn same_settings(info: &DeviceInfo, recorded: &[Digest], env: &Env) -> Verdict {
-    let (then, now) = (info.driver.own_settings(recorded), info.settings(env));
+fn same_settings(info: &DeviceInfo, recorded: &[Digest], now: Vec<Digest>) -> Verdict {
+    let then = info.driver.own_settings(recorded);
     let mut all = then.iter().copied().chain(&now);
     match all.find(|it| !then.contains(it) || !now.contains(it)) {
         Some(Digest { name, .. }) => Err(format!("it was made under another setting of {name}")),
@@ -164,7 +163,7 @@ fn same_identity(made: &Identity, here: &Identity) -> Verdict {
     let is_same = made == here
         || *made
             == Identity {
-                cpu_features: String::new(),
+                processor: String::new(),
                 ..here.clone()
             };
     require(is_same, || {
@@ -178,7 +177,7 @@ fn same_identity(made: &Identity, here: &Identity) -> Verdict {
         ];
         match pairs.into_iter().find(|(_, made, here)| made != here) {
             Some((what, made, here)) => made_for(what, made, here),
-            None => made_for("processor", &made.cpu_features, &here.cpu_features),
+            None => made_for("processor", &made.processor, &here.processor),
         }
     })
 }

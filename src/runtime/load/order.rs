@@ -220,7 +220,10 @@ fn key(settings: &BuildSettings<'_>) -> Hash {
         (info.extensions.clone(), info.features.clone()),
         info.images,
     );
-    let device = wire::to_bytes(&((info.identity.clone(), info.settings(settings.env)), listed));
+    let device = wire::to_bytes(&(
+        (info.identity.clone(), info.settings(settings.variables())),
+        listed,
+    ));
     // A define or an option can read line numbers and spacing, which the content leaves out.
     let may_read_lines = !settings.defines.is_empty() || !settings.added.is_empty();
     let text = entry

@@ -4,6 +4,7 @@ use super::LoadOptions;
 use crate::error::{Error, Result};
 use crate::pack::{Entry, Kind, define_line};
 use crate::{interface::Version, runtime::device::DeviceInfo, sys::Env};
+use std::{cell::OnceCell, ffi::OsString};
 
 /// Everything that decides what a build makes, apart from the artifact that it starts from.
 pub(crate) struct BuildSettings<'a> {
@@ -18,6 +19,8 @@ pub(crate) struct BuildSettings<'a> {
     pub(super) edited: bool,
     /// The options that were added at load time.
     pub(super) added: Vec<String>,
+    /// The driver's variables that are set. Finding them takes a pass over the whole environment.
+    variables: OnceCell<Vec<(String, OsString)>>,
 }
 
 impl<'a> BuildSettings<'a> {
@@ -51,7 +54,12 @@ impl<'a> BuildSettings<'a> {
             defines,
             edited: options.text.is_some(),
             added,
+            variables: OnceCell::new(),
         })
+    }
+
+    pub(super) fn variables(&self) -> &[(String, OsString)] {
+        (self.variables).get_or_init(|| self.info.driver.variables(self.env))
     }
 
     /// The option string that the source is first built with.

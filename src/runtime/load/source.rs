@@ -42,18 +42,19 @@ impl BuildSettings<'_> {
         guard: &str,
         appendix: &str,
     ) -> Result<(Program, String)> {
-        let code = [&self.defines, code].concat();
+        let source = [&self.defines, code, guard, appendix].concat();
+        let code = &source[..self.defines.len() + code.len()];
         let (mut failures, mut mismatch) = (Vec::new(), None);
         for options in self.option_choices() {
-            // A proof takes several builds, so only the first is waited for.
+            let failure = match compile(context, self.info, &source, &options) {
+                Ok(program) => return Ok((program, options)),
+                Err(failure) => failure,
+            };
+            // A proof takes several builds, so only one is waited for.
             if mismatch.is_some() {
-                let source = [&code, guard, appendix].concat();
-                if let Ok(program) = compile(context, self.info, &source, &options) {
-                    return Ok((program, options));
-                }
                 continue;
             }
-            match self.attempt(context, [&code, guard, appendix], &options) {
+            match self.without_guard(context, [code, guard, appendix], &options, failure) {
                 Ok(program) => return Ok((program, options)),
                 Err(Refusal::Interface(error)) => mismatch = Some(error),
                 Err(Refusal::Code(failure)) => failures.push((options, failure)),
@@ -64,19 +65,18 @@ impl BuildSettings<'_> {
 
     /// A compiler that refuses the guard may mean that an assumption is wrong, or only that it does
     /// not take such C. So the code is then built alone, and the assumptions are tested another way.
-    fn attempt(
+    fn without_guard(
         &self,
         context: &Context,
         [code, guard, appendix]: [&str; 3],
         options: &str,
+        failure: Failure,
     ) -> Result<Program, Refusal> {
-        let build = |parts: &[&str]| compile(context, self.info, &parts.concat(), options);
-        let failure = match build(&[code, guard, appendix]) {
-            Ok(program) => return Ok(program),
-            Err(failure) if guard.is_empty() => return Err(Refusal::Code(failure)),
-            Err(failure) => failure,
-        };
-        let plain = build(&[code, appendix]).map_err(Refusal::Code)?;
+        if guard.is_empty() {
+            return Err(Refusal::Code(failure));
+        }
+        let plain = compile(context, self.info, &[code, appendix].concat(), options);
+        let plain = plain.map_err(Refusal::Code)?;
         let logged = broken_assumptions(guard, &failure.log);
         let error = match self.prove(context, code, guard, options) {
             Verdict::Holds => return Ok(plain),
@@ -100,7 +100,7 @@ impl BuildSettings<'_> {
             .flat_map(|it| it.split_whitespace())
             .all(is_plain)
             || !self.values.iter().all(is_number)
-            || !self.info.driver.variables(self.env).is_empty()
+            || !self.variables().is_empty()
     }
 
     /// The checks that exported constants need here. The build has settled them for its own text.

@@ -60,7 +60,7 @@ pub(crate) fn with_text(mut entry: Entry, text: &str, options: &LoadOptions) -> 
 
 /// Whether the driver may read other files, so that the text does not tell what is built.
 pub(super) fn reads_files(settings: &BuildSettings<'_>) -> bool {
-    let variables = settings.info.driver.variables(settings.env);
+    let variables = settings.variables();
     let values = variables.iter().map(|(_, value)| value.to_string_lossy());
     let options = values.fold(settings.options(), |all, value| all + " " + &value);
     if option_text::includes_a_file(&options) {

@@ -17,7 +17,7 @@ const CHANGES: [(&str, &str); 7] = [
     ("-DUNSIGNED", "`grid` of `pair` is `int4 [2][3]`"),
     ("-DSPACE=constant", "the kernel `mix_up` takes"),
     ("-DLONGER", "the kernel `mix_up` takes"),
-    ("-Dfloat3=int3", "the kernel `mix_up` takes"),
+    ("-DRETYPED", "the kernel `mix_up` takes"),
 ];
 
 fn on_fake(variables: &[(&str, &str)]) -> Command {

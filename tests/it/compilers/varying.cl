@@ -29,6 +29,10 @@ typedef struct {
 #endif
 } pair;
 
+#ifdef RETYPED
+#define float3 int3
+#endif
+
 #ifndef SPACE
 #define SPACE global
 #endif
