@@ -39,9 +39,14 @@ fn is_served(device: &CommonDevice, entry: &Entry) -> bool {
         let all = &artifact.assumptions;
         // Those with one name are alternatives.
         all.iter().all(|one| {
+            // The language fixes the one, and compilers differ on whether it has the others.
+            let is_open = one.name == "__OPENCL_C_VERSION__"
+                || (one.name.starts_with("__opencl_c_") && entry.interface.language.major < 3);
             let value = device.value(&one.name);
-            all.iter()
-                .any(|it| it.name == one.name && it.value.as_deref() == value)
+            is_open
+                || all
+                    .iter()
+                    .any(|it| it.name == one.name && it.value.as_deref() == value)
         })
     };
     entry

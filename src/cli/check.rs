@@ -3,7 +3,7 @@
 use super::output::{CommandResult, tell};
 use crate::interface::{Program, Version};
 use crate::sources::{Settings, Sources};
-use crate::toolchain::{BodyCheck, require_definitions};
+use crate::toolchain::BodyCheck;
 use crate::{error::Result, front::source_errors, sys::Env};
 use serde_json::{Value, json};
 use std::path::PathBuf;
@@ -70,7 +70,6 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
     let translated = sources.translate(policy.needs_text(&env)?, &mut Vec::new())?;
     translated.warnings.iter().for_each(|warning| tell(warning));
     let pack = translated.pack;
-    pack.interfaces().try_for_each(require_definitions)?;
     let checked = policy.run(&pack, None, &env)?;
     // Finding mistakes is what this command is for, so they fail it under either policy.
     let errors = checked.errors;

@@ -1,15 +1,7 @@
 //! What vendors add to OpenCL C, and the names that compilers and versions have for one thing.
 
 /// How the names start of the macros that say which compiler reads the code.
-const COMPILER_MACROS: [&str; 7] = [
-    "__llvm__",
-    "__clang",
-    "__GNUC",
-    "__VERSION__",
-    "__has_",
-    "__SPIR",
-    "__GXX",
-];
+const COMPILER_MACROS: [&str; 5] = ["__llvm__", "__clang", "__VERSION__", "__has_", "__SPIR"];
 
 /// Whether a macro tells of the compiler alone. Code that one has compiled is right for any device,
 /// whatever that device's own compiler would have said.
@@ -17,8 +9,10 @@ pub(crate) fn names_compiler(name: &str) -> bool {
     COMPILER_MACROS.iter().any(|start| name.starts_with(start))
 }
 
-/// How the names of vendors' built-in functions start. Clang declares only some of them.
-pub(crate) const VENDOR_FUNCTIONS: [&str; 11] = [
+/// How the names of vendors' built-in functions and constants start. Clang declares only some of them.
+pub(crate) const VENDOR_FUNCTIONS: [&str; 13] = [
+    "asm",
+    "QCOM_",
     "intel_",
     "amd_",
     "arm_",
@@ -43,8 +37,30 @@ pub(crate) const INTEL_EXTENSIONS: [&str; 7] = [
     "cl_intel_bfloat16_conversions",
 ];
 
-/// The extension of SPIR-V that those functions become, and the one that a device then needs.
-pub(crate) const INTEL_SPIRV: (&str, &str) = ("SPV_INTEL_subgroups", "cl_intel_subgroups");
+/// For each extension of SPIR-V: a part of the names of the functions that become its instructions,
+/// and the extension that a device then needs. Tools write one only if it is allowed by name.
+#[rustfmt::skip]
+pub(crate) const SPIRV_EXTENSIONS: [(&str, &str, &str); 7] = [
+    ("SPV_INTEL_subgroups", "intel_sub_group_", "cl_intel_subgroups"),
+    ("SPV_INTEL_bfloat16_conversion", "bfloat16", "cl_intel_bfloat16_conversions"),
+    ("SPV_KHR_bit_instructions", "bit_reverse", "cl_khr_extended_bit_ops"),
+    ("SPV_KHR_bit_instructions", "bitfield_", "cl_khr_extended_bit_ops"),
+    ("SPV_KHR_subgroup_rotate", "_rotate(", "cl_khr_subgroup_rotate"),
+    ("SPV_EXT_shader_atomic_float_add", "atomic_fetch_", "cl_ext_float_atomics"),
+    ("SPV_EXT_shader_atomic_float_min_max", "atomic_fetch_", "cl_ext_float_atomics"),
+];
+
+/// Whether a macro or an extension is that of a vendor whose additions clang does not know.
+pub(crate) fn is_unknown_to_clang(name: &str) -> bool {
+    let known = [
+        "cl_khr_",
+        "cl_ext_",
+        "cl_intel_",
+        "__opencl_c_",
+        "__OPENCL_",
+    ];
+    !names_compiler(name) && !known.iter().any(|start| name.starts_with(start))
+}
 
 /// Each extension that OpenCL C 3.0 made a feature, with that feature. A device may list only one.
 pub(crate) const REPLACED_EXTENSIONS: [(&str, &str); 3] = [

@@ -27,7 +27,7 @@ mod table;
 mod tests;
 
 pub(crate) use diagnostic::{Diagnostic, source_errors};
-pub(crate) use profile::{Setting, lacking, profile_value};
+pub(crate) use profile::{Setting, lacking, other_setting, profile_value};
 pub(crate) use request::{Input, Request, Text, Unit};
 
 use crate::interface::Program;
@@ -97,7 +97,8 @@ impl Session {
                 output.report_at(problem.at, *problem.diagnostic);
             }
         }
-        let unread = reflect::unread_kernels(&output, &reflection.program);
+        let mut unread = reflect::unread_kernels(&output, &reflection.program);
+        unread.extend(reflection.has_varying_names.then(reflect::Unread::default));
         let unit = Unit {
             interface: reflection.program,
             diagnostics: output.diagnostics,

@@ -124,7 +124,7 @@ pub(super) fn defined(name: &str) -> Setting {
 }
 
 /// The setting of a device that does not share this macro of the profile's.
-pub(super) fn other_setting(name: &str) -> Setting {
+pub(crate) fn other_setting(name: &str) -> Setting {
     match name {
         "__OPENCL_VERSION__" => defined(name),
         _ if names_compiler(name) => defined(name),
@@ -185,6 +185,11 @@ pub(super) fn is_device_macro(name: &str) -> bool {
     let is_reserved = starts(&["__", "cl_", "cles_", "FP_FAST_FMA", "_WIN", "_LP64"]);
     let is_vendors = || DRIVERS.iter().any(|it| starts(it.macro_prefix.as_slice()));
     !names_a_file && (is_reserved || is_vendors()) && !starts(&NOT_OF_DEVICES)
+}
+
+/// Whether this is the name of an extension or of a feature.
+pub(super) fn is_extension(name: &str) -> bool {
+    (name.starts_with("cl_") || name.starts_with("__opencl_c_")) && is_device_macro(name)
 }
 
 /// What it depends on that a macro of the profile is defined, and what its value depends on.

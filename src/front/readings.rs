@@ -64,8 +64,16 @@ fn first_sound(read: Read<'_>) -> (Reading, Vec<Setting>) {
     }
     let mut lacking = profile::lacking(&plain.unit.interface);
     let is_demanded = |it: &Setting| words(&plain.refusals).any(|word| word == it.0);
+    let mut demanded = lacking.clone();
+    demanded.retain(is_demanded);
+    for name in &plain.unit.interface.device_macros {
+        let other = profile::other_setting(name);
+        if is_demanded(&other) && demanded.iter().all(|it| it.0 != *name) {
+            lacking.push(other);
+        }
+    }
     crate::sys::sort_by(&mut lacking, |a, b| is_demanded(b).cmp(&is_demanded(a)));
-    let demanded = &lacking[..lacking.partition_point(is_demanded)];
+    let demanded = &demanded[..];
 
     let mut sound = lacking.chunks(1).take(MOST_READINGS).filter_map(|alone| {
         let reading = read(alone, None);
@@ -76,11 +84,11 @@ fn first_sound(read: Read<'_>) -> (Reading, Vec<Setting>) {
         None if demanded.is_empty() => return (plain, Vec::new()),
         None => (read(demanded, None), demanded, true),
     };
-    for (name, _) in changes.iter().filter(|_| is_required) {
+    for (name, _) in changes.iter().filter(|it| is_required && it.1.is_some()) {
         reading.unit.interface.requirements.add_macro(name);
     }
     // With no `#error` to say that this is meant, it may be a mistake in one branch.
-    if demanded.is_empty() {
+    if plain.refusals.is_empty() {
         plain.unit.diagnostics.retain(Diagnostic::is_error);
         let mut warning = plain.unit.diagnostics.swap_remove(0);
         warning.is_error = false;
@@ -139,6 +147,17 @@ fn add_unread_kernels(reading: &mut Reading, base: &[Setting], read: Read<'_>) {
             unread.retain(is_still_unread);
             adopt(program, other.unit.interface);
             reading.guards.append(other.guards);
+        } else if let Some(error) = other.unit.diagnostics.iter().find(|it| it.is_error) {
+            for site in unread
+                .iter_mut()
+                .filter(|it| tried.last() == Some(&it.changes))
+            {
+                let note = format!(
+                    "with the macros that it asks for, there is an error: {}",
+                    error.message
+                );
+                site.warning = site.warning.take().map(|it| it.note(note));
+            }
         }
     }
     for site in unread {

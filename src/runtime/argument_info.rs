@@ -14,8 +14,6 @@ pub(crate) struct DriverArg {
     type_name: String,
     space: Option<Space>,
     access: Option<Access>,
-    /// Whether what it points to cannot be written.
-    pub(super) is_const: bool,
 }
 
 impl DriverArg {
@@ -26,7 +24,6 @@ impl DriverArg {
             return None;
         }
         let text = |query| kernel.get_arg_data(index, query).map(api::text).ok();
-        let qualifiers = kernel.get_arg_type_qualifier(index).unwrap_or_default();
         Some(Self {
             name: text(cl::CL_KERNEL_ARG_NAME)?,
             type_name: text(cl::CL_KERNEL_ARG_TYPE_NAME).filter(|name| !name.is_empty())?,
@@ -42,7 +39,6 @@ impl DriverArg {
                 cl::CL_KERNEL_ARG_ACCESS_READ_WRITE => Some(Access::ReadWrite),
                 _ => None,
             },
-            is_const: qualifiers & u64::from(cl::CL_KERNEL_ARG_TYPE_CONST) != 0,
         })
     }
 
@@ -77,7 +73,7 @@ impl DriverArg {
         match &arg.kind {
             ArgKind::Value(ty) => self.space.is_none() && base != "sampler_t" && same_type(ty),
             ArgKind::Pointer { space, pointee, .. } => {
-                self.space == Some(*space) && image.is_none() && same_type(pointee)
+                self.space == Some(*space) && self.type_name.ends_with('*') && same_type(pointee)
             }
             ArgKind::Image(shape, access) => {
                 self.access == Some(*access) && image.is_none_or(|found| found == *shape)

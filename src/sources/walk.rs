@@ -59,6 +59,7 @@ impl Walk {
 }
 
 fn is_source(path: &Path) -> bool {
+    // C++ is found only to be refused aloud.
     path.extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("cl"))
+        .is_some_and(|it| it.eq_ignore_ascii_case("cl") || it == "clcpp")
 }

@@ -1,12 +1,12 @@
 //! Checks function bodies with clang, since the front end does not read them.
 
-use super::clang::{self, Clang, Clangs, Finding};
-use super::macro_combinations::{MacroCombination, alternatives};
+use super::clang::{self, Clangs, Finding};
+use super::macro_combinations::MacroCombination;
+use super::reading::{self, read};
 use super::{BuildCache, context::longest_first};
-use crate::drivers::language::VENDOR_FUNCTIONS;
 use crate::error::{Error, ErrorKind, Result};
 use crate::pack::{Entry, Pack};
-use crate::sys::{Env, Hash, InstallHint, child::Ended, sort_by, text::count, text::quoted};
+use crate::sys::{Env, Hash, InstallHint, sort_by, text::count};
 use crate::{front::source_errors, interface::Program};
 use std::{collections::HashSet, path::Path};
 
@@ -49,9 +49,6 @@ impl BodyCheck {
     /// Checks each program that has source, and has changed since `cache_dir` saw it.
     pub(crate) fn run(self, pack: &Pack, cache_dir: Option<&Path>, env: &Env) -> Result<Checked> {
         let is_strict = self == Self::Strict;
-        if is_strict {
-            pack.interfaces().try_for_each(require_definitions)?;
-        }
         let clangs = Clangs::find(env)?;
         if clangs.tools.is_empty() && !is_strict {
             return Ok(Checked::default());
@@ -121,17 +118,6 @@ impl Checked {
     }
 }
 
-/// Fails if a program calls a function that it lacks. Nothing is linked to it later.
-pub(crate) fn require_definitions(program: &Program) -> Result<()> {
-    if program.undefined.is_empty() {
-        return Ok(());
-    }
-    let (name, functions) = (program.name.escape_debug(), quoted(&program.undefined));
-    let message = format!("`{name}` calls {functions}, and has no definition for that");
-    Err(Error::new(ErrorKind::Compile, message)
-        .help("include the file with the definition, or add that with `Source::join`"))
-}
-
 /// Records that clang has read a program and had nothing to say.
 pub(super) fn remember_clean(clangs: &Clangs, cache: &BuildCache, entry: &Entry) {
     cache.keep_text(clean_key(clangs, entry), "");
@@ -164,11 +150,7 @@ fn check(clangs: &Clangs, cache: &BuildCache, entry: &Entry) -> Result<Option<St
         if !ended.succeeded() && !clang::rejected_source(&ended) {
             return Err(clang.tool.failure(&ended));
         }
-        let stderr = if ended.succeeded() {
-            ended.stderr
-        } else {
-            for_some_devices(clang, entry, ended.stderr)?
-        };
+        let stderr = reading::messages(clang, entry, ended)?;
         if clang::findings(&stderr).is_empty() {
             remember_clean(clangs, cache, entry)
         } else {
@@ -177,72 +159,6 @@ fn check(clangs: &Clangs, cache: &BuildCache, entry: &Entry) -> Result<Option<St
         return Ok(Some(stderr));
     }
     Ok(None)
-}
-
-fn read(clang: &Clang, program: &Program, text: &str) -> Result<Ended> {
-    let mut command = clang.command("spir64", program, text);
-    (clang.tool).run(command.arg("-fsyntax-only"), text.as_bytes())
-}
-
-/// The messages about a program that fails under the profile with these. It may be for certain
-/// devices alone, and is then judged as they see it.
-fn for_some_devices(clang: &Clang, entry: &Entry, rejection: String) -> Result<String> {
-    let program = &entry.interface;
-    let (mut fewest, mut changes) = (without_vendors_functions(&rejection), Vec::new());
-    for fixed in alternatives(program) {
-        if errors(&fewest).is_empty() {
-            break;
-        }
-        let ended = read(
-            clang,
-            program,
-            &MacroCombination::profile(program, &fixed).text(entry)?,
-        )?;
-        let stderr = without_vendors_functions(&ended.stderr);
-        let is_read = ended.succeeded() || clang::rejected_source(&ended);
-        if is_read && errors(&stderr).len() < errors(&fewest).len() {
-            (fewest, changes) = (stderr, fixed);
-        }
-    }
-    // With no `#error` to say that this is meant, it may be a mistake in one branch.
-    if let ([(name, value), ..], [first, ..]) = (&changes[..], &errors(&rejection)[..])
-        && !first.contains("#error")
-    {
-        let state = if value.is_some() {
-            "defined"
-        } else {
-            "undefined"
-        };
-        let label = format!(": warning: it builds only where `{name}` or the like is {state}: ");
-        fewest += &first.replacen(": error: ", &label, 1);
-    }
-    Ok(fewest)
-}
-
-fn errors(stderr: &str) -> Vec<String> {
-    let mut errors = Vec::new();
-    for finding in clang::findings(stderr) {
-        errors.extend(finding.is_error.then_some(finding.text));
-    }
-    errors
-}
-
-/// Makes a warning of each error about a vendor's function that clang does not know.
-fn without_vendors_functions(stderr: &str) -> String {
-    let mut text = String::new();
-    for line in stderr.lines() {
-        let (place, message) = line.split_once(": error: ").unwrap_or_default();
-        let name = message.split('\'').nth(1).unwrap_or_default();
-        let is_unknown = message.contains("undeclared") || message.contains("unknown builtin");
-        if is_unknown && VENDOR_FUNCTIONS.iter().any(|start| name.starts_with(start)) {
-            text += &format!(
-                "{place}: warning: clang does not know `{name}`, so only a driver can check this\n"
-            );
-        } else {
-            text.extend([line, "\n"]);
-        }
-    }
-    text
 }
 
 fn no_clang() -> Error {

@@ -77,7 +77,9 @@ impl Clang {
         command.args(["-Xclang", "-finclude-default-header"]);
         if calls_intel(text) {
             command.arg("-cl-no-stdinc");
-            for name in INTEL_EXTENSIONS {
+            // The header has the forms for images only under this name of a later version.
+            let images = (program.language.major < 2).then_some("__opencl_c_images");
+            for name in INTEL_EXTENSIONS.into_iter().chain(images) {
                 command.args(["-D", name]);
             }
         }
@@ -119,8 +121,11 @@ pub(crate) fn findings(stderr: &str) -> Vec<Finding> {
     let mut findings = Vec::<Finding>::new();
     for line in stderr.lines().filter(|line| !line.ends_with(" generated.")) {
         let has_label = |label| {
+            // A crash is reported under the program's name, such as `clang-22`.
             let place = line.split_once(label).map_or("", |(place, _)| place);
-            place.ends_with(|c: char| c.is_ascii_digit())
+            place
+                .rsplit_once(':')
+                .is_some_and(|it| it.1.parse::<u32>().is_ok())
         };
         let is_error = has_label(": error: ") || has_label(": fatal error: ");
         if is_error || has_label(": warning: ") {

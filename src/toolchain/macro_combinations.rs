@@ -12,12 +12,12 @@
 //! again with each of its [`alternatives`] held fixed.
 
 use super::input;
-use crate::drivers::{language::COMMON_DEVICES, names_compiler};
+use crate::drivers::{language::COMMON_DEVICES, language::is_unknown_to_clang, names_compiler};
 use crate::error::Result;
-use crate::front::{Setting, lacking, profile_value};
+use crate::front::{Setting, lacking, other_setting, profile_value};
 use crate::interface::Program;
 use crate::pack::{Assumption, Entry};
-use crate::sys::sort_by;
+use crate::sys::{sort_by, text::words};
 
 pub(super) const FP64: &str = "cl_khr_fp64";
 /// OpenCL C 3.0's name for the same thing. A device has both or neither.
@@ -55,6 +55,9 @@ pub(super) fn alternatives(program: &Program) -> Vec<Vec<Setting>> {
     for setting in lacking.iter().take(MAX_ALTERNATIVES) {
         alternatives.push(vec![setting.clone()]);
     }
+    if program.device_macros.iter().any(|it| it == DEVICE_VERSION) {
+        alternatives.push(vec![other_setting(DEVICE_VERSION)]);
+    }
     // The code for clang may need a clang for another target.
     let mut anonymous = Vec::new();
     for name in program.device_macros.iter().filter(|it| names_compiler(it)) {
@@ -63,6 +66,31 @@ pub(super) fn alternatives(program: &Program) -> Vec<Vec<Setting>> {
     alternatives.extend((!anonymous.is_empty()).then_some(anonymous));
     alternatives.extend((lacking.len() > 1).then_some(lacking));
     alternatives
+}
+
+/// The changes to the profile that give it further kernels, as far as clang can judge those.
+pub(super) fn optional_kernels(program: &Program) -> Vec<Vec<Setting>> {
+    let mut found = Vec::new();
+    for condition in program
+        .kernels
+        .iter()
+        .filter_map(|it| it.condition.as_ref())
+    {
+        let mut changes = lacking(program);
+        changes.retain(|(name, _)| {
+            words(condition).any(|word| word == name)
+                && !condition.contains(&format!("!defined({name})"))
+        });
+        let is_known = changes.iter().all(|it| !is_unknown_to_clang(&it.0));
+        if is_known
+            && !changes.is_empty()
+            && found.len() < MAX_ALTERNATIVES
+            && !found.contains(&changes)
+        {
+            found.push(changes);
+        }
+    }
+    found
 }
 
 impl MacroCombination {
@@ -113,8 +141,12 @@ impl MacroSpace {
         let (mut axes, mut count) = (Vec::new(), 1);
         let mut common = vec![MacroCombination(Vec::new()); COMMON_DEVICES.len()];
         for name in names {
-            let mut values =
-                setting(name).map_or_else(|| values(name, program), |it| vec![it.1.clone()]);
+            let mut values = values(name, program);
+            if let Some((_, value)) = setting(name) {
+                // Of versions, more than one may do.
+                values.retain(|other| name == DEVICE_VERSION && other != value);
+                values.insert(0, value.clone());
+            }
             for (state, device) in common.iter_mut().zip(&COMMON_DEVICES) {
                 let own = values.iter().find(|it| it.as_deref() == device.value(name));
                 state

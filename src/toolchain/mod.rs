@@ -16,13 +16,15 @@ mod ocloc;
 mod portable;
 #[cfg(feature = "runtime")]
 mod ptxas;
+mod reading;
 mod recipe;
 mod source_leaks;
 mod spir;
 mod spirv;
 mod tools;
+mod undefined;
 
-pub(crate) use body_check::{BodyCheck, require_definitions};
+pub(crate) use body_check::BodyCheck;
 pub(crate) use cache::BuildCache;
 pub(crate) use clang::findings;
 pub(crate) use compiler::{Compilation, GpuCompiler, Match, OfflineCompiler};

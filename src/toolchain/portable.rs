@@ -1,7 +1,9 @@
 //! SPIR-V and SPIR, the two forms that are not tied to one driver.
 
 use super::compiler::{Compilation, Match, OfflineCompiler};
-use super::macro_combinations::{FP64, MacroCombination, MacroSpace, alternatives};
+use super::macro_combinations::{
+    FP64, MacroCombination, MacroSpace, alternatives, optional_kernels,
+};
 use super::recipe::{self, Made, Recipe};
 use super::tools::{self, Tool};
 use super::{CompileContext, body_check, clang::Clangs, input};
@@ -181,7 +183,6 @@ impl<'a> Toolchain<'a> {
             let message = format!("SPIR 1.2 cannot hold OpenCL C {}", program.language);
             return Err(Error::new(ErrorKind::Compile, message).help("use SPIR-V"));
         }
-        body_check::require_definitions(program)?;
         let rejection = match self.artifacts_under(entry, &[]) {
             Err(error) if error.kind() == ErrorKind::Source => error,
             result => return result,
@@ -206,7 +207,7 @@ impl<'a> Toolchain<'a> {
     fn artifacts_under(&self, entry: &Entry, fixed: &[Setting]) -> Result<Vec<Artifact>> {
         let program = &entry.interface;
         let first = self.compile(entry, &MacroCombination::profile(program, fixed))?;
-        if first.made.is_clean && fixed.is_empty() {
+        if first.made.is_clean && fixed.is_empty() && optional_kernels(program).is_empty() {
             body_check::remember_clean(&self.clangs, &self.context.cache, entry);
         }
         // A device without doubles reads `0.1` as a float, and so can run such a program too.

@@ -1,15 +1,20 @@
 //! The ways of turning a program into SPIR-V or SPIR, and the order in which they are tried.
 
 use super::clang::{self, Clang};
-use super::{BuildCache, spir, spirv::Module, spirv::RELAXED_PRINTF, tools::Tool};
-use crate::drivers::language::INTEL_SPIRV;
+use super::{BuildCache, spir, spirv::Module, spirv::RELAXED_PRINTF, tools::Tool, undefined};
+use crate::drivers::language::SPIRV_EXTENSIONS;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{Program, Version};
 use crate::{pack::Target, sys::Scratch};
 use std::{fmt, path::Path, sync::OnceLock};
 
 /// Tried in turn: 1.1 and later hold subgroups, pipes and other things that 1.0 cannot.
-const VERSIONS: [Version; 3] = [Version::new(1, 0), Version::new(1, 2), Version::new(1, 4)];
+const VERSIONS: [Version; 4] = [
+    Version::new(1, 0),
+    Version::new(1, 2),
+    Version::new(1, 3),
+    Version::new(1, 4),
+];
 /// The last LLVM release that can write the typed pointers of SPIR.
 pub(super) const LAST_SPIR_LLVM: u32 = 16;
 pub(super) const BITCODE_MAGIC: &[u8] = b"BC\xC0\xDE";
@@ -137,7 +142,9 @@ impl Recipe {
         let scratch = Scratch::new(folder)?;
         let mut command = self.clang.command(&self.triple(), program, text);
         let mut extensions = Vec::new();
-        extensions.extend(clang::calls_intel(text).then_some(INTEL_SPIRV.0));
+        for (extension, function, _) in SPIRV_EXTENSIONS {
+            extensions.extend(text.contains(function).then_some(extension));
+        }
         if self.backend().is_some() && text.contains("printf") {
             extensions.push(RELAXED_PRINTF);
         }
@@ -173,6 +180,7 @@ impl Recipe {
         else {
             let module =
                 spir::without_local_names(&String::from_utf8_lossy(&scratch.read("clang.out")?));
+            require_none(program, &undefined::declared_in(&module, program))?;
             scratch.write("module.ll", module.as_bytes())?;
             let files = ["-c", "module.ll", "-o", "module.bc"];
             let target = ["-target", &self.triple()];
@@ -203,6 +211,7 @@ impl Recipe {
             Writer::Backend | Writer::OptimisedBackend => scratch.read("clang.out")?,
         };
         let module = Module::parse(&written).ok_or_else(|| unusable("it is not SPIR-V"))?;
+        require_none(program, &module.unresolved(text))?;
         let version = if *is_exact {
             module.version().max(*version)
         } else {
@@ -285,6 +294,17 @@ impl fmt::Display for Recipe {
                 Writer::OptimisedBackend => " with its SPIR-V back end, optimising",
             },
         })
+    }
+}
+
+/// Fails, as clang would for a mistake, if a module lacks these definitions.
+fn require_none(program: &Program, names: &[&str]) -> Result<()> {
+    match names {
+        [] => Ok(()),
+        _ => Err(Error::new(
+            ErrorKind::Source,
+            undefined::errors(program, names),
+        )),
     }
 }
 

@@ -217,12 +217,29 @@ impl Inspection<'_> {
         let text = artifact.blob.text().unwrap_or_default();
         let layouts = Layouts::of(program);
         let guard = self.entry.guard.text().unwrap_or_default();
-        if let Ok(built) = self.instrumented(text, guard, &layouts) {
+        // The structs of a kernel that is absent may be otherwise here.
+        let lacks_none = |built: &Built| {
+            let mut absent = program
+                .kernels
+                .iter()
+                .filter(|it| !built.kernels.contains_key(&it.name));
+            absent.all(|kernel| {
+                kernel
+                    .args
+                    .iter()
+                    .all(|it| !matches!(it.ty(), Some(Type::Record(_))))
+            })
+        };
+        if let Some(built) = self
+            .instrumented(text, guard, &layouts)
+            .ok()
+            .filter(lacks_none)
+        {
             self.loaded(label, &built.kernels, Kind::Source);
             return self.measure(&layouts, &built);
         }
         self.starting(Subject::Artifacts, "building its source");
-        match self.settings.build(self.context, artifact) {
+        match self.settings.build_guarded(self.context, text, guard, "") {
             Ok(plain) => {
                 let present = kernels::pairs(program, &plain.kernels).map(|(kernel, _)| kernel);
                 let layouts = Layouts::used_by(program, present);
@@ -259,7 +276,7 @@ impl Inspection<'_> {
 
     fn instrumented(&mut self, source: &str, guard: &str, layouts: &Layouts<'_>) -> Result<Built> {
         self.starting(Subject::Artifacts, "building its source");
-        (self.described).build_extended(self.context, source, guard, &layouts.source())
+        (self.described).build_guarded(self.context, source, guard, &layouts.source())
     }
 
     fn measure(&mut self, layouts: &Layouts<'_>, built: &Built) {

@@ -8,7 +8,8 @@ use crate::front::table::ProblemId;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Attributes {
     pub(super) is_packed: bool,
-    pub(super) is_overloadable: bool,
+    /// Whether a function of this name may be defined under another.
+    pub(super) is_renamed: bool,
     pub(super) aligned: Option<u64>,
     pub(super) lanes: Option<u64>,
     pub(super) work_group_size: Option<[u64; 3]>,
@@ -52,8 +53,8 @@ impl Parser<'_> {
                 attributes.is_packed = true;
                 Ok(())
             }
-            "overloadable" => {
-                attributes.is_overloadable = true;
+            "overloadable" | "alias" => {
+                attributes.is_renamed = true;
                 Ok(())
             }
             "aligned" | "Alignas" => {

@@ -78,7 +78,7 @@ impl Parser<'_> {
                 self.skip_brackets();
             }
             // Such a prototype may be that of a built-in function.
-            if has_body || !declarator.attributes.is_overloadable {
+            if has_body || !declarator.attributes.is_renamed {
                 let body = start..self.cursor.at;
                 self.functions.push(Function { name: at, body });
             }

@@ -43,6 +43,8 @@ pub(super) struct Parser<'a> {
     pub(super) problems: Vec<Problem>,
     names: SymbolMap<(Name, DependsOn)>,
     tags: SymbolMap<Shape>,
+    /// The names of types that may get attributes from a declaration that is not followed.
+    redeclared: SymbolMap<()>,
     /// The kernels that have been declared, with what their prototypes say.
     declared_kernels: HashMap<Symbol, kernel::Declared>,
     /// The first token of the declaration at hand.
@@ -84,6 +86,26 @@ enum Name {
     Broken(ProblemId),
 }
 
+/// The names in those declarations of types, with no braces, that only another device sees. One with
+/// braces would be a second definition.
+fn declared_in_skipped_text(output: &Preprocessed<'_>) -> SymbolMap<()> {
+    let (mut names, mut keywords) = (SymbolMap::new(), SymbolMap::new());
+    for keyword in [TYPEDEF, STRUCT, UNION] {
+        keywords.insert(keyword, ());
+    }
+    for text in &output.skipped {
+        for (at, ()) in keywords.occurrences(text.tokens) {
+            for token in &text.tokens[at..] {
+                if matches!(token.symbol, SEMICOLON | OPEN_BRACE) {
+                    break;
+                }
+                names.insert(token.symbol, ());
+            }
+        }
+    }
+    names
+}
+
 impl<'a> Parser<'a> {
     pub(super) fn parse(
         output: &'a Preprocessed<'a>,
@@ -104,6 +126,7 @@ impl<'a> Parser<'a> {
             problems: Vec::new(),
             names: SymbolMap::new(),
             tags: SymbolMap::new(),
+            redeclared: declared_in_skipped_text(output),
             declared_kernels: HashMap::new(),
             first: 0,
             is_in_function: false,
@@ -224,8 +247,8 @@ impl<'a> Parser<'a> {
             return;
         };
         let mut depends_on = self.dependence_since(first);
-        // Only something odd, such as `unsigned`, would change it from there.
-        if self.output.may_start_before(first) {
+        // Only something odd, such as `unsigned` or `aligned`, would change it from there.
+        if self.output.may_start_before(first) || self.redeclared.get(name).is_some() {
             depends_on.raise(DependsOn::LoadOption);
         }
         let mut ty = declarator.ty;

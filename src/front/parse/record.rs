@@ -30,6 +30,13 @@ impl Parser<'_> {
             });
         }
         let (Shape::Record(index), true) = (shape, self.cursor.is(OPEN_BRACE)) else {
+            // The definition would inherit these.
+            let has_attributes = attributes.is_packed || attributes.aligned.is_some();
+            if let Some(tag_info) = self.types.tag_info(shape.into()).filter(|_| has_attributes)
+                && let Some((tag, _)) = tag_info.tag
+            {
+                self.redeclared.insert(tag, ());
+            }
             return Ok(shape.into());
         };
         let (open, first) = (self.cursor.at, self.first);
@@ -46,7 +53,10 @@ impl Parser<'_> {
             .map(|problem| self.types.problems.push(problem));
         let depends_on = self.dependence_since(first);
         let record = &mut self.types.records[index];
+        let tag = record.tag_info.tag;
         record.contents.may_differ |= depends_on.max(self.output.packing) != DependsOn::Nothing
+            || self.output.has_layout_pragma
+            || tag.is_some_and(|(tag, _)| self.redeclared.get(tag).is_some())
             || self.output.may_start_before(first);
         let tag_info = &mut record.tag_info;
         (tag_info.first, tag_info.is_complete, tag_info.depends_on) = (first, true, depends_on);

@@ -83,6 +83,7 @@ impl Preprocessor<'_> {
             name => {
                 // Compilers differ here, and no macro tells how.
                 token.depends_on.raise(DependsOn::LoadOption);
+                self.expansion.asks_compiler = true;
                 let word = self.symbols.spell(operand);
                 Some(name == HAS_ATTRIBUTE && ATTRIBUTES.contains(&word.trim_matches('_')))
             }

@@ -41,6 +41,7 @@ impl Preprocessor<'_> {
             },
             _ => self.end_branch(),
         };
+        self.expansion.asks_compiler = false;
         let (holds, depends_on) = match directive.keyword {
             Keyword::Endif => return,
             _ if conditional.is_settled => (false, DependsOn::Nothing),
@@ -101,7 +102,10 @@ impl Preprocessor<'_> {
         }
         self.muted += 1;
         let macros = &mut self.out.macros;
-        self.trials.push(macros.groups[macros.group].own_dependence);
+        let depends_on = macros.groups[macros.group].own_dependence;
+        let asks_compiler = std::mem::take(&mut self.expansion.asks_compiler);
+        self.trials
+            .push(depends_on == DependsOn::Device || asks_compiler);
         macros.begin_trial()
     }
 
@@ -124,17 +128,18 @@ impl Preprocessor<'_> {
             tokens,
             inclusion,
             group: self.out.macros.group,
-            is_for_devices: self.trials.iter().all(|it| *it == DependsOn::Device),
+            is_for_devices: !self.trials.contains(&false),
         });
     }
 
     /// Whether a condition holds under the profile, and what that depends on.
     fn test(&mut self, directive: &Directive, index: usize) -> (bool, DependsOn) {
         // Either this reading of guarded text happens or an earlier one did, which is as good.
-        if directive
-            .guard
-            .is_some_and(|name| self.out.macros.definition(name).is_none())
+        if let Some(name) = directive.guard
+            && self.out.macros.definition(name).is_none()
+            && !profile::is_extension(self.symbols.text(name))
         {
+            self.out.has_doubtful_guard |= self.frame().file.guard != Some(name);
             return (true, DependsOn::Nothing);
         }
         let operands = self.frame().file.operands(directive);

@@ -247,7 +247,7 @@ impl<'a> Preprocessor<'a> {
         } else {
             // A device that skipped the earlier reading reads the file here. Then all have.
             let mark = self.out.macros.begin_trial();
-            self.trials.push(DependsOn::Nothing);
+            self.trials.push(false);
             self.muted += 1;
             for (name, _) in &stops {
                 self.out.macros.set(*name, Meaning::Undefined);

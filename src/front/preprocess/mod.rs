@@ -64,8 +64,8 @@ pub(super) struct Preprocessor<'a> {
     expansion_fuel: usize,
     /// While this is not 0, what is read has no bearing on the profile, so it is not reported.
     muted: usize,
-    /// What the condition of each open trial depends on.
-    trials: Vec<DependsOn>,
+    /// For each open trial, whether a device can take its branch with no option.
+    trials: Vec<bool>,
 
     /// What was noted while expanding the current directive.
     expansion: ExpansionInfo,
@@ -93,6 +93,8 @@ struct Frame<'a> {
 #[derive(Default)]
 struct ExpansionInfo {
     is_in_directive: bool,
+    /// Whether it has an operator such as `__has_builtin`.
+    asks_compiler: bool,
     /// The macros whose definitions are not the same everywhere.
     uncertain: Vec<Symbol>,
     /// What the macros that expanded to nothing depend on, since no token carries that.

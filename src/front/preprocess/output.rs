@@ -18,6 +18,11 @@ pub(crate) struct Preprocessed<'a> {
     pub(crate) in_directives: SymbolMap<()>,
     /// What decides whether a device sees the same `#pragma pack` lines as the profile.
     pub(crate) packing: DependsOn,
+    /// Whether any branch has a pragma that might change how structs are laid out.
+    pub(crate) has_layout_pragma: bool,
+    /// Whether `#ifndef X`, `#define X` around a part of a file was taken for an include guard. It
+    /// may as well make up for a macro that some drivers have.
+    pub(crate) has_doubtful_guard: bool,
     pub(crate) runs: Vec<Run>,
     /// The places where another device may see tokens that the profile does not.
     pub(super) gaps: Vec<(usize, DependsOn)>,
@@ -143,6 +148,8 @@ impl<'a> Preprocessed<'a> {
             constants: Vec::new(),
             in_directives: SymbolMap::new(),
             packing: DependsOn::Nothing,
+            has_layout_pragma: false,
+            has_doubtful_guard: false,
             runs: Vec::new(),
             gaps: Vec::new(),
             open_gaps: Vec::new(),
@@ -231,6 +238,11 @@ impl<'a> Preprocessed<'a> {
             .take_while(|gap| gap.0 == token)
             .map(|gap| gap.1);
         levels.max().unwrap_or_default()
+    }
+
+    /// Whether this name's meaning as a macro depends on the device, at the end of the program.
+    pub(crate) fn varies_by_device(&self, name: Symbol) -> bool {
+        self.macros.dependence_of(&self.macros.state(name)) == DependsOn::Device
     }
 
     /// Whether a declaration that starts with this token may start earlier on some device.

@@ -6,6 +6,21 @@ use crate::front::source::{DependsOn, File, Symbol, SymbolMap, Token, symbol};
 use crate::sys::insert_sorted;
 use std::collections::HashMap;
 
+/// How the pragmas start that are known to leave the layout of structs alone.
+const HARMLESS: [&str; 11] = [
+    "OPENCL",
+    "unroll",
+    "nounroll",
+    "push_macro",
+    "pop_macro",
+    "message",
+    "region",
+    "endregion",
+    "STDC",
+    "GCC",
+    "clang",
+];
+
 #[derive(Default)]
 pub(super) struct Pragmas {
     pub(super) packing: Option<u64>,
@@ -19,6 +34,7 @@ impl<'a> Preprocessor<'a> {
         if words.first() == Some(&"pack") {
             self.out.packing.raise(self.out.macros.depends_on());
         }
+        self.out.has_layout_pragma |= !words.first().is_none_or(|it| HARMLESS.contains(it));
         match words[..] {
             [action @ ("push_macro" | "pop_macro"), "(", name, ")"] => {
                 self.push_or_pop(action == "push_macro", name.trim_matches('"'));
@@ -32,6 +48,9 @@ impl<'a> Preprocessor<'a> {
             ["pack", "(", .., ")"] => {
                 let mut arguments = Vec::new();
                 self.expand_into(&operands[2..operands.len() - 1], false, &mut arguments);
+                for argument in &arguments {
+                    self.out.packing.raise(argument.depends_on);
+                }
                 for word in self.words(&arguments) {
                     self.pragmas.pack(word);
                 }

@@ -1,8 +1,9 @@
 //! Puts arguments into a macro's body, with `#` and `##`.
 
 use super::Preprocessor;
-use crate::front::source::{Kind, Macro, Token, single_token, symbol};
-use crate::{front::Diagnostic, interface::paste_hint};
+use crate::front::source::{DependsOn, Kind, Macro, Token, single_token, symbol};
+use crate::front::{Diagnostic, profile};
+use crate::interface::paste_hint;
 use std::ops::Range;
 
 /// The buffers for one use of a macro.
@@ -151,11 +152,15 @@ impl Preprocessor<'_> {
         result
     }
 
-    fn paste(&mut self, left: Token, right: Token, name: Token) -> Token {
+    fn paste(&mut self, mut left: Token, right: Token, name: Token) -> Token {
         if self.out.is_halted {
             return left;
         }
         let [first, second] = [left, right].map(|token| self.symbols.text(token.symbol));
+        // Where a device has that macro, its value is pasted.
+        if profile::is_extension(first) || profile::is_extension(second) {
+            left.depends_on = DependsOn::Device;
+        }
         // Counting bytes keeps a token that doubles again and again within the limits.
         self.spend((first.len() + second.len()) / 8, name.offset);
         let pasted = single_token(&[first, second].concat(), self.symbols);

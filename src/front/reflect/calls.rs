@@ -1,7 +1,6 @@
 //! Finds the functions that kernels call and nothing defines. A program is never linked with another.
 
 use super::Reflector;
-use crate::drivers::language::VENDOR_FUNCTIONS;
 use crate::front::parse::{Function, Parser};
 use crate::front::source::{DependsOn, SymbolMap};
 use crate::front::{Diagnostic, expr::Problem};
@@ -61,10 +60,8 @@ impl Reflector<'_> {
 
     fn undefined(&mut self, call: usize) {
         let name = self.word(call);
-        let is_drivers = name.starts_with('_')
-            || name.ends_with("printf")
-            || VENDOR_FUNCTIONS.iter().any(|start| name.starts_with(start));
-        if !is_drivers {
+        // A driver's other functions are overloadable.
+        if !name.starts_with('_') && !name.ends_with("printf") {
             // Text that is edited at run time may still supply it, so this is no error yet.
             let warning = Diagnostic::warning(format!("the function `{name}` is never defined"))
                 .help("include the file that defines it, or add that with `Source::join`");

@@ -132,7 +132,7 @@ pub(super) fn write(
     };
     Guards {
         whole: checks(false),
-        needed: checks(true),
+        needed: checks(!reflector.output.has_doubtful_guard),
     }
 }
 
@@ -204,7 +204,15 @@ impl Guard<'_> {
         let output = self.reflector.output;
         let mut hidden = Vec::new();
         for word in names_in(&self.text) {
-            let definition = output.macros.definition(output.symbols.intern(word));
+            let symbol = output.symbols.intern(word);
+            let on_device = || {
+                output
+                    .macros
+                    .history(symbol)
+                    .next()
+                    .filter(|_| output.varies_by_device(symbol))
+            };
+            let definition = output.macros.definition(symbol).or_else(on_device);
             let origin = definition.map(|it| output.inclusions[it.inclusion].origin);
             let is_hidden = match Type::named(word) {
                 // An option or edited text may redefine even a keyword, as `-Ddouble=float` does.

@@ -28,6 +28,8 @@ pub(super) struct Reflection {
     pub(super) problems: Vec<Problem>,
     /// Empty unless they were asked for.
     pub(super) guards: Guards,
+    /// Whether a device macro has a part in some kernel's name.
+    pub(super) has_varying_names: bool,
 }
 
 struct Reflector<'a> {
@@ -35,6 +37,7 @@ struct Reflector<'a> {
     types: &'a parse::types::Types,
     program: Program,
     problems: Vec<Problem>,
+    has_varying_names: bool,
     /// The index in the interface of each record and enum that is in it, by the parser's index.
     records: HashMap<RecordId, usize>,
     enums: HashMap<EnumId, usize>,
@@ -66,6 +69,7 @@ pub(super) fn reflect(
         types: &parser.types,
         program,
         problems,
+        has_varying_names: false,
         records: HashMap::new(),
         enums: HashMap::new(),
         unsure: HashMap::new(),
@@ -83,6 +87,7 @@ pub(super) fn reflect(
         program: reflector.program,
         problems: reflector.problems,
         guards: guards.unwrap_or_default(),
+        has_varying_names: reflector.has_varying_names,
     }
 }
 
@@ -114,6 +119,7 @@ impl<'a> Reflector<'a> {
         } else {
             self.program.requirements.add(&needs);
         }
+        self.has_varying_names |= self.output.tokens[parsed.name].depends_on == DependsOn::Device;
         self.program.kernels.push(kernel);
     }
 
@@ -123,8 +129,9 @@ impl<'a> Reflector<'a> {
         let mut group = output.run(kernel.name).group;
         if output.dependence_at(kernel.name) < DependsOn::Device {
             // A macro may make the kernel on some devices and nothing on others.
-            let is_made = output.tokens[brace].depends_on == DependsOn::Device;
-            let (file, at) = output.source(brace).filter(|_| is_made)?;
+            // It may also give the kernel another name.
+            let is_made = |at: &usize| output.tokens[*at].depends_on == DependsOn::Device;
+            let (file, at) = output.source([brace, kernel.name].into_iter().find(is_made)?)?;
             group = output.macros.state(file.tokens[at].symbol).group;
         }
         let terms = Vec::from_iter(output.condition(group).into_iter().map(|it| it.0));

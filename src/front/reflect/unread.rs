@@ -8,6 +8,7 @@ use crate::front::source::{SymbolMap, Token};
 use crate::{front::Diagnostic, interface::Program, sys::text::words};
 
 /// A place that seems to make a kernel, and that was not read.
+#[derive(Default)]
 pub(crate) struct Unread {
     /// The same in every reading.
     pub(crate) place: String,
@@ -37,20 +38,20 @@ pub(crate) fn unread_kernels(output: &Preprocessed<'_>, program: &Program) -> Ve
             }
         }
     }
-    // A macro may make a kernel on some devices, and nothing under the profile.
+    // A macro may make a kernel, or mark a function as one, on some devices and not here.
     for definition in output.macros.definitions.iter() {
         let name = definition.text.name.symbol;
-        let makes_kernel =
-            |body: &[Token]| has_brace(body) && !starters.occurrences(body).is_empty();
-        if starters.get(name) == Some(true)
-            && makes_kernel(&definition.text.body)
-            && (output.macros.definition(name)).is_some_and(|it| !makes_kernel(&it.text.body))
+        let makes = |body: &[Token]| !starters.occurrences(body).is_empty();
+        let does_less =
+            |here: &[Token]| !makes(here) || (has_brace(&definition.text.body) && !has_brace(here));
+        if starters.get(name).is_some()
+            && output.varies_by_device(name)
+            && makes(&definition.text.body)
+            && (output.macros.definition(name)).is_some_and(|it| does_less(&it.text.body))
         {
             found.push(Unread {
                 place: output.symbols.text(name).to_owned(),
-                kernel: None,
-                changes: Vec::new(),
-                warning: None,
+                ..Unread::default()
             });
         }
     }
@@ -111,9 +112,12 @@ fn in_text(
             let is_denied = [format!("!defined({word})"), format!("!defined {word}")]
                 .iter()
                 .any(|denial| term.contains(denial));
+            changes.retain(|(other, _): &Setting| other != word);
             changes.push(
                 if is_denied != term.starts_with("!(") && !word.contains("VERSION") {
                     (word.to_owned(), None)
+                } else if let Some((_, rest)) = term.split_once(&format!("{word} == ")) {
+                    (word.to_owned(), words(rest).next().map(str::to_owned))
                 } else {
                     profile::defined(word)
                 },
@@ -123,9 +127,12 @@ fn in_text(
     }
     let subject = name.map_or("a kernel".to_owned(), |name| format!("the kernel `{name}`"));
     let file = &output.inclusions[text.inclusion].name;
-    let warning = Diagnostic::warning(format!("{subject} of `{file}` gets no binding"))
-        .note(format!("it stands under `{}`", all_of(&terms)))
-        .note("no device macros were found that meet that, and leave the other kernels and their types as they are")
+    let mut warning = Diagnostic::warning(format!("{subject} of `{file}` gets no binding"));
+    if !terms.is_empty() {
+        warning = warning.note(format!("it stands under `{}`", all_of(&terms)));
+    }
+    let warning = warning
+        .note("no device macros were found that reach it, and leave the other kernels and their types as they are")
         .help("move it to a file of its own, with no condition");
     Unread {
         place: output.line_of(text.inclusion, first.offset),

@@ -219,6 +219,7 @@ fn no_kernel_under_a_device_condition_is_dropped_in_silence() {
     for (before, after) in [
         ("#ifdef cl_intel_subgroups", "#endif"),
         ("#if __NV_CL_C_VERSION >= 120", "#endif"),
+        ("#if __WAVE__ == 64", "#endif"),
         (
             "#ifdef __AMD__\n#elif defined(__APPLE__) && !defined(cl_khr_fp64)",
             "#endif",
@@ -253,7 +254,7 @@ fn no_kernel_under_a_device_condition_is_dropped_in_silence() {
         .is_empty()
     );
 
-    for condition in ["__WAVE__ == 64", "TILE > 8"] {
+    for condition in ["__WAVE__ * 2 == 63", "TILE > 8"] {
         let unit = translate(&with_tile(request(&format!(
             "#if {condition}\n{kernel}\n#endif"
         ))));

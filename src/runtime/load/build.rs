@@ -45,7 +45,7 @@ impl BuildSettings<'_> {
         };
         let blob = &artifact.blob;
         let (created, prefix, options) = match &artifact.target {
-            Target::Source => return self.with_kernels(self.build_source(context, blob.text()?)?),
+            Target::Source => return self.build_source(context, blob.text()?),
             Target::Spirv { .. } => {
                 let created = aligned(blob.get()?, |il| Program::create_from_il(context, il));
                 (created, "", self.options_for(Kind::Spirv))
@@ -77,23 +77,7 @@ impl BuildSettings<'_> {
         self.with_kernels((program, options))
     }
 
-    /// Builds a source with `guard` in place of its own checks, and with more code after that.
-    pub(crate) fn build_extended(
-        &self,
-        context: &Context,
-        source: &str,
-        guard: &str,
-        appendix: &str,
-    ) -> Result<Built> {
-        self.with_kernels(self.build_guarded(
-            context,
-            self.entry.unguarded(source)?,
-            guard,
-            appendix,
-        )?)
-    }
-
-    fn with_kernels(&self, (program, options): (Program, String)) -> Result<Built> {
+    pub(super) fn with_kernels(&self, (program, options): (Program, String)) -> Result<Built> {
         let kernels = self.create_kernels(&program)?;
         Ok(Built {
             kernels,

@@ -76,5 +76,9 @@ fn check(label: &str, &Stored { name, ty, value }: &Stored<'_>) -> String {
     let assumption =
         format!("`{name}` is {value}, of type `{ty}`; make it a run-time define if it must differ");
     let check = check_line(label, &condition, &assumption);
-    format!("#if defined({name}){has_type}\n{check}#endif\n")
+    // Without the macro, an enumerator or a variable of its name would have any value.
+    format!(
+        "#if defined({name}){has_type}\n{check}\
+         #elif !defined({name})\ntypedef char {name}; // `{name}` is a macro, if it is anything\n#endif\n"
+    )
 }

@@ -7,7 +7,7 @@
 use super::BuildSettings;
 use super::build::{compile, create_kernel};
 use crate::interface::{
-    self, Arg, ArgKind, GUARD_FILE, Space, Type, broken_assumptions, read_check, same_type,
+    self, Arg, ArgKind, GUARD_FILE, ImageShape, Type, broken_assumptions, read_check, same_type,
 };
 use crate::runtime::argument_info::{self, DriverArg};
 use crate::runtime::probe;
@@ -50,6 +50,11 @@ impl Probe {
         program: &interface::Program,
         assumption: &str,
     ) -> Option<()> {
+        // The driver's name is the one that was left after macros, so no later one may change it.
+        let word = found.split('[').next()?.split_whitespace().last()?;
+        if Type::named(word).is_none() && ImageShape::named(word).is_none() && word != "sampler_t" {
+            self.text += &format!("#undef {word}\n");
+        }
         let opaque = match &arg.kind {
             ArgKind::Image(shape, _) => shape.name(),
             ArgKind::Sampler => "sampler_t",
@@ -143,7 +148,10 @@ impl BuildSettings<'_> {
             let mut kernels = self.entry.interface.kernels.iter();
             if let Some((condition, assumption)) = read_check(line) {
                 probe.add(condition, assumption);
-            } else if let Some(kernel) = name.and_then(|it| kernels.find(|k| k.name == it.0)) {
+            } else if let Some(kernel) = name.and_then(|it| kernels.find(|k| k.name == it.0))
+                // This form says that the kernel must be absent, in words that any compiler takes.
+                && !line.starts_with("typedef ")
+            {
                 signatures.push((kernel, assumption));
             } else {
                 probe.text.extend([line, "\n"]);
@@ -209,7 +217,7 @@ impl BuildSettings<'_> {
                     break;
                 }
                 let found = DriverArg::of(&kernel, index, self.info).ok_or_else(unknown)?;
-                agrees = found.agrees(arg) && is_as_writable(arg, &found);
+                agrees = found.agrees(arg);
                 if agrees
                     && probe
                         .add_type(arg, found.base(), &self.entry.interface, assumption)
@@ -240,15 +248,5 @@ fn unqualified(name: &str) -> &str {
             unqualified(rest)
         }
         _ => name.trim_end(),
-    }
-}
-
-/// Whether the kernel writes no memory that the bindings take to be only read.
-fn is_as_writable(arg: &Arg, found: &DriverArg) -> bool {
-    match arg.kind {
-        ArgKind::Pointer {
-            space, is_const, ..
-        } => !is_const || found.is_const || space == Space::Constant,
-        _ => true,
     }
 }

@@ -22,6 +22,27 @@ pub(super) fn check(entry: &Entry, text: &str, is_edit: bool) -> Result<()> {
     };
     let (before, after) = (histories(entry.body(source.text()?)?), histories(text));
     let (prelude, none) = (histories(entry.prelude.text()?), History::default());
+    let what = if is_edit {
+        "the edited text"
+    } else {
+        "an option"
+    };
+    let program = &entry.interface;
+    let mut names = Vec::from_iter(program.kernels.iter().map(|it| &*it.name));
+    for record in &program.records {
+        let spelling = record.spelling.as_deref();
+        names.extend(spelling.and_then(|it| it.rsplit(' ').next()));
+        names.extend(record.fields.iter().map(|it| &*it.name));
+    }
+    // The checks would then be of something else.
+    for name in names {
+        let is_defined =
+            |all: &HashMap<String, History>| all.get(name).is_some_and(|it| !it.bodies.is_empty());
+        if is_defined(&after) && !is_defined(&before) && !is_defined(&prelude) {
+            let message = format!("{what} does not match its bindings: it makes `{name}` a macro");
+            return Err(Error::new(ErrorKind::Load, message).help("give the macro another name"));
+        }
+    }
     for constant in constants::read(entry.constants.text()?) {
         let [before, after, prelude] =
             [&before, &after, &prelude].map(|all| all.get(constant.name).unwrap_or(&none));
@@ -34,11 +55,6 @@ pub(super) fn check(entry: &Entry, text: &str, is_edit: bool) -> Result<()> {
         let is_allowed =
             |body| is_old(body) || (is_macro && is_only_definition && is_literal(body));
         if after.undefs > before.undefs || !after.bodies.iter().all(is_allowed) {
-            let what = if is_edit {
-                "the edited text"
-            } else {
-                "an option"
-            };
             let message = format!(
                 "{what} does not match its bindings: it defines the constant `{}` anew",
                 constant.name

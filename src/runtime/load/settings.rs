@@ -64,11 +64,12 @@ impl<'a> BuildSettings<'a> {
 
     /// The option string that the source is first built with.
     pub(super) fn options(&self) -> String {
-        self.option_choices().swap_remove(0)
+        self.option_choices(self.info.driver.source_option)
+            .swap_remove(0)
     }
 
     /// The option strings to try the source with, which differ in the language version.
-    pub(super) fn option_choices(&self) -> Vec<String> {
+    pub(super) fn option_choices(&self, drivers_option: Option<&str>) -> Vec<String> {
         let (program, listed) = (&self.entry.interface, &self.info.languages);
         let language = program.language;
         let looks =
@@ -90,7 +91,7 @@ impl<'a> BuildSettings<'a> {
         let with = |version: Option<Version>| {
             let language = version.map(Version::option);
             let all = language.iter().chain(&program.options).chain(&self.added);
-            let mut words = Vec::from_iter(self.info.driver.source_option);
+            let mut words = Vec::from_iter(drivers_option);
             words.extend(all.map(String::as_str));
             words.join(" ")
         };

@@ -1,6 +1,6 @@
 //! Building source: in which language version, with which checks, and what a failure means.
 
-use super::build::{Failure, compile};
+use super::build::{Built, Failure, compile};
 use super::constants::{self, Scope};
 use super::proof::Verdict;
 use super::{BuildSettings, option_text, redefinition, text};
@@ -18,12 +18,8 @@ enum Refusal {
 }
 
 impl BuildSettings<'_> {
-    /// Builds the program's own text with the checks that can fail here. Gives the options too.
-    pub(super) fn build_source(
-        &self,
-        context: &Context,
-        source: &str,
-    ) -> Result<(Program, String)> {
+    /// Builds the program's own text with the checks that can fail here.
+    pub(super) fn build_source(&self, context: &Context, source: &str) -> Result<Built> {
         let constants = self.constant_checks(source)?;
         let guard = if constants.is_empty() && !self.may_add_macros() {
             self.entry.ending()
@@ -31,21 +27,39 @@ impl BuildSettings<'_> {
             &self.entry.guard
         };
         let guard = guard.text()?.to_owned() + &constants;
-        self.build_guarded(context, self.entry.unguarded(source)?, &guard, "")
+        self.build_guarded(context, source, &guard, "")
     }
 
-    /// Builds `code`, if `guard` holds for it, with `appendix` after both.
-    pub(super) fn build_guarded(
+    /// Builds a source with `guard` in place of its own checks, and with `appendix` after that.
+    pub(crate) fn build_guarded(
         &self,
         context: &Context,
-        code: &str,
+        source: &str,
         guard: &str,
         appendix: &str,
+    ) -> Result<Built> {
+        let parts = [self.entry.unguarded(source)?, guard, appendix];
+        let own = self.info.driver.source_option;
+        match self.with_kernels(self.first_that_builds(context, parts, own)?) {
+            // The option that most code needs on this driver makes some unusable.
+            Err(_) if own.is_some() => {
+                self.with_kernels(self.first_that_builds(context, parts, None)?)
+            }
+            result => result,
+        }
+    }
+
+    /// Tries each language version, and gives the program with its options.
+    fn first_that_builds(
+        &self,
+        context: &Context,
+        [code, guard, appendix]: [&str; 3],
+        drivers_option: Option<&str>,
     ) -> Result<(Program, String)> {
         let source = [&self.defines, code, guard, appendix].concat();
         let code = &source[..self.defines.len() + code.len()];
         let (mut failures, mut mismatch) = (Vec::new(), None);
-        for options in self.option_choices() {
+        for options in self.option_choices(drivers_option) {
             let failure = match compile(context, self.info, &source, &options) {
                 Ok(program) => return Ok((program, options)),
                 Err(failure) => failure,

@@ -6,15 +6,13 @@
 //! end gives it one to the whole array. A module that is asked to have a higher version than it needs is given that.
 
 use super::{
-    Instruction, Module, OP_BITCAST, OP_COMPOSITE_CONSTRUCT, OP_DECORATE, OP_ENTRY_POINT,
-    OP_EXT_INST, OP_EXTENSION, OP_MEMBER_NAME, OP_NAME, OP_SELECT, OP_TYPE_ARRAY, OP_TYPE_BOOL,
-    OP_TYPE_POINTER, OP_TYPE_VECTOR, OP_VARIABLE, RELAXED_PRINTF,
+    DECORATION_LINKAGE, Instruction, LINKAGE_IMPORT, Module, OP_BITCAST, OP_COMPOSITE_CONSTRUCT,
+    OP_DECORATE, OP_ENTRY_POINT, OP_EXT_INST, OP_EXTENSION, OP_MEMBER_NAME, OP_NAME, OP_SELECT,
+    OP_TYPE_ARRAY, OP_TYPE_BOOL, OP_TYPE_POINTER, OP_TYPE_VECTOR, OP_VARIABLE, RELAXED_PRINTF,
 };
 use crate::interface::Version;
 use std::collections::{HashMap, HashSet};
 
-const DECORATION_LINKAGE: u32 = 41;
-const LINKAGE_IMPORT: u32 = 1;
 /// Its number among OpenCL's extended instructions.
 const PRINTF: u32 = 184;
 /// From this version on, an entry point lists every global variable that it uses, not only inputs.

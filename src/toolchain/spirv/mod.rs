@@ -1,9 +1,10 @@
 //! Reading SPIR-V modules. The numbers are those of the SPIR-V specification.
 
 mod finish;
+mod imports;
 mod kernels;
 
-use crate::{drivers::language::INTEL_SPIRV, interface::Version};
+use crate::{drivers::language::SPIRV_EXTENSIONS, interface::Version};
 
 pub(super) const MAGIC: &[u8] = &0x0723_0203_u32.to_le_bytes();
 /// LLVM's back end may demand this for any `printf`, though OpenCL C has no use for it.
@@ -23,6 +24,7 @@ const OP_TYPE_ARRAY: u32 = 28;
 const OP_TYPE_POINTER: u32 = 32;
 const OP_TYPE_FUNCTION: u32 = 33;
 const OP_FUNCTION: u32 = 54;
+const OP_FUNCTION_CALL: u32 = 57;
 const OP_VARIABLE: u32 = 59;
 const OP_DECORATE: u32 = 71;
 const OP_COMPOSITE_CONSTRUCT: u32 = 80;
@@ -30,6 +32,8 @@ const OP_BITCAST: u32 = 124;
 const OP_SELECT: u32 = 169;
 
 const CAPABILITY_FLOAT64: u32 = 10;
+const DECORATION_LINKAGE: u32 = 41;
+const LINKAGE_IMPORT: u32 = 1;
 
 /// A little-endian module whose instructions fill it exactly.
 pub(super) struct Module<'a> {
@@ -106,7 +110,12 @@ impl<'a> Module<'a> {
                 OP_CAPABILITY if declaration.word(1) == CAPABILITY_FLOAT64 => {
                     needs.push("cl_khr_fp64")
                 }
-                OP_EXTENSION if declaration.string(1) == INTEL_SPIRV.0 => needs.push(INTEL_SPIRV.1),
+                OP_EXTENSION => {
+                    let row = SPIRV_EXTENSIONS
+                        .iter()
+                        .find(|it| it.0 == declaration.string(1));
+                    needs.extend(row.map(|it| it.2));
+                }
                 _ => {}
             }
         }

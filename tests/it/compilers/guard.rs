@@ -96,6 +96,54 @@ fn sound_code_loads_and_a_mismatch_does_not_whatever_the_compiler_refuses() {
 }
 
 #[test]
+fn a_layout_that_a_device_macro_changes_from_afar_does_not_load() {
+    let on_intel = |then: &str, otherwise: &str| {
+        format!("#ifdef cl_intel_subgroups\n{then}\n#else\n{otherwise}\n#endif\n")
+    };
+    let openings = [
+        on_intel("#define P 1", "#define P 4") + "#pragma pack(P)\n",
+        on_intel("struct __attribute__((packed)) s;", ""),
+        on_intel("#pragma options align=packed", ""),
+        "#ifndef cl_intel_subgroups\n#define cl_intel_subgroups\n#else\n#pragma pack(1)\n#endif\n"
+            .into(),
+    ];
+    in_copies(
+        &[Compiler::Installed(Driver::Intel)],
+        Compiler::start,
+        |_| {
+            for opening in &openings {
+                let source = format!(
+                    "{opening}struct s {{ char c; int i; }};\nkernel void k(global struct s *p) {{}}"
+                );
+                let loaded = pack(&[("a.cl", &source)], &[]).load("a", &Rig::new().context);
+                assert_fails(loaded, &["`struct s` has 8 bytes"]);
+            }
+        },
+    );
+}
+
+#[test]
+fn an_edit_cannot_turn_the_checks_to_something_else() {
+    let source =
+        "#define N 4\nstruct s { int a; };\nkernel void k(global struct s *p) { p->a = N; }";
+    in_copies(
+        &[Compiler::Installed(Driver::Pocl)],
+        Compiler::start,
+        |_| {
+            let (rig, programs) = (Rig::new(), pack(&[("a.cl", source)], &[]));
+            for edited in [
+                source.replace("#define N 4", "enum { N = 5 };"),
+                source.replace("int a;", "float a;") + "\nstruct t { int a; };\n#define s t\n",
+            ] {
+                let loaded =
+                    programs.load_with("a", &rig.context, &LoadOptions::new().text(edited));
+                assert_fails(loaded, &["does not match its bindings"]);
+            }
+        },
+    );
+}
+
+#[test]
 fn vector_types_that_are_the_drivers_macros_stay() {
     in_copies(&[Compiler::Apple], Compiler::start, |_| {
         let (rig, programs) = (Rig::new(), pack(&[("a.cl", VARYING)], &[]));

@@ -167,7 +167,7 @@ fn a_function_that_is_never_defined_is_named_with_the_remedy() {
     ] {
         let ran = forge("a.cl", &source("near(1)"), words, &[]);
         assert_eq!(ran.code, Some(1), "{words}");
-        assert_has(&ran.stderr, &["a.cl:2:26", "`far`", "Source::join"]);
+        assert_has(&ran.stderr, &["a.cl:2:26", "`far` is used", "Source::join"]);
     }
     // An edit at run time can still supply it to source.
     let ran = forge("a.cl", &source("near(1)"), "compile -o p", &[]);
@@ -183,6 +183,51 @@ fn a_function_that_is_never_defined_is_named_with_the_remedy() {
             0
         );
     }
+}
+
+#[test]
+fn a_call_that_can_never_happen_needs_no_definition() {
+    let source = format!("int far(int);\n{}", answering("0 ? far(1) : 4"));
+    on_drivers(&[Driver::Intel], |_| {
+        assert_eq!(from_spirv(&source, "1.2"), 4)
+    });
+}
+
+#[test]
+fn a_kernel_that_devices_name_or_mark_differently_is_optional_under_each_name() {
+    for (source, names) in [
+        (
+            "#ifdef cl_intel_subgroups\n#define NAME fast\n#else\n#define NAME slow\n#endif\n\
+             kernel void NAME(global int *p) {}",
+            ["slow", "fast"],
+        ),
+        (
+            "#ifdef __NV__\n#define K kernel\n#else\n#define K\n#endif\n\
+             kernel void all(global int *p) {}\nK void some(global int *p) {}",
+            ["all", "some"],
+        ),
+        (
+            "kernel void all(global int *p) {}\n\
+             #if __AMDGCN_WAVEFRONT_SIZE == 32\nkernel void some(global int *p) {}\n#endif",
+            ["all", "some"],
+        ),
+    ] {
+        let programs = pack(&[("a.cl", source)], &[]);
+        let kernels = &programs.interface("a").unwrap().kernels;
+        assert_eq!(Vec::from_iter(kernels.iter().map(|it| &it.name)), names);
+        assert!(kernels[1].condition.is_some(), "{source}");
+    }
+}
+
+#[test]
+fn a_mistake_in_an_optional_kernel_is_shown() {
+    let source = answering("1")
+        + "\n#ifdef cl_intel_subgroups\nkernel void k(global int *p) { *p = wrong; }\n#endif";
+    let ran = forge("a.cl", &source, "check", &[]);
+    assert_has(
+        &ran.stderr,
+        &["where `cl_intel_subgroups` is defined", "'wrong'"],
+    );
 }
 
 #[test]

@@ -41,7 +41,7 @@ struct node {
 };
 
 union either { char a[17]; float2 b; };
-struct unportable { bool flag; size_t size; global float *pointer; char (*(rows))[3]; };
+struct unportable { bool flag; size_t size; global float *pointer; global char (*(rows))[3]; };
 
 kernel void layouts(global packed_before *a, packed_after b, global members *c, global widest *d,
                     constant typedefs *e, struct pragma_packed f, struct unpacked g, global node *h,
