@@ -39,7 +39,7 @@ mod front;
 #[cfg(feature = "runtime")]
 pub mod health;
 pub mod interface;
-#[cfg(all(feature = "bindings", feature = "runtime"))]
+#[cfg(feature = "bindings")]
 mod isolate;
 #[cfg(doctest)]
 mod manual;
@@ -69,7 +69,7 @@ pub use runtime::{
     Programs, WorkSize, arg, cast, select_device,
 };
 #[cfg(feature = "bindings")]
-pub use {artifacts::Emit, build::Build, sources::Source, toolchain::Compiler};
+pub use {artifacts::Emit, build::Build, build::Strict, sources::Source, toolchain::Compiler};
 
 /// What generated code, the command and the fuzzers need. It is no part of the interface.
 #[cfg(feature = "runtime")]
@@ -78,11 +78,11 @@ pub mod __private {
     pub use crate::__plain as plain;
     #[cfg(feature = "cli")]
     pub use crate::cli::main;
-    #[cfg(fuzzing)]
-    pub use crate::front::fuzz;
     pub use crate::runtime::{Typed, arg::setter::Setter, is_release};
     pub use crate::types::layout::{read_member, write_member};
     pub use crate::types::mapped::{Field, Unchecked, assert_plain, field_size};
+    #[cfg(fuzzing)]
+    pub use crate::{front::fuzz, pack::unpack_all};
     #[cfg(feature = "bytemuck")]
     pub use bytemuck;
 }

@@ -11,6 +11,9 @@ fn main() {
     if cfg!(feature = "spir") {
         build.emit(Emit::spir()).without_source();
     }
+    if cfg!(feature = "gpus") {
+        build.all_gpus();
+    }
     // Device binaries for a fast start, from `clforge compile kernels --device SEL -o PACK`.
     if let Some(pack) = option_env!("PIPELINE_PREBUILT") {
         build.prebuilt(pack);

@@ -4,6 +4,7 @@
 use clforge::Programs;
 
 fn read(bytes: Vec<u8>) -> clforge::Result<()> {
+    let unpacked = clforge::__private::unpack_all(bytes.clone());
     let programs = Programs::from_bytes(bytes)?;
     for name in programs.names()? {
         let program = programs.interface(name)?;
@@ -12,7 +13,7 @@ fn read(bytes: Vec<u8>) -> clforge::Result<()> {
         }
         programs.source(name)?;
     }
-    Ok(())
+    unpacked
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

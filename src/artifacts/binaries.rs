@@ -1,11 +1,11 @@
 //! Device binaries from the drivers that are installed here.
 
 use super::options::{ArtifactOptions, Results};
-use super::{emit::DriverRequest, offline};
+use super::{emit::DriverRequest, offline, offline::Request};
 use crate::error::{Error, ErrorKind, Result};
 use crate::isolate::{self, BinaryRequest, ListedDevice};
 use crate::pack::{Artifact, Digest, Entry, Pack, wire};
-use crate::toolchain::{self, Compilation, Portable, Ptx};
+use crate::toolchain::{self, Compilation, Portable, assemble_drivers_ptx};
 use crate::{drivers::Driver, sys::parallel, sys::sort_distinct};
 use std::{sync::OnceLock, time::Duration};
 
@@ -41,14 +41,19 @@ pub(super) fn add(
             timeout,
             options,
         };
-        let lacks = |entry: &Entry| {
-            options.renews_binaries || !entry.artifacts.iter().any(|it| device.takes(it))
-        };
+        let mut lacking = Vec::from_iter(0..pack.programs.len());
+        lacking.retain(|&index| {
+            let mut artifacts = pack.programs[index].artifacts.iter();
+            options.renews_binaries || !artifacts.any(|it| device.takes(it))
+        });
+        let programs = lacking
+            .iter()
+            .map(|&it| pack.programs[it].clone())
+            .collect();
+        let made = device.binaries(&request.local_sizes, Pack { programs });
         let unassembled = OnceLock::new();
-        options.add(pack, &lacks, &|entries| {
-            let made = device.binaries(&request.local_sizes, entries);
-            device.with_machine_code(&made, &unassembled)
-        })?;
+        let made = device.with_machine_code(&made, &unassembled);
+        options.keep(pack, lacking.into_iter().zip(made).collect())?;
         warnings.extend(unassembled.get().map(|why| {
             let name = &device.listed.identity.device_name;
             format!("{name} gets PTX, which each machine must assemble at first load: {why}")
@@ -62,10 +67,8 @@ impl Device<'_> {
         artifact.settings == self.settings && artifact.identity() == Some(&self.listed.identity)
     }
 
-    fn binaries(&self, local_sizes: &[[u64; 3]], entries: &[&Entry]) -> Results {
+    fn binaries(&self, local_sizes: &[[u64; 3]], mut pack: Pack) -> Results {
         let (listed, without_source) = (&self.listed, self.options.without_source);
-        let programs = entries.iter().map(|&entry| entry.clone()).collect();
-        let mut pack = Pack { programs };
         if without_source {
             self.add_intermediates(&mut pack);
         }
@@ -92,14 +95,23 @@ impl Device<'_> {
             sees_spacing: !self.settings.is_empty(),
             compile: Box::new(compile),
         };
-        self.options
-            .run(&compilation, &Vec::from_iter(&pack.programs))
+        let jobs = pack.programs.iter().map(|entry| (&compilation, entry));
+        self.options.run(&Vec::from_iter(jobs))
     }
 
     /// Gives the programs the SPIR-V or SPIR that the device takes, as far as that can be made. If
     /// both fail the driver is given source, and its binary is judged by what it holds.
     fn add_intermediates(&self, pack: &mut Pack) {
-        let mut add = |format| offline::add(pack, &format, false, self.options).is_ok();
+        let mut add = |format: Portable| {
+            let request = Request {
+                compiler: &format,
+                renews: false,
+                is_optional: true,
+            };
+            offline::add(pack, &[request], self.options)
+                .iter()
+                .all(Result::is_ok)
+        };
         let has_spirv = self.listed.takes_spirv && add(Portable::SPIRV);
         if !has_spirv && self.listed.extensions.iter().any(|it| it == "cl_khr_spir") {
             add(Portable::SPIR);
@@ -110,11 +122,9 @@ impl Device<'_> {
     fn with_machine_code(&self, made: &Results, why_not: &OnceLock<Error>) -> Results {
         parallel(made, |result| {
             let mut artifacts = result.clone()?;
-            let ptx = artifacts.first().and_then(Ptx::of);
-            match ptx.map(|ptx| ptx.assemble(&self.options.context)) {
-                Some(Ok(machine_code)) => artifacts.push(machine_code),
-                Some(Err(error)) => drop(why_not.set(error)),
-                None => {}
+            match assemble_drivers_ptx(&artifacts[0], &self.options.context) {
+                Ok(machine_code) => artifacts.extend(machine_code),
+                Err(error) => drop(why_not.set(error)),
             }
             Ok(artifacts)
         })

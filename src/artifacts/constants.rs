@@ -1,31 +1,52 @@
 //! A pack's artifacts as files and constants, for programs that do not use the runtime.
 
 use crate::codegen::{self, ConstantFile, ConstantProgram};
+use crate::error::Result;
 use crate::pack::{Entry, Pack, Target};
-use crate::{error::Result, sys};
-use std::path::Path;
+use crate::sys::{self, paths};
+use std::{collections::HashSet, fs, path::Path};
+
+const FOLDER: &str = "plain";
 
 /// A C header with the pack's artifacts as arrays, whose names start with `name`.
 pub(crate) fn c_header(name: &str, pack: &Pack) -> Result<String> {
-    Ok(codegen::c_header(name, &programs(pack)?))
+    let mut programs = Vec::new();
+    for entry in &pack.programs {
+        let mut program = program(entry);
+        for (file, artifact) in program.files.iter_mut().zip(&entry.artifacts) {
+            file.bytes = artifact.bytes()?;
+        }
+        programs.push(program);
+    }
+    Ok(codegen::c_header(name, &programs))
 }
 
-/// Writes `constants.rs` and the files that it includes.
+/// Writes `constants.rs` and the files that it includes. Those are named by their checksums, so
+/// only new artifacts are unpacked.
 pub(crate) fn write(pack: &Pack, folder: &Path) -> Result<()> {
-    let programs = programs(pack)?;
-    for file in programs.iter().flat_map(|program| &program.files) {
-        sys::write_if_changed(&folder.join(&file.path), file.bytes)?;
+    let programs = Vec::from_iter(pack.programs.iter().map(program));
+    let mut unused: HashSet<_> = paths::list(&folder.join(FOLDER)).into_iter().collect();
+    for (program, entry) in programs.iter().zip(&pack.programs) {
+        for (file, artifact) in program.files.iter().zip(&entry.artifacts) {
+            let path = folder.join(&file.path);
+            unused.remove(&paths::file_name(&path));
+            if !fs::metadata(&path).is_ok_and(|it| it.len() == artifact.len() as u64) {
+                sys::write_if_changed(&path, &artifact.bytes()?)?;
+            }
+        }
     }
     let text = codegen::constants(&programs);
-    sys::write_if_changed(&folder.join("constants.rs"), text.as_bytes())
+    sys::write_if_changed(&folder.join("constants.rs"), text.as_bytes())?;
+    for name in unused {
+        // One that stays costs only its room.
+        let _ = fs::remove_file(folder.join(FOLDER).join(name));
+    }
+    Ok(())
 }
 
-fn programs(pack: &Pack) -> Result<Vec<ConstantProgram<'_>>> {
-    pack.programs.iter().enumerate().map(program).collect()
-}
-
-fn program((position, entry): (usize, &Entry)) -> Result<ConstantProgram<'_>> {
-    let mut files = Vec::<ConstantFile<'_>>::new();
+/// Without the artifacts' bytes.
+fn program(entry: &Entry) -> ConstantProgram<'_> {
+    let mut files = Vec::<ConstantFile>::new();
     for artifact in &entry.artifacts {
         let stem = match artifact.target {
             Target::Spirv {
@@ -46,15 +67,14 @@ fn program((position, entry): (usize, &Entry)) -> Result<ConstantProgram<'_>> {
         }
         files.push(ConstantFile {
             description: format!("{} {}", artifact.kind(), artifact.producer),
-            // Programs' names may differ only in case, which some file systems ignore.
-            path: format!("plain/{position}.{label}"),
-            bytes: artifact.blob.get()?,
+            path: format!("{FOLDER}/{:016x}.{stem}", artifact.blob.checksum()),
+            bytes: Vec::new(),
             is_text: artifact.target == Target::Source,
             label,
         });
     }
-    Ok(ConstantProgram {
+    ConstantProgram {
         interface: &entry.interface,
         files,
-    })
+    }
 }

@@ -2,8 +2,10 @@
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::pack::{Artifact, Entry, Pack};
-use crate::toolchain::{Compiler, Format, GPU_COMPILERS, OfflineCompiler, Portable};
-use crate::{drivers, interface::Version, sys::Env};
+use crate::toolchain::{
+    Compiler, Format, GPU_COMPILERS, Gpu, GpuCompiler, OfflineCompiler, Portable,
+};
+use crate::{drivers, interface::Version, isolate, sys::Env};
 use std::{fmt, path::PathBuf, sync::Arc};
 
 /// An artifact that every program should have, for [`Build::emit`](crate::Build::emit).
@@ -14,7 +16,7 @@ use std::{fmt, path::PathBuf, sync::Arc};
 /// clforge::Build::new()
 ///     .dir("kernels")
 ///     .emit(Emit::spirv())
-///     .emit(Emit::binary("NVIDIA:").optional())
+///     .emit(Emit::nvidia_gpu("all").optional())
 ///     .compile("kernels");
 /// ```
 #[derive(Clone, Debug)]
@@ -32,6 +34,8 @@ pub(super) enum Product {
     Portable(Portable),
     /// From an offline compiler.
     Binary(Arc<dyn OfflineCompiler>),
+    /// From a vendor's compiler, for the GPU of this name or for `all`.
+    Gpu(&'static GpuCompiler, String),
     Driver(DriverRequest),
 }
 
@@ -56,7 +60,7 @@ impl Emit {
     pub(crate) fn gpu(option: &str, gpu: &str) -> Self {
         let compiler = GPU_COMPILERS.iter().find(|it| it.option == option);
         let compiler = compiler.expect("the option is that of a registered compiler");
-        Self::new(Product::Binary((compiler.for_gpu)(gpu)))
+        Self::new(Product::Gpu(compiler, gpu.to_owned()))
     }
 
     /// SPIR-V of the lowest version that can hold the program. It needs clang and `spirv-val`.
@@ -81,9 +85,24 @@ impl Emit {
         }))
     }
 
-    /// A binary from `ocloc` for an Intel GPU that need not be present.
+    /// Machine code for NVIDIA GPUs that need not be present, from the driver's compiler and `ptxas`.
     ///
-    /// `device` is a family such as `tgllp`, or a PCI device id such as `0x9A49`.
+    /// `architecture` is a name such as `sm_86`, or `all`. The PTX of the oldest that a build names
+    /// is kept for later GPUs. `clforge fetch-tools` fetches the tools.
+    pub fn nvidia_gpu(architecture: &str) -> Self {
+        Self::gpu("nvidia-gpu", architecture)
+    }
+
+    /// Machine code for AMD GPUs that need not be present, from clang and the ROCm device libraries.
+    ///
+    /// `processor` is a name such as `gfx1100` or `gfx11-generic`, or `all`.
+    pub fn amd_gpu(processor: &str) -> Self {
+        Self::gpu("amd-gpu", processor)
+    }
+
+    /// Machine code for Intel GPUs that need not be present, from `ocloc`.
+    ///
+    /// `device` is a family such as `dg2`, a PCI device id such as `0x9A49`, or `all`.
     pub fn intel_gpu(device: &str) -> Self {
         Self::gpu("intel-gpu", device)
     }
@@ -91,6 +110,10 @@ impl Emit {
     /// A binary from any other offline compiler.
     pub fn compiler(compiler: Compiler) -> Self {
         Self::new(Product::Binary(Arc::new(compiler)))
+    }
+
+    pub(crate) fn is_for_gpu(&self) -> bool {
+        matches!(self.product, Product::Gpu(..))
     }
 
     /// Makes it a warning, not an error, if the artifact can be neither made nor found.
@@ -143,9 +166,38 @@ impl Emit {
         match (self.misuse, &self.product) {
             (Some(rule), _) => Err(Error::config(rule)),
             (None, Product::Binary(compiler)) => compiler.check(),
+            (None, Product::Gpu(compiler, name)) => compiler.check(name),
             (None, _) => Ok(()),
         }
     }
+}
+
+/// The GPUs of each of `emits`. One that several ask for goes to the first of the most demanding.
+pub(super) fn gpus_of(emits: &[Emit]) -> Vec<Vec<Gpu>> {
+    let mut claims = Vec::new();
+    for (position, emit) in emits.iter().enumerate() {
+        if let Product::Gpu(compiler, name) = &emit.product {
+            for gpu in compiler.gpus(name, isolate::call_nvvm) {
+                claims.push(((emit.is_optional, name == "all", position), gpu));
+            }
+        }
+    }
+    let mut lists = Vec::from_iter(emits.iter().map(|_| Vec::new()));
+    for (rank, gpu) in &claims {
+        let of_vendor = || {
+            claims
+                .iter()
+                .filter(|it| it.1.compiler.vendor == gpu.compiler.vendor)
+        };
+        if of_vendor().all(|(other, it)| it.name != gpu.name || rank <= other) {
+            let mut gpu = gpu.clone();
+            // What an optional request would have made may be missing.
+            let certain = of_vendor().filter(|(other, _)| other.0 <= rank.0);
+            gpu.together_with = certain.map(|it| it.1.name.clone()).collect();
+            lists[rank.2].push(gpu);
+        }
+    }
+    lists
 }
 
 impl DriverRequest {
@@ -180,6 +232,9 @@ impl fmt::Display for Product {
         match self {
             Self::Portable(portable) => portable.fmt(f),
             Self::Binary(compiler) => compiler.fmt(f),
+            Self::Gpu(compiler, name) => {
+                write!(f, "a binary for the {} GPU `{name}`", compiler.vendor)
+            }
             Self::Driver(it) if it.selector.is_empty() => f.write_str("a device binary"),
             Self::Driver(it) => write!(f, "a binary for the device `{}`", it.selector),
         }

@@ -3,7 +3,7 @@
 use super::failures::summary;
 use crate::error::{Error, ErrorKind, Result};
 use crate::pack::{Artifact, Blob, Entry, Pack, merge, wire};
-use crate::toolchain::{BuildCache, Compilation, CompileContext, longest_first};
+use crate::toolchain::{BuildCache, Compilation, CompileContext, longest_first_by};
 use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -21,40 +21,44 @@ pub(crate) struct ArtifactOptions<'a> {
 }
 
 impl ArtifactOptions<'_> {
-    /// Compiles each program whose result is not cached.
-    pub(super) fn run(&self, compilation: &Compilation<'_>, entries: &[&Entry]) -> Results {
-        let (cache, product) = (&self.context.cache, &compilation.product);
+    /// Does each job whose result is not cached.
+    pub(super) fn run(&self, jobs: &[(&Compilation<'_>, &Entry)]) -> Results {
+        let cache = &self.context.cache;
         let (done, trimmed) = (AtomicUsize::new(0), Once::new());
-        longest_first(entries, &|entry| {
+        longest_first_by(&Vec::from_iter(jobs.iter().map(|job| job.1)), &|index| {
+            let (compilation, entry) = jobs[index];
             // A binary holds what it was made from.
             let text = |it: &Blob| compilation.sees_spacing.then(|| it.checksum());
             let program = wire::hash(&(entry.fingerprint(), entry.source().map(text)));
-            let key = BuildCache::key(&[&compilation.key, &program.to_string()]);
+            let language = wire::hash(&entry.languages());
+            let key = BuildCache::key(&[&compilation.key, &format!("{program}{language}")]);
             let cached = cache.artifacts(key);
             let is_new = cached.is_none();
-            let result = cached.map_or_else(|| (compilation.compile)(entry), Ok);
+            let compile = || {
+                let made = (compilation.compile)(entry)?.into_iter();
+                Ok(made.map(Artifact::compressed).collect())
+            };
+            let result = cached.map_or_else(compile, Ok);
             let done = done.fetch_add(1, Ordering::Relaxed) + 1;
             if let (true, Ok(artifacts)) = (is_new, &result) {
                 trimmed.call_once(|| cache.trim());
                 cache.keep_artifacts(key, artifacts);
-                let (all, name) = (entries.len(), entry.interface.name.escape_debug());
-                (self.progress)(&format!("[{done}/{all}] {name}: {product}"));
+                let (all, name) = (jobs.len(), entry.interface.name.escape_debug());
+                (self.progress)(&format!("[{done}/{all}] {name}: {}", compilation.product));
             }
             result
         })
     }
 
-    /// Adds what `make` gives for the programs that `lacks` picks.
-    pub(super) fn add(
+    /// Gives the program at each position what was made for it, and reports the failures.
+    pub(super) fn keep(
         &self,
         pack: &mut Pack,
-        lacks: &dyn Fn(&Entry) -> bool,
-        make: &dyn Fn(&[&Entry]) -> Results,
+        made: Vec<(usize, Result<Vec<Artifact>>)>,
     ) -> Result<()> {
-        let mut entries: Vec<_> = pack.programs.iter_mut().filter(|e| lacks(e)).collect();
-        let results = make(&entries.iter().map(|entry| &**entry).collect::<Vec<_>>());
         let mut failures = Vec::new();
-        for (entry, result) in entries.iter_mut().zip(results) {
+        for (index, result) in made {
+            let entry = &mut pack.programs[index];
             match result.and_then(|made| self.refuse_leaks(made)) {
                 Ok(made) => merge::add(entry, made),
                 Err(error) => failures.push((entry.interface.name.clone(), error)),

@@ -1,6 +1,7 @@
 //! The builder that a build script fills in.
 
 use crate::sources::{Source, Sources, settings_methods};
+use crate::toolchain::GPU_COMPILERS;
 use crate::{artifacts::Emit, codegen::TypeOptions, interface::MacroValue};
 use std::borrow::Borrow;
 use std::path::{Path, PathBuf};
@@ -22,8 +23,32 @@ pub struct Build {
     pub(super) prebuilt: Vec<PathBuf>,
     pub(super) without_source: bool,
     pub(super) strict: bool,
+    /// The GPUs that every program must build for.
+    pub(super) checked_gpus: Vec<Emit>,
     pub(super) warnings: Option<bool>,
     pub(super) c_header: bool,
+}
+
+/// What [`Build::strict`] takes: a `bool` for clang, or an [`Emit`] that names GPUs.
+#[derive(Clone, Debug)]
+pub struct Strict(Checker);
+
+#[derive(Clone, Debug)]
+enum Checker {
+    Clang(bool),
+    Gpus(Emit),
+}
+
+impl From<bool> for Strict {
+    fn from(strict: bool) -> Self {
+        Self(Checker::Clang(strict))
+    }
+}
+
+impl From<Emit> for Strict {
+    fn from(gpus: Emit) -> Self {
+        Self(Checker::Gpus(gpus))
+    }
 }
 
 impl Default for Build {
@@ -45,6 +70,7 @@ impl Build {
             prebuilt: Vec::new(),
             without_source: false,
             strict: false,
+            checked_gpus: Vec::new(),
             warnings: None,
             c_header: false,
         }
@@ -122,6 +148,16 @@ impl Build {
         self
     }
 
+    /// Asks for machine code for `all` the GPUs of NVIDIA, AMD and Intel.
+    ///
+    /// It is short for [`Build::emit`] with each of [`Emit::nvidia_gpu`], [`Emit::amd_gpu`] and
+    /// [`Emit::intel_gpu`].
+    pub fn all_gpus(&mut self) -> &mut Self {
+        let all = GPU_COMPILERS.iter().map(|it| Emit::gpu(it.option, "all"));
+        self.emits.extend(all);
+        self
+    }
+
     /// Embeds the artifacts of a committed pack, or of every `.clpack` file in a folder.
     ///
     /// Those of a program whose code has changed since are left out, with a warning.
@@ -138,12 +174,26 @@ impl Build {
         self
     }
 
-    /// Requires clang, and fails on the errors that it finds in function bodies.
+    /// With `true`, requires clang, and fails on the errors that it finds in function bodies.
     ///
     /// Without this they are warnings, so that a build never passes for one teammate and fails for
     /// another. `CLFORGE_STRICT=1` turns it on too, for CI.
-    pub fn strict(&mut self, strict: bool) -> &mut Self {
-        self.strict = strict;
+    ///
+    /// With GPUs, requires their vendor's tools, and fails if a program does not build for one of
+    /// them. Their code is not embedded. Call it once for each.
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .dir("kernels")
+    ///     .strict(clforge::Emit::nvidia_gpu("sm_86"))
+    ///     .strict(clforge::Emit::amd_gpu("all"))
+    ///     .compile("kernels");
+    /// ```
+    pub fn strict(&mut self, strict: impl Into<Strict>) -> &mut Self {
+        match strict.into().0 {
+            Checker::Clang(strict) => self.strict = strict,
+            Checker::Gpus(gpus) => self.checked_gpus.push(gpus),
+        }
         self
     }
 

@@ -14,7 +14,16 @@ impl Build {
         cx: &Context,
         directives: &mut Vec<Directive>,
     ) -> Result<Pack> {
-        self.emits.iter().try_for_each(Emit::check)?;
+        self.emits
+            .iter()
+            .chain(&self.checked_gpus)
+            .try_for_each(Emit::check)?;
+        if !self.checked_gpus.iter().all(Emit::is_for_gpu) {
+            return Err(
+                Error::config("`strict` is given an artifact that is for no GPU")
+                    .help("give it `Emit::nvidia_gpu`, `Emit::amd_gpu` or `Emit::intel_gpu`"),
+            );
+        }
         let prebuilt = self.prebuilt.iter().map(|path| cx.root.join(path));
         let mut watched: Vec<_> = prebuilt.collect();
         (self.emits.iter()).for_each(|emit| watched.extend(emit.files(cx.env)));
@@ -53,17 +62,20 @@ impl Build {
                 warnings.extend(merge::adopt(pack, &other, name, self.without_source));
             }
         }
-        if self.emits.is_empty() {
+        if self.emits.is_empty() && self.checked_gpus.is_empty() {
             return Ok(());
         }
-        let options = ArtifactOptions {
+        let mut options = ArtifactOptions {
             context: CompileContext::new(cx.env, Some(cx.cache_dir), cx.out_dir.to_owned()),
             without_source: self.without_source,
             renews_binaries: false,
             // Cargo shows a build script's output only when it is over.
             progress: &|_| (),
         };
-        artifacts::make(pack, &self.emits, &options, warnings).map_err(with_other_remedies)
+        artifacts::make(pack, &self.emits, &options, warnings).map_err(with_other_remedies)?;
+        // Code that the pack already has for a GPU shows that it builds there.
+        options.without_source = false;
+        artifacts::make(&mut pack.clone(), &self.checked_gpus, &options, warnings)
     }
 }
 

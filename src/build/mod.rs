@@ -7,7 +7,7 @@ mod run;
 #[cfg(feature = "cli")]
 pub(crate) mod scaffold;
 
-pub use builder::Build;
+pub use builder::{Build, Strict};
 
 use crate::sys::Env;
 use std::path::Path;

@@ -1,24 +1,31 @@
 //! `clforge check`, and the arguments that name sources.
 
+use super::gpu_report;
 use super::output::{CommandResult, tell};
+use crate::artifacts::{Emit, check_gpus};
 use crate::interface::{Program, Version};
 use crate::sources::{Settings, Sources};
 use crate::toolchain::BodyCheck;
 use crate::{error::Result, front::source_errors, sys::Env};
+use crate::{pack::Pack, sys::text::quoted};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
 /// Show the kernels and types of OpenCL C sources, and report their mistakes
 ///
-/// Declarations are always checked. Function bodies are checked if clang is installed.
+/// Declarations are always checked. Function bodies are checked if clang is installed. With
+/// GPUs named, their vendors' compilers build each program instead, and need no GPU.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   clforge check kernels
-  clforge check blur.cl -I include -D RADIUS=3 --json")]
+  clforge check blur.cl -I include -D RADIUS=3 --json
+  clforge check kernels --nvidia-gpu all --amd-gpu all --intel-gpu all")]
 pub(super) struct Args {
     #[command(flatten)]
     sources: SourceArgs,
+    #[command(flatten)]
+    gpus: super::values::Gpus,
 }
 
 /// Which programs there are, and how they are read.
@@ -65,11 +72,15 @@ impl SourceArgs {
 pub(super) fn run(args: Args) -> Result<CommandResult> {
     let env = Env::current();
     let sources = Sources::at(&args.sources.paths, args.sources.settings());
-    // Only clang needs the programs' text.
-    let policy = BodyCheck::new(false, &env);
-    let translated = sources.translate(policy.needs_text(&env)?, &mut Vec::new())?;
+    // Only compilers need the programs' text.
+    let (policy, gpus) = (BodyCheck::new(false, &env), args.gpus.0);
+    let needs_text = !gpus.is_empty() || policy.needs_text(&env)?;
+    let translated = sources.translate(needs_text, &mut Vec::new())?;
     translated.warnings.iter().for_each(|warning| tell(warning));
     let pack = translated.pack;
+    if !gpus.is_empty() {
+        return on_gpus(&pack, &gpus, &env);
+    }
     let checked = policy.run(&pack, None, &env)?;
     // Finding mistakes is what this command is for, so they fail it under either policy.
     let errors = checked.errors;
@@ -85,6 +96,33 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
         ok: errors == 0,
         text: pack.interfaces().map(program_text).collect(),
         json: json!({ "ok": errors == 0, "bodies_checked": checked.is_complete, "programs": programs }),
+    })
+}
+
+fn on_gpus(pack: &Pack, gpus: &[Emit], env: &Env) -> Result<CommandResult> {
+    let reports = check_gpus(pack, gpus, env)?;
+    gpu_report::messages(pack, &reports)
+        .iter()
+        .for_each(|text| tell(text));
+    let mut failing = Vec::new();
+    for (index, program) in pack.interfaces().enumerate() {
+        if reports.iter().any(|it| it.programs[index].is_err()) {
+            failing.push(&program.name);
+        }
+    }
+    let ok = failing.is_empty();
+    if !ok {
+        tell(&format!("error: not every GPU builds {}", quoted(&failing)));
+    }
+    let programs: Vec<_> = pack.interfaces().map(program_json).collect();
+    let gpus: Vec<_> = reports
+        .iter()
+        .map(|it| gpu_report::json(pack, it))
+        .collect();
+    Ok(CommandResult {
+        ok,
+        text: gpu_report::tables(pack, &reports),
+        json: json!({ "ok": ok, "bodies_checked": true, "programs": programs, "gpus": gpus }),
     })
 }
 

@@ -23,6 +23,7 @@ A PATH may also be a pack, or a folder that holds only packs.
 Examples:
   clforge compile kernels -o kernels.clpack --emit source,spirv
   clforge compile exported/kernels.clpack --device NVIDIA: -o prebuilt/nvidia.clpack
+  clforge compile kernels -o kernels.clpack --nvidia-gpu all --amd-gpu all --intel-gpu all
   clforge compile nvidia.clpack intel.clpack -o all.clpack
   clforge compile kernels -o kernels.clpack --c-header kernels.h --depfile kernels.d")]
 pub(super) struct Args {
@@ -199,11 +200,18 @@ fn summary(pack: &Pack, path: &Path) -> String {
     let mut text = format!("wrote {} with {}\n", path.display(), count(all, "program"));
     for kind in KINDS {
         let artifacts = pack.programs.iter().flat_map(|entry| &entry.artifacts);
-        let artifacts = artifacts.filter(|artifact| artifact.kind() == kind);
-        let bytes: usize = artifacts.map(|artifact| artifact.blob.len()).sum();
+        let (mut bytes, mut stored) = (0, 0);
+        for artifact in artifacts.filter(|artifact| artifact.kind() == kind) {
+            bytes += artifact.len();
+            stored += artifact.blob.len();
+        }
         let count = pack.programs.iter().filter(|entry| entry.has(kind)).count();
         if count > 0 {
-            text += &format!("  {kind}: {count} of {all}, {bytes} bytes\n");
+            text += &format!("  {kind}: {count} of {all}, {bytes} bytes");
+            if stored < bytes {
+                text += &format!(", stored in {stored}");
+            }
+            text.push('\n');
         }
     }
     text

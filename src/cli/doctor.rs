@@ -5,7 +5,7 @@ use super::values::{seconds, version};
 use crate::health::{DeviceType, Problem, Report};
 use crate::sys::{Env, InstallHint};
 use crate::toolchain::{InstalledTool, installed_tools};
-use crate::{Finder, error::Result, interface::Version, isolate};
+use crate::{Finder, artifacts, error::Result, interface::Version, isolate};
 use serde_json::{Value, json};
 use std::{fmt, time::Duration};
 
@@ -68,6 +68,14 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
             InstallHint::CLANG.remedy()
         ));
     }
+    let lacking = artifacts::vendors_without_tools(&env);
+    if !lacking.is_empty() {
+        tools.push(format!(
+            "none for all the GPUs of {}; `clforge fetch-tools DIR` fetches those",
+            lacking.join(" or ")
+        ));
+    }
+    json["gpu_vendors_without_tools"] = json!(lacking);
     let more = [
         ("Linking", summary.lines().map(str::to_owned).collect()),
         ("Offline compilers", tools),

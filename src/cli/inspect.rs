@@ -17,7 +17,7 @@ Examples:
 pub(super) struct Args {
     /// The pack
     pack: PathBuf,
-    /// Write each artifact there, as NAME.cl, NAME.spv, NAME.bc or NAME.bin
+    /// Write each artifact there, uncompressed, as NAME.cl, NAME.spv, NAME.bc or NAME.bin
     #[arg(long, value_name = "DIR")]
     extract: Option<PathBuf>,
     /// Let `--extract` replace files that it did not write, or that were edited since
@@ -75,7 +75,9 @@ pub(super) fn describe(pack: &Pack) -> CommandResult {
 fn artifact_json(artifact: &Artifact) -> Value {
     json!({
         "kind": artifact.kind().name(),
-        "bytes": artifact.blob.len(),
+        "bytes": artifact.len(),
+        "stored_bytes": artifact.blob.len(),
+        "gpu": artifact.fit().and_then(Fit::gpu),
         "for": audience(&artifact.target),
         "producer": artifact.producer,
         "assumes": assumptions(artifact),
@@ -86,7 +88,7 @@ fn artifact_json(artifact: &Artifact) -> Value {
 }
 
 fn artifact_text(artifact: &Artifact) -> String {
-    let mut facts = vec![format!("{} bytes", artifact.blob.len())];
+    let mut facts = vec![format!("{} bytes", artifact.len())];
     if artifact.target != Target::Source {
         facts.push(format!("for {}", audience(&artifact.target)));
         facts.push(format!("by {}", artifact.producer));
@@ -115,30 +117,7 @@ fn audience(target: &Target) -> String {
         Target::Spir { llvm, address_bits } => {
             format!("{address_bits}-bit devices that read the bitcode of LLVM {llvm}")
         }
-        Target::Binary { fit, .. } => match fit {
-            Fit::Exact { identity } => {
-                format!(
-                    "{} with driver {}",
-                    identity.device_name, identity.driver_version
-                )
-            }
-            Fit::Nvidia {
-                architecture,
-                min_driver,
-            } => {
-                format!("NVIDIA sm_{architecture} with driver {min_driver} or later")
-            }
-            Fit::Rule {
-                platform,
-                device,
-                driver,
-                device_ids,
-            } => {
-                let ids = device_ids.iter().map(|id| format!(" {id:#06X}"));
-                let ids: String = ids.collect();
-                format!("`{device}`{ids} on `{platform}` with driver `{driver}`")
-            }
-        },
+        Target::Binary { fit, .. } => fit.to_string(),
     }
 }
 

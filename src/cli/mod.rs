@@ -4,7 +4,9 @@ mod cache;
 mod check;
 mod compile;
 mod doctor;
+mod fetch_tools;
 mod find;
+mod gpu_report;
 mod init;
 mod inspect;
 mod output;
@@ -35,6 +37,7 @@ enum Command {
     Doctor(doctor::Args),
     Init(init::Args),
     Cache(cache::Args),
+    FetchTools(fetch_tools::Args),
 }
 
 /// Runs the command that the process's arguments name.
@@ -49,6 +52,7 @@ pub fn main() -> ExitCode {
         Command::Doctor(args) => doctor::run(args),
         Command::Init(args) => init::run(args),
         Command::Cache(args) => cache::run(args),
+        Command::FetchTools(args) => fetch_tools::run(args),
     };
     output::finish(result, cli.json)
 }

@@ -21,7 +21,11 @@ impl clap::Args for Gpus {
         command.args(GPU_COMPILERS.iter().map(|compiler| {
             let arg = clap::Arg::new(compiler.option).long(compiler.option);
             let arg = arg.action(clap::ArgAction::Append);
-            arg.value_name("GPU").help(compiler.help)
+            let help = format!(
+                "Compile for {} GPUs: {}, or all",
+                compiler.vendor, compiler.names
+            );
+            arg.value_name("GPU").help(help)
         }))
     }
 

@@ -8,17 +8,18 @@ const C_HEADER: &str = include_str!("../../templates/artifacts.h.in");
 /// A program with its artifacts.
 pub(crate) struct ConstantProgram<'a> {
     pub(crate) interface: &'a Program,
-    pub(crate) files: Vec<ConstantFile<'a>>,
+    pub(crate) files: Vec<ConstantFile>,
 }
 
 /// One artifact.
-pub(crate) struct ConstantFile<'a> {
+pub(crate) struct ConstantFile {
     /// An identifier that is unique in the program, such as `source` or `binary2`.
     pub(crate) label: String,
     pub(crate) description: String,
     /// Where the bytes are kept, relative to the Rust file.
     pub(crate) path: String,
-    pub(crate) bytes: &'a [u8],
+    /// Only a C header needs these.
+    pub(crate) bytes: Vec<u8>,
     pub(crate) is_text: bool,
 }
 
@@ -83,7 +84,7 @@ pub(crate) fn c_header(name: &str, programs: &[ConstantProgram<'_>]) -> String {
             options.as_bytes(),
         );
         for file in &program.files {
-            array(&file.label, &file.description, file.bytes);
+            array(&file.label, &file.description, &file.bytes);
         }
     }
     C_HEADER

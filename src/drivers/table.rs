@@ -1,5 +1,6 @@
 //! What differs from one driver to the next.
 
+use super::gpus::MachineCode;
 use crate::{interface::Version, pack::Identity, sys::text::matches};
 
 /// What is known of one driver.
@@ -42,8 +43,8 @@ pub(crate) struct Driver {
     pub(crate) checks_local_memory: bool,
     /// Whether its CPU device is known to refuse an image of the wrong shape. PoCL takes one.
     pub(crate) checks_image_shapes: bool,
-    /// Whether it takes NVIDIA machine code, which is matched by architecture and driver version.
-    pub(crate) takes_cubins: bool,
+    /// The vendor whose offline compilers make code for its GPUs.
+    pub(crate) machine_code: Option<MachineCode>,
     /// If it compiles a kernel again for each work-group size that it is launched with, the
     /// variable that lists the sizes which a binary should be ready for.
     pub(crate) work_group_variable: Option<&'static str>,
@@ -94,7 +95,7 @@ const OTHER: Driver = Driver {
     global_size_limit: None,
     checks_local_memory: false,
     checks_image_shapes: false,
-    takes_cubins: false,
+    machine_code: None,
     work_group_variable: None,
     cache_variables: None,
     starts_threads: |_| false,
@@ -148,7 +149,7 @@ pub(crate) static DRIVERS: &[Driver] = &[
         // have to assemble again, at half the price of the first build.
         fills_cache: false,
         checks_local_memory: true,
-        takes_cubins: true,
+        machine_code: Some(MachineCode::Nvidia),
         variable_prefixes: &["CUDA_", "__CUDA", "NVVM_", "LIBNVVM_", "PTXAS_"],
         // Toolkits, containers and other projects' builds set many that the driver never reads.
         harmless: &[
@@ -175,6 +176,7 @@ pub(crate) static DRIVERS: &[Driver] = &[
         vendor: "Intel",
         libraries: &["libigdrcl.so", "igdrcl64.dll"],
         type_prefix: Some("intel_"),
+        machine_code: Some(MachineCode::Intel),
         variable_prefixes: &["NEO", "IGC_", "Override"],
         misleading: &[
             ("OverrideDefaultFP64Settings", "makes Intel's GPU driver advertise fp64, working or not"),
@@ -212,6 +214,7 @@ pub(crate) static DRIVERS: &[Driver] = &[
         ],
         // It refuses more with a local size, though it reports 64 address bits.
         global_size_limit: Some(u32::MAX),
+        machine_code: Some(MachineCode::Amd),
         variable_prefixes: &["AMD_", "CPU_", "GPU_", "HSA_", "OCL_", "PAL_", "ROC_", "ROCM_", "DEBUG_CLR_"],
         harmless: &[
             "AMD_LOG_*", "AMD_VULKAN_ICD", "GPU_*_PERCENT", "GPU_DEVICE_ORDINAL", "GPU_DUMP_*",

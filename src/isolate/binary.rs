@@ -1,7 +1,7 @@
 //! Asks a driver for a binary, in a process for each program, so that several compile at once and
 //! a crash or a hang is blamed on the right one.
 
-use super::job::{Job, ListedDevice};
+use super::driver_job::{DriverJob, ListedDevice};
 use super::worker::Worker;
 use crate::drivers::{DRIVERS, Driver};
 use crate::pack::{Artifact, Entry};
@@ -12,13 +12,13 @@ use std::time::Duration;
 /// The devices that a selector matches, or the default one for an empty selector.
 pub(crate) fn devices_for_binaries(selector: &str, timeout: Duration) -> Result<Vec<ListedDevice>> {
     let job = match selector {
-        "" => Job::DefaultDevice,
-        _ => Job::Devices {
+        "" => DriverJob::DefaultDevice,
+        _ => DriverJob::Devices {
             selectors: vec![selector.to_owned()],
         },
     };
     let cache = Scratch::new(&neutral_folder())?;
-    Ok(with_cache(timeout, &cache).ask(&job)??)
+    Ok(with_cache(timeout, &cache).ask(&job.into())??)
 }
 
 /// One binary to make.
@@ -32,11 +32,12 @@ pub(crate) struct BinaryRequest<'a> {
 
 impl BinaryRequest<'_> {
     pub(crate) fn make(&self, timeout: Duration) -> Result<Artifact> {
-        let job = Job::Binary {
+        let job = DriverJob::Binary {
             selector: self.device.selector.clone(),
             entry: Box::new(self.entry.clone()),
             without_source: self.without_source,
-        };
+        }
+        .into();
         let cache = Scratch::new(&neutral_folder())?;
         let worker = with_cache(timeout, &cache);
         let driver = Driver::of(&self.device.identity.platform_name);

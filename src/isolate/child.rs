@@ -3,8 +3,8 @@
 //! A build script's `main` is the user's, and must not run twice. So a worker does its job from a
 //! constructor, which the system calls before `main`, and never returns from it.
 
+use super::frame::{FOLDER_VARIABLE, FRAMES_FILE, Frame, JOB_FILE};
 use super::job::Job;
-use super::message::{FOLDER_VARIABLE, FRAMES_FILE, Frame, JOB_FILE};
 use crate::pack::{Blob, wire};
 use std::io::{self, Write};
 use std::{env, fs, path::Path};

@@ -1,7 +1,7 @@
 //! The doctor's examination, with each question in a process of its own.
 
+use super::driver_job::{DriverJob, ListedDevice};
 use super::each_driver::{self, Alone, Answers};
-use super::job::{Job, ListedDevice};
 use super::worker::Worker;
 use crate::health::{Examination, Feature, Report};
 use crate::sys::{Env, Scratch};
@@ -16,15 +16,20 @@ pub(crate) fn examine(env: &Env, minimum: Version, timeout: Duration) -> Result<
     let mut examination = Examination::begin(env, |library| {
         let library = library.to_owned();
         let (platforms, error): (u32, Option<String>) =
-            worker.ask(&Job::LoadDriver { library })??;
+            worker.ask(&DriverJob::LoadDriver { library }.into())??;
         Ok(error.map_or(Ok(platforms), Err))
     });
     // A driver that is already known to be fatal would only cost another timeout.
     let (libraries, is_hopeless) = (examination.working_libraries(), examination.any_fatal());
-    match each_driver::ask(&worker, &Job::Platforms, libraries, is_hopeless)? {
+    match each_driver::ask(
+        &worker,
+        &DriverJob::Platforms.into(),
+        libraries,
+        is_hopeless,
+    )? {
         Answers::Together(platforms) => {
             let default = || {
-                let devices: Vec<ListedDevice> = worker.ask(&Job::DefaultDevice)??;
+                let devices: Vec<ListedDevice> = worker.ask(&DriverJob::DefaultDevice.into())??;
                 Ok(devices.into_iter().map(|device| device.selector).collect())
             };
             examination.add_all(platforms, &default, &trial_by(&worker));
@@ -49,7 +54,7 @@ pub(crate) fn examine(env: &Env, minimum: Version, timeout: Duration) -> Result<
 fn trial_by(worker: &Worker) -> impl Fn(&str, Feature) -> Result<()> {
     |selector, feature| {
         let selector = selector.to_owned();
-        let ended = worker.run::<bool>(&Job::Trial { selector, feature })?;
+        let ended = worker.run::<bool>(&DriverJob::Trial { selector, feature }.into())?;
         ended.fault.map_or(Ok(()), |fault| Err(fault.into()))
     }
 }

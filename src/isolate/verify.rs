@@ -1,7 +1,7 @@
 //! The verifier's checks in child processes, with a new one after each crash or hang.
 
+use super::driver_job::{DriverJob, ListedDevice, with_defines};
 use super::each_driver::{self, Alone, Answers};
-use super::job::{Job, ListedDevice, with_defines};
 use super::worker::{Fault, Worker};
 use crate::error::{Error, Result};
 use crate::pack::{Blob, Index};
@@ -63,10 +63,10 @@ impl Verification<'_> {
             libraries.clear();
         }
         let worker = Worker::new(self.timeout);
-        let job = Job::Devices {
+        let job = DriverJob::Devices {
             selectors: self.selectors.to_vec(),
         };
-        match each_driver::ask(&worker, &job, libraries, false)? {
+        match each_driver::ask(&worker, &job.into(), libraries, false)? {
             Answers::Together(devices) => Ok(vec![Alone {
                 library: String::new(),
                 worker,
@@ -105,12 +105,13 @@ impl Verification<'_> {
                 ));
                 break;
             }
-            let ended = worker.run::<(usize, Event)>(&Job::Verify {
+            let job = DriverJob::Verify {
                 pack: pack.clone(),
                 selector: device.selector.clone(),
                 defines: self.defines.to_vec(),
                 steps: steps.clone(),
-            })?;
+            };
+            let ended = worker.run::<(usize, Event)>(&job.into())?;
             let mut last = None;
             for (position, event) in ended.messages {
                 match event {

@@ -1,11 +1,12 @@
 //! Starts a worker process, and reads its messages.
 
+use super::frame::{FOLDER_VARIABLE, FRAMES_FILE, Frame, JOB_FILE};
 use super::job::Job;
-use super::message::{FOLDER_VARIABLE, FRAMES_FILE, Frame, JOB_FILE};
 use crate::error::{Error, ErrorKind, Result};
 use crate::pack::wire::{self, Wire};
 use crate::sys::Scratch;
 use crate::sys::child::{End, run_watching};
+use crate::toolchain::nvvm;
 use std::ffi::{OsStr, OsString};
 use std::{env, fmt, fs, path::Path, process::Command, time::Duration};
 
@@ -17,6 +18,8 @@ const LAST_LINES: usize = 6;
 pub(super) struct Worker {
     timeout: Duration,
     variables: Vec<(&'static str, OsString)>,
+    /// The variables that they do not inherit.
+    hidden: Vec<String>,
 }
 
 /// What a job said, and why it stopped if it did not finish.
@@ -69,6 +72,7 @@ impl Worker {
         Self {
             timeout,
             variables: Vec::new(),
+            hidden: Vec::new(),
         }
     }
 
@@ -98,6 +102,9 @@ impl Worker {
         command
             .env(FOLDER_VARIABLE, folder.path())
             .envs(self.variables.clone());
+        for name in &self.hidden {
+            command.env_remove(name);
+        }
         let path = folder.path().join(FRAMES_FILE);
         let written = || fs::metadata(&path).map_or(0, |file| file.len());
         let child = run_watching(&mut command, &[], self.timeout, &written)?;
@@ -130,6 +137,17 @@ impl Worker {
             None => ended.messages.pop().map(Ok).ok_or_else(garbled),
         }
     }
+}
+
+/// Calls NVIDIA's compiler library in a process that lacks the `hidden` variables.
+pub(crate) fn call_nvvm(
+    call: nvvm::Call,
+    hidden: &[String],
+    timeout: Duration,
+) -> Result<nvvm::Reply> {
+    let mut worker = Worker::new(timeout);
+    worker.hidden = hidden.to_vec();
+    Ok(worker.ask(&Job::Nvvm(call))??)
 }
 
 fn next_frame(rest: &mut &[u8]) -> Option<Frame> {

@@ -27,9 +27,10 @@ pub(crate) fn write(pack: &Pack, folder: &Path, force: bool) -> Result<Vec<PathB
                 number += 1;
                 name = format!("{stem}.{number}.{ending}");
             }
-            files.push((folder.join(name), artifact.blob.get()?));
+            files.push((folder.join(name), artifact.bytes()?));
         }
     }
+    let files = Vec::from_iter(files.iter().map(|(path, bytes)| (path.clone(), &bytes[..])));
     sys::write_into(folder, &files, force)?;
     Ok(files.into_iter().map(|(path, _)| path).collect())
 }

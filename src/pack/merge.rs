@@ -17,11 +17,11 @@ pub(crate) fn add(entry: &mut Entry, artifacts: impl IntoIterator<Item = Artifac
         }
     }
     let rank = |artifact: &Artifact| {
-        // A loader tries binaries in this order: the fastest to load, then the surest to fit.
+        // Constants and extracted files are numbered in this order.
         let rank = match artifact.fit() {
             None | Some(Fit::Nvidia { .. }) => 0,
             Some(Fit::Exact { .. }) => 1,
-            Some(Fit::Rule { .. }) => 2,
+            Some(_) => 2,
         };
         (artifact.kind(), rank)
     };

@@ -4,6 +4,8 @@
 mod artifact;
 mod blob;
 mod compare;
+#[cfg(any(feature = "bindings", feature = "runtime"))]
+mod compression;
 pub(crate) mod constants;
 mod container;
 mod define;
@@ -24,7 +26,7 @@ pub(crate) use define::define_line;
 pub(crate) use fingerprint::fingerprint_types;
 
 use crate::error::{Error, Result};
-use crate::{interface, sys::Hash};
+use crate::{interface, interface::Version, sys::Hash};
 
 /// A whole pack in memory.
 #[derive(Clone, Debug, Default)]
@@ -97,6 +99,14 @@ impl Pack {
     }
 }
 
+/// Reads a pack and unpacks each artifact, as only a device that takes them all would.
+#[cfg(fuzzing)]
+pub fn unpack_all(bytes: Vec<u8>) -> Result<()> {
+    let pack = Pack::parse(bytes)?;
+    let mut artifacts = pack.programs.iter().flat_map(|entry| &entry.artifacts);
+    artifacts.try_for_each(|artifact| artifact.bytes().map(drop))
+}
+
 impl Entry {
     pub(crate) fn has(&self, kind: Kind) -> bool {
         self.artifacts.iter().any(|it| it.kind() == kind)
@@ -104,6 +114,21 @@ impl Entry {
     /// Names the program: all that an artifact of it depends on, apart from its compiler.
     pub(crate) fn fingerprint(&self) -> Hash {
         wire::hash(&(self.content, self.interface.parameters.clone()))
+    }
+
+    /// The language versions to try its source with, in order. `None` is the compiler's default.
+    pub(crate) fn languages(&self) -> Vec<Option<Version>> {
+        let language = self.interface.language;
+        let looks =
+            |name: &String| name == "__OPENCL_C_VERSION__" || name.starts_with("__opencl_c");
+        if self.sets_language || language != Version::default() {
+            vec![Some(language)]
+        } else if self.interface.device_macros.iter().any(looks) {
+            vec![Some(language), None]
+        } else {
+            // Left alone, PoCL and NVIDIA compile as 3.0. Some code needs that, and some breaks.
+            vec![None, Some(language)]
+        }
     }
 
     /// The checks that the source ends with.

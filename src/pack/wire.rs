@@ -286,10 +286,11 @@ macro_rules! wire_struct {
 
 /// Stores an enum as a tag byte, followed by that variant's fields.
 macro_rules! wire_enum {
-    ($ty:ty: $($tag:literal $variant:ident $({ $($field:ident),* })? $(( $($item:ident),* ))?),*) => {
+    ($ty:ty: $($(#[$only:meta])? $tag:literal $variant:ident $({ $($field:ident),* })? $(( $($item:ident),* ))?),*) => {
         impl $crate::pack::wire::Wire for $ty {
             fn put(&self, out: &mut $crate::pack::wire::Encoder<'_>) {
                 match self {$(
+                    $(#[$only])?
                     Self::$variant $({ $($field),* })? $(( $($item),* ))? => {
                         out.record.push($tag);
                         $($($field.put(out);)*)?
@@ -300,7 +301,7 @@ macro_rules! wire_enum {
 
             fn take(input: &mut $crate::pack::wire::Decoder<'_>) -> Option<Self> {
                 match <u8 as $crate::pack::wire::Wire>::take(input)? {
-                    $($tag => {
+                    $($(#[$only])? $tag => {
                         $($(let $field = $crate::pack::wire::Wire::take(input)?;)*)?
                         $($(let $item = $crate::pack::wire::Wire::take(input)?;)*)?
                         Some(Self::$variant $({ $($field),* })? $(( $($item),* ))?)

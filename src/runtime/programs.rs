@@ -1,13 +1,13 @@
 //! A pack, from which programs are loaded on request.
 
-use super::device::{self, DeviceInfo};
+use super::device;
 use super::{AsContext, LoadOptions, Program, load::BorrowedContext};
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::{Artifact, Entry, Fit, Index};
+use crate::pack::{Entry, Index};
 use crate::sys::threads::{self, Drain};
 use crate::{interface, sys::Env};
 use opencl3::device::Device;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 use std::{fmt, fs, path::Path, thread};
 
 /// The programs of one pack. Generated bindings have theirs as `PROGRAMS`.
@@ -138,8 +138,7 @@ impl Programs {
         }
         let env = Env::current();
         let (index, target) = (self.index()?, BorrowedContext::of(context, &env)?);
-        let gains = |info: &Arc<DeviceInfo>| info.driver.is_thread_safe && !has_cubins(index, info);
-        let is_parallel = target.devices.iter().all(gains);
+        let is_parallel = target.devices.iter().all(|it| it.driver.is_thread_safe);
         let width = if is_parallel {
             threads::width().min(index.len())
         } else {
@@ -182,17 +181,6 @@ impl fmt::Debug for Programs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Programs").field(&self.names()).finish()
     }
-}
-
-/// Whether the pack starts with machine code for this NVIDIA device. Its driver loads that one
-/// program at a time, and threads that wait for it make the whole slower.
-fn has_cubins(index: &Index, info: &DeviceInfo) -> bool {
-    let fits = |artifact: &Artifact| match artifact.fit() {
-        Some(&Fit::Nvidia { architecture, .. }) => info.nvidia_architecture == Some(architecture),
-        _ => false,
-    };
-    info.nvidia_architecture.is_some()
-        && (index.entry(0)).is_ok_and(|entry| entry.artifacts.iter().any(fits))
 }
 
 /// Refuses a define that no program declares. It would have no effect, since the conditionals that

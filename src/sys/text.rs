@@ -63,6 +63,17 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_in_name(c)).filter(|it| !it.is_empty())
 }
 
+/// What follows the first `sign` in some bytes. A sign has two bytes or more.
+pub(crate) fn after<'a>(mut bytes: &'a [u8], sign: &[u8]) -> Option<&'a [u8]> {
+    // This search is compiled into the standard library, and so is fast in a build script too.
+    while let Ok(1..) = std::io::BufRead::skip_until(&mut bytes, sign[0]) {
+        if bytes.starts_with(&sign[1..]) {
+            return Some(&bytes[sign.len() - 1..]);
+        }
+    }
+    None
+}
+
 /// Names as a list in a sentence, each in backticks.
 pub(crate) fn quoted(names: &[impl AsRef<str>]) -> String {
     let mut list = Vec::new();

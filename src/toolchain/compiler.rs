@@ -1,9 +1,9 @@
 //! What every offline compiler offers to the code that makes artifacts.
 
-use super::{CompileContext, tools::ToolSearch};
+use super::CompileContext;
 use crate::pack::{Artifact, Entry};
-use crate::{error::Result, sys::Env};
-use std::{fmt, panic::RefUnwindSafe, path::PathBuf, sync::Arc};
+use crate::{error::Result, interface::Program, sys::Env};
+use std::{fmt, panic::RefUnwindSafe, path::PathBuf};
 
 /// A request for an artifact that is made without a driver. `Display` completes "cannot make".
 pub(crate) trait OfflineCompiler:
@@ -21,6 +21,11 @@ pub(crate) trait OfflineCompiler:
 
     /// A function that judges a pack's artifacts against this request.
     fn matcher(&self) -> Box<dyn Fn(&Artifact) -> Match + '_>;
+
+    /// Whether a program is for other devices than these, and so may go without the artifact.
+    fn excuses(&self, _: &Program) -> bool {
+        false
+    }
 
     /// Finds the tools. An error means that there is nothing to run on this machine.
     fn prepare<'a>(&'a self, context: &'a CompileContext<'a>) -> Result<Compilation<'a>>;
@@ -55,15 +60,4 @@ impl Match {
     pub(super) fn when(holds: bool) -> Self {
         if holds { Self::Yes } else { Self::No }
     }
-}
-
-/// A vendor's compiler that takes the name of a GPU.
-pub(crate) struct GpuCompiler {
-    /// Its option on the command line, such as `intel-gpu`.
-    pub(crate) option: &'static str,
-    pub(crate) help: &'static str,
-    pub(super) tool: ToolSearch,
-    /// The version of that tool, for the doctor.
-    pub(super) version: fn(&super::tools::Tool, &CompileContext<'_>) -> Result<String>,
-    pub(crate) for_gpu: fn(&str) -> Arc<dyn OfflineCompiler>,
 }

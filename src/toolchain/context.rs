@@ -25,9 +25,17 @@ pub(crate) fn longest_first<R: Send>(
     entries: &[&Entry],
     f: &(dyn Fn(&Entry) -> R + Sync),
 ) -> Vec<R> {
+    longest_first_by(entries, &|index| f(entries[index]))
+}
+
+/// As [`longest_first`], for a function of an entry's position.
+pub(crate) fn longest_first_by<R: Send>(
+    entries: &[&Entry],
+    f: &(dyn Fn(usize) -> R + Sync),
+) -> Vec<R> {
     let length = |index: usize| entries[index].source().map(Blob::len);
     let order = sorted_positions(entries.len(), &|a, b| length(b).cmp(&length(a)));
-    let mut results = parallel(&order, |&index| (index, f(entries[index])));
+    let mut results = parallel(&order, |&index| (index, f(index)));
     sort_by(&mut results, |a, b| a.0.cmp(&b.0));
     results.into_iter().map(|(_, result)| result).collect()
 }

@@ -1,7 +1,6 @@
 //! The offline compilers of this machine, for `clforge doctor`.
 
 use super::portable::{Format, Toolchain};
-use super::ptxas::PTXAS;
 use super::{CompileContext, GPU_COMPILERS, tools};
 use crate::error::Error;
 use crate::sys::Env;
@@ -33,30 +32,37 @@ pub(crate) fn installed_tools(env: &Env, warn: &mut dyn FnMut(Error)) -> Vec<Ins
     };
 
     let clangs = tools::CLANG.find(env, &[]).unwrap_or_default();
-    let mut searches = vec![
-        (&tools::CLANG, None),
-        (&tools::TRANSLATOR, None),
-        (&tools::VALIDATOR, None),
-    ];
-    searches.extend(GPU_COMPILERS.iter().map(|it| (&it.tool, Some(it.version))));
-    searches.push((&PTXAS, None));
     let mut installed = Vec::new();
-    for (wanted, own_version) in searches {
+    let mut add = |name, tool: tools::Tool, version| {
+        let makes = makes(&tool);
+        installed.push(InstalledTool {
+            name,
+            version,
+            makes,
+            path: tool.path,
+        });
+    };
+    for wanted in [
+        tools::CLANG,
+        tools::TRANSLATOR,
+        tools::VALIDATOR,
+        tools::LINKER,
+    ] {
         for tool in wanted
             .find(env, &clangs)
             .map_err(&mut *warn)
             .unwrap_or_default()
         {
-            let version = match own_version {
-                Some(version) => version(&tool, &context).ok(),
-                None => tool.version(&context.cache).map(|it| it.to_string()),
-            };
-            installed.push(InstalledTool {
-                name: wanted.name,
-                version: version.unwrap_or_default(),
-                makes: makes(&tool),
-                path: tool.path,
-            });
+            let version = tool.version(&context.cache).map(|it| it.to_string());
+            add(wanted.name, tool, version.unwrap_or_default());
+        }
+    }
+    for compiler in GPU_COMPILERS {
+        for (name, tool, version) in (compiler.installed)(&context)
+            .map_err(&mut *warn)
+            .unwrap_or_default()
+        {
+            add(name, tool, version);
         }
     }
     installed

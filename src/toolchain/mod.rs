@@ -8,13 +8,12 @@ mod compiler;
 pub(crate) mod compiler_file;
 mod context;
 mod external;
+mod gpu;
 mod input;
 #[cfg(feature = "cli")]
 mod installed;
 mod macro_combinations;
-mod ocloc;
 mod portable;
-#[cfg(feature = "runtime")]
 mod ptxas;
 mod reading;
 mod recipe;
@@ -27,19 +26,16 @@ mod undefined;
 pub(crate) use body_check::BodyCheck;
 pub(crate) use cache::BuildCache;
 pub(crate) use clang::findings;
-pub(crate) use compiler::{Compilation, GpuCompiler, Match, OfflineCompiler};
-pub(crate) use context::{CompileContext, longest_first};
+pub(crate) use compiler::{Compilation, Match, OfflineCompiler};
+pub(crate) use context::{CompileContext, longest_first_by};
 pub use external::Compiler;
+#[cfg(feature = "cli")]
+pub(crate) use gpu::{CompiledKernel, GpuBuild, fetch};
+pub(crate) use gpu::{GPU_COMPILERS, Gpu, GpuCompiler, nvvm};
 #[cfg(feature = "cli")]
 pub(crate) use installed::{InstalledTool, installed_tools};
 pub(crate) use portable::{Format, Portable};
 #[cfg(feature = "runtime")]
-pub(crate) use ptxas::Ptx;
+pub(crate) use ptxas::assemble_drivers_ptx;
 pub(crate) use source_leaks::reveals_source;
 pub(crate) use tools::timeout;
-
-/// The compilers for GPUs that need not be present. A line here gives one its option on the command
-/// line, its place in the doctor's report, and its key for `Emit::gpu`.
-pub(crate) const GPU_COMPILERS: &[GpuCompiler] = &[
-    ocloc::COMPILER, //
-];

@@ -234,6 +234,7 @@ impl<'a> Toolchain<'a> {
                     parameters: input::samples(program),
                     hides_source: true,
                     blob: blob.clone(),
+                    unpacked_len: None,
                     settings: Vec::new(),
                     command: Vec::new(),
                 });

@@ -1,4 +1,4 @@
-//! NVIDIA machine code, assembled from the PTX that NVIDIA's driver gives as its binary.
+//! NVIDIA machine code, assembled from PTX.
 
 use super::CompileContext;
 use super::tools::{Tool, ToolSearch};
@@ -6,6 +6,7 @@ use crate::drivers::gpus::{CUDA_DRIVERS, PTXAS_OPTIONS};
 use crate::error::{Error, ErrorKind, Result};
 use crate::pack::{Artifact, Blob, Fit, Target};
 use crate::{interface::Version, sys::Scratch};
+use std::process::Command;
 
 pub(super) const PTXAS: ToolSearch = ToolSearch {
     name: "ptxas",
@@ -18,91 +19,115 @@ pub(super) const PTXAS: ToolSearch = ToolSearch {
     ],
 };
 
-/// A driver's binary that is PTX text.
-pub(crate) struct Ptx<'a> {
-    artifact: &'a Artifact,
-    text: &'a str,
-    /// Such as `sm_90` or `sm_90a`.
-    target: &'a str,
-    driver: u32,
-    options: &'a str,
+/// The file that [`command`] makes.
+pub(super) const CUBIN: &str = "program.cubin";
+
+/// The words after a directive at the top of some PTX, such as `.target`.
+pub(super) fn directive<'a>(ptx: &'a str, name: &str) -> Option<&'a str> {
+    Some(ptx.lines().find_map(|line| line.strip_prefix(name))?.trim())
 }
 
-impl<'a> Ptx<'a> {
-    pub(crate) fn of(artifact: &'a Artifact) -> Option<Self> {
-        let Target::Binary {
-            fit: Fit::Exact { identity },
-            options,
-        } = &artifact.target
-        else {
-            return None;
-        };
-        // The driver counts a final NUL, which `ptxas` refuses.
-        let text = artifact.blob.text().ok()?.trim_end_matches('\0');
-        let targets = text.lines().find_map(|line| line.strip_prefix(".target"))?;
-        let mut targets = targets.split([',', ' ', '\t']);
-        Some(Self {
-            artifact,
-            text,
-            target: targets.find(|target| target.starts_with("sm_"))?,
-            driver: Version::find(&identity.driver_version)?.major,
-            options,
-        })
-    }
+/// The architecture that some PTX is for, such as `sm_90` or `sm_90a`.
+pub(super) fn target(ptx: &str) -> Option<&str> {
+    let mut targets = directive(ptx, ".target")?.split([',', ' ', '\t']);
+    targets.find(|target| target.starts_with("sm_"))
+}
 
-    /// The machine code. It loads hundreds of times faster than PTX on a machine that is new to it.
-    pub(crate) fn assemble(&self, context: &CompileContext) -> Result<Artifact> {
-        let help = "install the CUDA toolkit, or name its `ptxas` in `CLFORGE_PTXAS`";
-        let mut failure = PTXAS.missing(context.env).help(help);
-        // An old toolkit refuses the PTX of a new driver, and machines often have several.
-        for ptxas in PTXAS.find(context.env, &[])? {
-            match self.assemble_with(&ptxas, context) {
-                Ok(artifact) => return Ok(artifact),
-                Err(error) => failure = error,
-            }
+/// Puts `ptx` in `scratch`, and gives the command that assembles it there under a build's `options`.
+pub(super) fn command(
+    ptxas: &Tool,
+    ptx: &str,
+    options: &str,
+    scratch: &Scratch,
+) -> Result<Command> {
+    scratch.write("program.ptx", ptx.as_bytes())?;
+    let mut command = ptxas.command();
+    command.arg(format!("-arch={}", target(ptx).unwrap_or_default()));
+    for option in options.split_whitespace() {
+        let translate =
+            |(from, to): &(&str, &str)| Some(format!("{to}{}", option.strip_prefix(from)?));
+        command.args(PTXAS_OPTIONS.iter().find_map(translate));
+    }
+    command.args(["program.ptx", "-o", CUBIN]);
+    command.current_dir(scratch.path());
+    Ok(command)
+}
+
+/// The devices for what `ptxas` makes of some PTX that the compiler of `driver` wrote, and CUDA's version.
+pub(super) fn fit(
+    ptxas: &Tool,
+    ptx: &str,
+    driver: u32,
+    context: &CompileContext,
+) -> Result<(Fit, Version)> {
+    let target = target(ptx).unwrap_or_default();
+    let digits = target.trim_matches(|c: char| !c.is_ascii_digit());
+    let (Ok(architecture), Some(cuda)) = (digits.parse(), ptxas.version(&context.cache)) else {
+        let path = ptxas.path.display();
+        let message = format!("`{path}` gives no version, or `{target}` is no architecture");
+        return Err(Error::new(ErrorKind::Compile, message));
+    };
+    // How a driver calls an OpenCL kernel is undocumented, so older ones are not trusted.
+    let mut min_driver = driver;
+    for (major, floor) in CUDA_DRIVERS {
+        if major <= cuda.major {
+            min_driver = min_driver.max(floor);
         }
-        Err(failure)
     }
+    Ok((
+        Fit::Nvidia {
+            architecture,
+            min_driver,
+        },
+        cuda,
+    ))
+}
 
-    fn assemble_with(&self, ptxas: &Tool, context: &CompileContext) -> Result<Artifact> {
-        let digits = self.target.trim_matches(|c: char| !c.is_ascii_digit());
-        let (Ok(architecture), Some(cuda)) = (digits.parse(), ptxas.version(&context.cache)) else {
-            let (path, target) = (ptxas.path.display(), self.target);
-            let message = format!("`{path}` gives no version, or `{target}` is no architecture");
-            return Err(Error::new(ErrorKind::Compile, message));
-        };
+/// The machine code for a driver's binary, if that is PTX. It loads hundreds of times faster on a
+/// machine that is new to it.
+pub(crate) fn assemble_drivers_ptx(
+    binary: &Artifact,
+    context: &CompileContext,
+) -> Result<Option<Artifact>> {
+    let Target::Binary {
+        fit: Fit::Exact { identity },
+        options,
+    } = &binary.target
+    else {
+        return Ok(None);
+    };
+    let text = String::from_utf8(binary.bytes()?).unwrap_or_default();
+    // The driver counts a final NUL, which `ptxas` refuses.
+    let ptx = text.trim_end_matches('\0');
+    let (Some(_), Some(driver)) = (target(ptx), Version::find(&identity.driver_version)) else {
+        return Ok(None);
+    };
+    let assemble = |ptxas: &Tool| {
+        let (fit, cuda) = fit(ptxas, ptx, driver.major, context)?;
         let scratch = Scratch::new(&context.folder)?;
-        scratch.write("program.ptx", self.text.as_bytes())?;
-        let mut options = vec![format!("-arch={}", self.target)];
-        for option in self.options.split_whitespace() {
-            let translate =
-                |(from, to): &(&str, &str)| Some(format!("{to}{}", option.strip_prefix(from)?));
-            options.extend(PTXAS_OPTIONS.iter().find_map(translate));
+        let ended = ptxas.run(&mut command(ptxas, ptx, options, &scratch)?, b"")?;
+        if !ended.succeeded() {
+            return Err(ptxas.failure(&ended));
         }
-        let mut args: Vec<_> = options.iter().map(String::as_str).collect();
-        args.extend(["program.ptx", "-o", "program.cubin"]);
-        ptxas.run_in(&scratch, &args)?;
-
-        // How a driver calls an OpenCL kernel is undocumented, so older ones are not trusted.
-        let floors = CUDA_DRIVERS
-            .iter()
-            .filter(|(major, _)| *major <= cuda.major);
-        let min_driver = floors
-            .map(|(_, driver)| *driver)
-            .fold(self.driver, u32::max);
+        let options = options.clone();
         Ok(Artifact {
-            target: Target::Binary {
-                fit: Fit::Nvidia {
-                    architecture,
-                    min_driver,
-                },
-                options: self.options.to_owned(),
-            },
+            target: Target::Binary { fit, options },
             producer: format!("ptxas {cuda} on the driver's PTX"),
-            blob: Blob::new(scratch.read("program.cubin")?),
-            ..self.artifact.clone()
+            blob: Blob::new(scratch.read(CUBIN)?),
+            unpacked_len: None,
+            ..binary.clone()
         })
+    };
+    let help = "install the CUDA toolkit, or name its `ptxas` in `CLFORGE_PTXAS`";
+    let mut failure = PTXAS.missing(context.env).help(help);
+    // An old toolkit refuses the PTX of a new driver, and machines often have several.
+    for ptxas in PTXAS.find(context.env, &[])? {
+        match assemble(&ptxas) {
+            Ok(artifact) => return Ok(Some(artifact.compressed())),
+            Err(error) => failure = error,
+        }
     }
+    Err(failure)
 }
 
 #[cfg(all(test, unix))]
@@ -143,7 +168,7 @@ mod tests {
     fn assemble(variables: &[(&str, &Path)], folder: &Path) -> Result<Artifact> {
         let env = Env::of(variables.iter().copied());
         let context = CompileContext::new(&env, None, folder.to_owned());
-        Ptx::of(&from_driver(PTX)).unwrap().assemble(&context)
+        assemble_drivers_ptx(&from_driver(PTX), &context).map(Option::unwrap)
     }
 
     #[test]
@@ -155,7 +180,10 @@ mod tests {
 
         let cubin = assemble(&[("PATH", &old), ("CUDA_HOME", &new)], root.path()).unwrap();
         let arguments = "-arch=sm_90 --maxrregcount=48 program.ptx -o program.cubin";
-        assert_eq!(cubin.blob.text().unwrap(), format!("{arguments}\n{PTX}"));
+        assert_eq!(
+            cubin.bytes().unwrap(),
+            format!("{arguments}\n{PTX}").as_bytes()
+        );
         let Target::Binary { fit, options } = cubin.target else {
             panic!("not a binary");
         };
@@ -188,6 +216,12 @@ mod tests {
 
     #[test]
     fn other_binaries_are_not_taken_for_ptx() {
-        assert!(Ptx::of(&from_driver("\x7fELF")).is_none());
+        let env = Env::current();
+        let context = CompileContext::new(&env, None, std::env::temp_dir());
+        assert!(
+            assemble_drivers_ptx(&from_driver("\x7fELF"), &context)
+                .unwrap()
+                .is_none()
+        );
     }
 }

@@ -13,6 +13,6 @@ const DEBUG_INFO: &[u8] = b".debug_info";
 pub(crate) fn reveals_source(binary: &[u8], folder: Option<&Path>) -> bool {
     let folder = folder.map(|folder| folder.as_os_str().as_encoded_bytes());
     let signs = [BITCODE_MAGIC, spirv::MAGIC, SOURCE_TEXT, DEBUG_INFO];
-    let has = |sign: &[u8]| binary.windows(sign.len()).any(|part| part == sign);
+    let has = |sign: &[u8]| crate::sys::text::after(binary, sign).is_some();
     signs.into_iter().chain(folder).any(has)
 }

@@ -3,7 +3,7 @@
 use super::BuildCache;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::Version;
-use crate::sys::child::{Ended, run};
+use crate::sys::child::{End, Ended, run};
 use crate::sys::{Env, Hash, Scratch, paths};
 use std::env::{self, consts::EXE_SUFFIX};
 use std::path::{Path, PathBuf};
@@ -12,6 +12,9 @@ use std::{fs, process::Command};
 
 /// How long one run of a compiler may take, unless `CLFORGE_TIMEOUT` says otherwise.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// How LLVM's tools go on after they have said why they crashed.
+const CRASH_REPORT: &str = "PLEASE submit a bug report";
 
 /// A program to look for.
 pub(super) struct ToolSearch {
@@ -50,7 +53,13 @@ pub(super) const VALIDATOR: ToolSearch = ToolSearch {
     variable: "CLFORGE_SPIRV_VAL",
     folders: &["$VULKAN_SDK/bin", "/opt/homebrew/bin"],
 };
-/// An installed program.
+pub(super) const LINKER: ToolSearch = ToolSearch {
+    name: "ld.lld",
+    variable: "CLFORGE_LLD",
+    folders: LLVM_FOLDERS,
+};
+
+/// An installed program, or a library that one uses.
 #[derive(Clone, Debug)]
 pub(super) struct Tool {
     /// Absolute, but with its links kept: some programs act on the name that they are called by.
@@ -61,10 +70,15 @@ pub(super) struct Tool {
 }
 
 impl ToolSearch {
-    /// Every copy of the program, in the order of search. `beside` are searched first.
+    /// Every copy of the program, in the order of search. The folders of `beside` come first.
     pub(super) fn find(&self, env: &Env, beside: &[Tool]) -> Result<Vec<Tool>> {
+        self.find_from(env, beside.iter().filter_map(Tool::home).collect())
+    }
+
+    /// As [`ToolSearch::find`], starting with these folders.
+    pub(super) fn find_from(&self, env: &Env, first: Vec<PathBuf>) -> Result<Vec<Tool>> {
         let Some(setting) = env.get(self.variable) else {
-            return self.search(env, beside);
+            return self.search(env, first);
         };
         if setting == "none" {
             return Ok(Vec::new());
@@ -78,6 +92,33 @@ impl ToolSearch {
             })
         });
         named.collect()
+    }
+
+    /// As [`ToolSearch::library`], but having none is an error.
+    pub(super) fn required_library(&self, env: &Env) -> Result<Tool> {
+        self.library(env)?.ok_or_else(|| {
+            let (name, variable) = (self.name, self.variable);
+            let message = format!("{name} is not in its usual folders, or in `{variable}`");
+            Error::new(ErrorKind::Compile, message)
+        })
+    }
+
+    /// For a search that is for a library: the first such file. The variable names it or its folder.
+    pub(super) fn library(&self, env: &Env) -> Result<Option<Tool>> {
+        let timeout = timeout(env)?;
+        let within = |folder: &Path| Tool::at(&folder.join(self.name), timeout);
+        let Some(setting) = env.get(self.variable) else {
+            let mut folders = self.folders.iter().flat_map(|it| paths::glob(it, env));
+            return Ok(folders.find_map(|folder| within(&folder)));
+        };
+        let path = Path::new(&setting);
+        let found = Tool::at(path, timeout).or_else(|| within(path));
+        if found.is_none() && setting != "none" {
+            let (variable, name, path) = (self.variable, self.name, path.display());
+            let message = format!("`{variable}` names `{path}`, where there is no {name}");
+            return Err(Error::config(message).help("set it to that file's folder, or to `none`"));
+        }
+        Ok(found)
     }
 
     pub(super) fn first(&self, env: &Env) -> Result<Option<Tool>> {
@@ -94,9 +135,8 @@ impl ToolSearch {
         Error::new(ErrorKind::Compile, message)
     }
 
-    fn search(&self, env: &Env, beside: &[Tool]) -> Result<Vec<Tool>> {
+    fn search(&self, env: &Env, mut folders: Vec<PathBuf>) -> Result<Vec<Tool>> {
         let timeout = timeout(env)?;
-        let mut folders: Vec<_> = beside.iter().filter_map(Tool::home).collect();
         folders.extend(search_path(env));
         for pattern in self.folders {
             folders.extend(paths::glob(pattern, env));
@@ -178,7 +218,7 @@ impl Tool {
         const LINES: usize = 30;
         let output = format!("{}{}", String::from_utf8_lossy(&ended.stdout), ended.stderr);
         let lines = output.lines().filter(|line| !line.trim().is_empty());
-        let lines = lines.take_while(|line| !line.starts_with("PLEASE submit a bug report"));
+        let lines = lines.take_while(|line| !line.starts_with(CRASH_REPORT));
         let mut message = format!("`{}` {}", self.path.display(), ended.end);
         for line in lines.take(LINES) {
             message += &format!("\n{line}");
@@ -188,14 +228,36 @@ impl Tool {
 
     /// What the program says for `--version`, unless it cannot be run.
     pub(super) fn version(&self, cache: &BuildCache) -> Option<Version> {
-        let key = BuildCache::key(&["version", &self.identity.to_string()]);
-        let text = cache.text(key).or_else(|| {
-            let ended = self.run(self.command().arg("--version"), b"").ok()?;
-            let version = Version::find(&String::from_utf8_lossy(&ended.stdout))?.to_string();
-            cache.keep_text(key, &version);
-            Some(version)
-        });
-        Version::find(&text?)
+        Version::find(&self.answer(&["--version"], cache).ok()?)
+    }
+
+    /// What the program prints for some arguments, whatever its status. It is asked only once.
+    pub(super) fn answer(&self, args: &[&str], cache: &BuildCache) -> Result<String> {
+        let key = BuildCache::key(&[&["answer", &self.identity.to_string()], args].concat());
+        if let Some(text) = cache.text(key) {
+            return Ok(text);
+        }
+        let ended = self.run(self.command().args(args), b"")?;
+        let text = String::from_utf8_lossy(&ended.stdout).into_owned();
+        if text.is_empty() {
+            return Err(self.failure(&ended));
+        }
+        cache.keep_text(key, &text);
+        Ok(text)
+    }
+
+    /// Runs a compiler in `scratch`, and gives all that it printed. If it ends with an error status,
+    /// that is the message of an error of the kind `Source`.
+    pub(super) fn compile(&self, command: &mut Command, scratch: &Scratch) -> Result<String> {
+        let ended = self.run(command.current_dir(scratch.path()), b"")?;
+        let log = format!("{}{}", String::from_utf8_lossy(&ended.stdout), ended.stderr);
+        match ended.end {
+            End::Exited(0) => Ok(log),
+            End::Exited(_) if !log.contains(CRASH_REPORT) => {
+                Err(Error::new(ErrorKind::Source, log))
+            }
+            _ => Err(self.failure(&ended)),
+        }
     }
 }
 

@@ -18,6 +18,13 @@ pub(super) fn declared_in<'a>(module: &str, program: &'a Program) -> Vec<&'a str
     names
 }
 
+/// The name in the source of a function whose symbol is mangled, as those of overloads are.
+pub(super) fn demangled(symbol: &str) -> Option<&str> {
+    let mangled = symbol.strip_prefix("_Z")?;
+    let name = mangled.trim_start_matches(|c: char| c.is_ascii_digit());
+    name.get(..mangled[..mangled.len() - name.len()].parse().ok()?)
+}
+
 /// An error for each name, in the form that clang's have.
 pub(super) fn errors(program: &Program, names: &[&str]) -> String {
     let mut text = String::new();

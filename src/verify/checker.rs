@@ -3,7 +3,7 @@
 use super::kernels::{self, Kernels};
 use super::{Check, Status, Subject, arguments, layouts::Layouts, report::Event};
 use crate::error::{Error, Result};
-use crate::pack::{Artifact, Entry, Index, Kind};
+use crate::pack::{Artifact, Entry, Fit, Index, Kind};
 use crate::runtime::load::{self, BorrowedContext, BuildSettings, Built};
 use crate::runtime::{LoadOptions, api, argument_info};
 use crate::{interface::Type, interface::Version, runtime::device::DeviceInfo, sys::Env};
@@ -189,7 +189,7 @@ impl Inspection<'_> {
             if let Err(error) = artifact.blob.get() {
                 self.failed(&label, &error);
             } else if let Some(reason) = self.settings.misfit(self.context, artifact) {
-                misfits.push(format!("{label}: {reason}"));
+                misfits.push((artifact, format!("{label}: {reason}")));
             } else if artifact.kind() != Kind::Source {
                 match self.settings.build(self.context, artifact) {
                     Ok(built) => self.loaded(&label, &built.kernels, artifact.kind()),
@@ -201,7 +201,19 @@ impl Inspection<'_> {
                 self.source(&label, artifact);
             }
         }
-        if misfits.len() == entry.artifacts.len() {
+        let has_nothing = misfits.len() == entry.artifacts.len();
+        // A pack may have code for dozens of GPUs.
+        let mut gpus = Vec::new();
+        misfits.retain(|(artifact, _)| {
+            let is_foreign = self.info.rank(artifact).is_none();
+            gpus.extend(artifact.fit().and_then(Fit::gpu).filter(|_| is_foreign));
+            !is_foreign
+        });
+        let mut misfits = Vec::from_iter(misfits.into_iter().map(|(_, reason)| reason));
+        if !gpus.is_empty() {
+            misfits.push(format!("binaries for other GPUs: {}", gpus.join(", ")));
+        }
+        if has_nothing {
             misfits.insert(0, "none of its artifacts is for this device".to_owned());
             self.report(Subject::Artifacts.check(Status::Failed, misfits.join("\n")));
         } else {

@@ -1,6 +1,7 @@
 //! What a device says about itself.
 
 use super::processor;
+use crate::drivers::gpus::{Architecture, MachineCode};
 use crate::pack::{Digest, Identity};
 use crate::runtime::{api, exclusive};
 use crate::sys::Env;
@@ -64,8 +65,8 @@ pub(crate) struct DeviceInfo {
     /// The most work-items of a work-group in each dimension.
     pub(super) max_work_item_sizes: Vec<usize>,
     pub(crate) local_memory: u64,
-    /// Such as 90 for `sm_90`.
-    pub(crate) nvidia_architecture: Option<u32>,
+    /// Nothing unless its driver loads a vendor's machine code.
+    pub(crate) architecture: Option<Architecture>,
     pub(crate) pci_id: Option<u32>,
     /// Its compiler's answers to the `#if` conditions put to it so far, by options and condition.
     pub(crate) answers: Mutex<BTreeMap<(String, String), bool>>,
@@ -148,11 +149,11 @@ impl DeviceInfo {
             let bytes = has(INTEL_QUERIES).then(|| device.get_data(query))?.ok()?;
             Some(u32::from_ne_bytes(bytes.try_into().ok()?))
         };
+        let ip_version = intel_number(CL_DEVICE_IP_VERSION_INTEL);
         let processor = match device_type {
             DeviceType::Cpu => processor::features(),
             // Intel gives one name, such as `Iris(R) Xe Graphics`, to GPUs of several architectures.
-            _ => intel_number(CL_DEVICE_IP_VERSION_INTEL)
-                .map_or_else(String::new, |version| format!("IP version {version:#x}")),
+            _ => ip_version.map_or_else(String::new, |version| format!("IP version {version:#x}")),
         };
         let identity = identity(device, processor)?;
         let driver = Driver::of(&identity.platform_name);
@@ -171,6 +172,11 @@ impl DeviceInfo {
             let required = device.max_work_group_size_amd().unwrap_or(0);
             max_work_group_size = max_work_group_size.max(required);
         }
+        let architecture = driver.machine_code.and_then(|vendor| match vendor {
+            MachineCode::Nvidia => compute_capability(device).map(Architecture::Nvidia),
+            MachineCode::Amd => Architecture::amd(&identity),
+            MachineCode::Intel => Architecture::intel(ip_version, pci_id),
+        });
         Ok(Self {
             device,
             identity,
@@ -197,7 +203,7 @@ impl DeviceInfo {
             max_work_group_size: max_work_group_size as u64,
             max_work_item_sizes: device.max_work_item_sizes().unwrap_or_default(),
             local_memory: device.local_mem_size()?,
-            nvidia_architecture: driver.takes_cubins.then(|| architecture(device)).flatten(),
+            architecture,
             pci_id,
             extensions,
             answers: Mutex::default(),
@@ -250,7 +256,7 @@ fn features(device: Device) -> Vec<String> {
     names.collect()
 }
 
-fn architecture(device: Device) -> Option<u32> {
+fn compute_capability(device: Device) -> Option<u32> {
     let major = device.compute_capability_major_nv().ok()?;
     Some(major * 10 + device.compute_capability_minor_nv().ok()?)
 }

@@ -43,15 +43,14 @@ impl BuildSettings<'_> {
             // SAFETY: the device is one of the context's.
             unsafe { Program::create_from_binary(context, &[self.info.device.id()], &[bytes]) }
         };
-        let blob = &artifact.blob;
         let (created, prefix, options) = match &artifact.target {
-            Target::Source => return self.build_source(context, blob.text()?),
+            Target::Source => return self.build_source(context, artifact.blob.text()?),
             Target::Spirv { .. } => {
-                let created = aligned(blob.get()?, |il| Program::create_from_il(context, il));
+                let created = aligned(artifact, |il| Program::create_from_il(context, il))?;
                 (created, "", self.options_for(Kind::Spirv))
             }
             Target::Spir { .. } => {
-                let created = aligned(blob.get()?, as_binary);
+                let created = aligned(artifact, as_binary)?;
                 (
                     created,
                     "-x spir -spir-std=1.2 ",
@@ -59,7 +58,7 @@ impl BuildSettings<'_> {
                 )
             }
             Target::Binary { options, .. } => (
-                aligned(blob.get()?, as_binary),
+                aligned(artifact, as_binary)?,
                 "",
                 options.replace('\0', " "),
             ),
@@ -189,14 +188,13 @@ pub(crate) fn create_kernel(
     }
 }
 
-/// Lends `bytes` as a driver may expect them: aligned for reading words, and followed by a NUL in
-/// case they are text. A pack promises neither.
-fn aligned<R>(bytes: &[u8], take: impl FnOnce(&[u8]) -> R) -> R {
+/// Lends an artifact's bytes as a driver may expect them: aligned for reading words, and followed
+/// by a NUL in case they are text.
+fn aligned<R>(artifact: &Artifact, take: impl FnOnce(&[u8]) -> R) -> Result<R> {
     const ALIGNMENT: usize = 16;
-    let mut copy = Vec::<u8>::with_capacity(bytes.len() + ALIGNMENT);
-    let start = copy.as_ptr().addr().wrapping_neg() % ALIGNMENT;
-    copy.resize(start, 0);
-    copy.extend_from_slice(bytes);
-    copy.push(0);
-    take(&copy[start..][..bytes.len()])
+    let mut buffer = vec![0; artifact.len() + ALIGNMENT];
+    let start = buffer.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+    let bytes = &mut buffer[start..][..artifact.len()];
+    artifact.unpack_into(bytes)?;
+    Ok(take(bytes))
 }

@@ -1,6 +1,7 @@
 //! Whether an artifact may be offered to a device.
 
 use super::BuildSettings;
+use crate::drivers::gpus::amd_loads;
 use crate::pack::{Artifact, Digest, Fit, Identity, Kind, Target};
 use crate::{interface::Version, runtime::device::DeviceInfo, sys::text::matches};
 use opencl3::context::Context;
@@ -38,6 +39,7 @@ impl BuildSettings<'_> {
                 spir(info, *llvm).and_then(|()| width(info, *address_bits))?;
             }
             Target::Binary { fit, .. } => {
+                require(info.rank(artifact).is_some(), || format!("it is for {fit}"))?;
                 binary(info, fit)?;
                 same_settings(info, &artifact.settings, info.settings(self.variables()))?;
             }
@@ -74,6 +76,18 @@ impl BuildSettings<'_> {
             Target::Binary { .. } => {}
         }
         self.info.missing_hardware(&needs)
+    }
+}
+
+impl DeviceInfo {
+    /// Where an artifact comes among those of its kind, unless it is machine code for another GPU.
+    /// The fastest to load comes first, and then the surest to fit.
+    pub(crate) fn rank(&self, artifact: &Artifact) -> Option<u32> {
+        match artifact.fit() {
+            None | Some(Fit::Exact { .. }) => Some(1),
+            Some(Fit::Rule { .. }) => Some(2),
+            Some(fit) => Some(self.architecture.as_ref()?.distance(fit)?.saturating_mul(3)),
+        }
     }
 }
 
@@ -115,13 +129,15 @@ fn binary(info: &DeviceInfo, fit: &Fit) -> Verdict {
     let here = &info.identity;
     match fit {
         Fit::Exact { identity } => same_identity(identity, here),
-        Fit::Nvidia {
-            architecture,
-            min_driver,
-        } => {
-            require(info.nvidia_architecture == Some(*architecture), || {
-                format!("it is machine code for NVIDIA's sm_{architecture}")
-            })?;
+        // Intel's driver checks a binary itself, and takes those of any release.
+        Fit::Intel { .. } => Ok(()),
+        Fit::Amd { code_object, .. } => {
+            let driver = &here.driver_version;
+            require(amd_loads(driver, *code_object), || {
+                format!("it is a code object of version {code_object}, too new for driver {driver}")
+            })
+        }
+        Fit::Nvidia { min_driver, .. } | Fit::Ptx { min_driver, .. } => {
             let driver = &here.driver_version;
             require(
                 Version::find(driver).is_some_and(|version| version.major >= *min_driver),

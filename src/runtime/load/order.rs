@@ -125,11 +125,17 @@ impl Attempt<'_> {
             let result = self.try_cache();
             return self.keep_reason(kind, result);
         }
-        let mut artifacts = self.settings.entry.artifacts.iter();
-        artifacts.find_map(|artifact| {
-            if artifact.kind() != kind {
-                return None;
-            }
+        let all = &self.settings.entry.artifacts;
+        let of_kind = || all.iter().filter(|it| it.kind() == kind);
+        let ranked = |it| Some((self.settings.info.rank(it)?, it));
+        let mut candidates = Vec::from_iter(of_kind().filter_map(ranked));
+        candidates.sort_by_key(|(rank, _)| *rank);
+        if candidates.is_empty() && of_kind().next().is_some() {
+            let gpus = Vec::from_iter(of_kind().filter_map(|it| it.fit()?.gpu()));
+            let reason = format!("it is only for other GPUs: {}", gpus.join(", "));
+            return self.keep_reason(kind, Err(Error::new(ErrorKind::Load, reason)));
+        }
+        candidates.into_iter().find_map(|(_, artifact)| {
             let result = match self.settings.misfit(self.context, artifact) {
                 Some(reason) => Err(Error::new(ErrorKind::Load, reason)),
                 None => self.settings.build(self.context, artifact),

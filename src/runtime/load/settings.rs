@@ -72,21 +72,14 @@ impl<'a> BuildSettings<'a> {
     pub(super) fn option_choices(&self, drivers_option: Option<&str>) -> Vec<String> {
         let (program, listed) = (&self.entry.interface, &self.info.languages);
         let language = program.language;
-        let looks =
-            |name: &String| name == "__OPENCL_C_VERSION__" || name.starts_with("__opencl_c");
         let (second, third) = (Version::new(2, 0), Version::new(3, 0));
         let versions = if self.added.iter().any(|it| it.contains("-cl-std=")) {
             vec![None]
         } else if language == second && !listed.contains(&second) && listed.contains(&third) {
             // Such a device has those parts of 2.0 that it lists as features.
             vec![Some(second), Some(third)]
-        } else if self.entry.sets_language || language != Version::default() {
-            vec![Some(language)]
-        } else if program.device_macros.iter().any(looks) {
-            vec![Some(language), None]
         } else {
-            // Left alone, PoCL and NVIDIA compile as 3.0. Some code needs that, and some breaks.
-            vec![None, Some(language)]
+            self.entry.languages()
         };
         let with = |version: Option<Version>| {
             let language = version.map(Version::option);

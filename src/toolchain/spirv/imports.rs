@@ -2,7 +2,7 @@
 
 use super::{DECORATION_LINKAGE, LINKAGE_IMPORT, Module, OP_DECORATE, OP_ENTRY_POINT};
 use super::{OP_FUNCTION, OP_FUNCTION_CALL};
-use crate::drivers::language::VENDOR_FUNCTIONS;
+use crate::{drivers::language::VENDOR_FUNCTIONS, toolchain::undefined::demangled};
 use std::collections::HashSet;
 
 impl Module<'_> {
@@ -49,13 +49,11 @@ impl Module<'_> {
 /// The name in the source of something that is imported, unless a driver may have that.
 fn users_name<'a>(imported: &'a str, source: &str) -> Option<&'a str> {
     let is_drivers = |name: &str| VENDOR_FUNCTIONS.iter().any(|start| name.starts_with(start));
-    let Some(mangled) = imported.strip_prefix("_Z") else {
+    let Some(name) = demangled(imported) else {
         let is_reserved =
             imported.contains('.') || (imported.starts_with('_') && is_drivers(imported));
         return (!is_reserved && source.contains(imported)).then_some(imported);
     };
     // Every built-in function has such a name. One of the user's has it only on request.
-    let name = mangled.trim_start_matches(|c: char| c.is_ascii_digit());
-    let name = name.get(..mangled[..mangled.len() - name.len()].parse().ok()?)?;
     (source.contains("overloadable") && source.contains(name) && !is_drivers(name)).then_some(name)
 }

@@ -78,7 +78,7 @@ fn without_source_a_binary_has_no_local_names_in_its_ir() {
 
     let ir = embedded_ir(&binary("binary"));
     assert_has(&ir, &["@scale("]);
-    let pack = fs::read(folder.join("p")).unwrap();
+    let pack = super::unpacked(&folder.join("p"));
     for word in [
         "hushLocal",
         "hushParameter",

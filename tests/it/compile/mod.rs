@@ -6,6 +6,8 @@ mod cache;
 mod cases;
 mod command;
 mod darktable;
+mod gpu_tools;
+mod gpus;
 mod macros;
 mod others;
 mod outputs;
@@ -77,6 +79,22 @@ impl LoggedClang {
         write(log, "");
         text.lines().map(str::to_owned).collect()
     }
+}
+
+/// All that can be read in a pack: its own bytes, and each artifact unpacked.
+pub fn unpacked(pack: &Path) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    clforge()
+        .arg("inspect")
+        .arg(pack)
+        .arg("--extract")
+        .arg(folder.path())
+        .ok();
+    let files = crate::runtime::rig::files(folder.path()).into_iter();
+    files
+        .chain([pack.to_owned()])
+        .flat_map(|it| fs::read(it).unwrap())
+        .collect()
 }
 
 fn holds(bytes: &[u8], text: &str) -> bool {

@@ -16,7 +16,7 @@ fn ocloc_makes_binaries_that_no_other_device_is_given() {
     assert_eq!(kinds(folder, "p"), ["a: source binary binary"]);
     assert_has(
         &forge(folder, "inspect p --extract out").ok().stdout,
-        &["0x9A49", "0x4905"],
+        &["tgllp, IP version 12.0.0", "0x4905, IP version 12.10.0"],
     );
     let binary = fs::read(folder.join("out/a.bin")).unwrap();
     assert!(binary.starts_with(b"\x7fELF") && holds(&binary, "scale"));

@@ -3,8 +3,7 @@
 use super::binaries::embedded_ir;
 use super::forge;
 use crate::support::{Driver, Run, tree};
-use std::collections::BTreeSet;
-use std::fs;
+use std::{collections::BTreeSet, process::Command};
 
 const HEADER: &str = "// hushComment
 #ifndef hushSalt
@@ -45,7 +44,7 @@ const LITERALS: [&str; 7] = [
 ];
 
 /// The input's words that start with `hush`, `type` or `global`, and its literals, that a pack has.
-fn readable(emit: &str, driver: Driver) -> BTreeSet<String> {
+pub fn readable(emit: &str, prepare: impl Fn(&mut Command) -> &mut Command) -> BTreeSet<String> {
     let folder = tree(&[
         ("hushRoot/shown.cl", SOURCE),
         ("hushRoot/hushFolder/hushHeader.h", HEADER),
@@ -53,8 +52,8 @@ fn readable(emit: &str, driver: Driver) -> BTreeSet<String> {
     let words = format!(
         "compile hushRoot/shown.cl -o p -D hushDefine=1 --runtime-define shownRunTime=1 {emit}"
     );
-    forge(folder.path(), &words).on(driver).ok();
-    let pack = fs::read(folder.path().join("p")).unwrap();
+    prepare(&mut forge(folder.path(), &words)).ok();
+    let pack = super::unpacked(&folder.path().join("p"));
     let text = String::from_utf8_lossy(&pack).into_owned() + &embedded_ir(&pack);
     assert!(text.contains("shownKernel"));
     let input = [HEADER, SOURCE, "hushRoot"].concat();
@@ -74,7 +73,7 @@ fn readable(emit: &str, driver: Driver) -> BTreeSet<String> {
 
 #[test]
 fn a_pack_without_source_has_only_the_names_that_the_manual_lists() {
-    assert!(readable("--emit source", Driver::Pocl).len() > 30);
+    assert!(readable("--emit source", |it| it).len() > 30);
     // A module may name struct types and the device macros that it assumes. SPIR also names
     // functions and file-scope variables, and ocloc the types of arguments as they were written.
     for (emit, driver, allowed) in [
@@ -89,10 +88,15 @@ fn a_pack_without_source_has_only_the_names_that_the_manual_lists() {
         (
             "--emit binary --intel-gpu tgllp",
             Driver::Pocl,
-            &["hushAlias"],
+            &["hushAlias", "global"],
+        ),
+        (
+            "--emit binary --amd-gpu gfx1030",
+            Driver::Pocl,
+            &["hushAlias", "global"],
         ),
     ] {
-        let mut found = readable(emit, driver);
+        let mut found = readable(emit, |it| it.on(driver));
         found.retain(|word| !allowed.iter().any(|start| word.starts_with(start)));
         assert!(found.is_empty(), "{emit} on {driver:?}: {found:?}");
     }

@@ -2,7 +2,7 @@
 
 use super::binaries::{PRIVATE, embedded_ir};
 use super::{LoggedClang, SCALE, forge, holds};
-use crate::support::{Driver, Project, Run, assert_has, executable, tree};
+use crate::support::{Driver, Project, Run, assert_has, executable, out_dir, tree};
 use std::{fs, process::Command};
 
 /// Prints where `kernels/a.cl` was loaded from, and what `scale` makes of 1.
@@ -28,7 +28,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 }
 "#;
 
-fn project(name: &str, source: &str, calls: &str) -> Project {
+pub fn project(name: &str, source: &str, calls: &str) -> Project {
     let project = Project::new(name);
     project
         .file("src/main.rs", MAIN)
@@ -157,7 +157,10 @@ fn runs_without_source_on(driver: Driver) {
     let executable = executable(build);
     assert_eq!(Command::new(&executable).on(driver).ok().stdout, "binary 4");
 
-    let bytes = fs::read(&executable).unwrap();
+    let mut check = project.cargo(&["build"]);
+    check.on(driver);
+    let pack = out_dir(check).join("clforge-kernels/programs.clpack");
+    let bytes = [fs::read(&executable).unwrap(), super::unpacked(&pack)].concat();
     let ir = embedded_ir(&bytes);
     let home = std::env::var("HOME").unwrap() + "/.cache";
     for word in [

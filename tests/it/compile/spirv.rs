@@ -181,7 +181,10 @@ fn packs_are_the_same_bytes_from_any_folder() {
     second.arg(folder.join("é -g/deep")).ok();
     let [first, second] = ["1", "2"].map(|name| fs::read(folder.join(name)).unwrap());
     assert!(first == second);
-    assert!(!holds(&first, folder.to_str().unwrap()));
+    assert!(!holds(
+        &super::unpacked(&folder.join("1")),
+        folder.to_str().unwrap()
+    ));
 }
 
 #[test]

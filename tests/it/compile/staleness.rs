@@ -147,7 +147,7 @@ fn a_compilers_output_follows_its_script_and_its_defines() {
             .env("CLFORGE_EXPORT_DIR", "exported")
             .env("CLFORGE_BUILD_CACHE", &cache)
             .ok();
-        fs::read(&export).unwrap()
+        super::unpacked(&export)
     };
     assert!(holds(&build(), "first"));
     write(&script_path, "{ echo other; cat program.cl; } > \"$1\"");

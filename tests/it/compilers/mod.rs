@@ -56,19 +56,22 @@ impl Compiler {
             }
             Self::Apple => format!("{model:?} apple"),
             Self::Ocloc => format!("{model:?} ocloc"),
-            Self::Amd => format!(
-                "OCL_ICD_VENDORS=libamdocl64.so {model:?} sid {:?} \"$FAKE_OPTIONS\"",
-                built("amd", &["-lOpenCL"])
-            ),
+            Self::Amd => format!("{} gfx1100 \"$FAKE_OPTIONS\"", amd_runtime()),
             Self::Nvidia => format!(
                 "{:?} {:?} \"$FAKE_OPTIONS\"",
                 built("nvidia", &["-ldl"]),
-                tool("nvidia/cuda-compat/libnvidia-nvvm.so.4")
+                tool("gpu/nvidia/root/cuda-compat/libnvidia-nvvm.so.4")
             ),
         };
         command.on_fake(&[("FAKE_COMPILER", &compiler)]);
         command
     }
+}
+
+/// The shell's words that start `amd.c` on AMD's real runtime.
+pub fn amd_runtime() -> String {
+    let (model, program) = (folder().join("model"), built("amd", &["-lOpenCL"]));
+    format!("OCL_ICD_VENDORS=libamdocl64.so {model:?} sid {program:?}")
 }
 
 fn folder() -> PathBuf {

@@ -1,7 +1,7 @@
 /*
  * Compiles standard input with the OpenCL compiler of NVIDIA's driver, which needs no GPU.
  *
- *   nvidia LIBRARY OPTIONS
+ *   nvidia LIBRARY OPTIONS [ARCHITECTURE PTX_FILE]
  *
  * NVIDIA does not document this entry point of libnvidia-nvvm.
  */
@@ -14,7 +14,7 @@ typedef int compile(const char **texts, unsigned count, const size_t *lengths, c
                     char **log, char **ptx);
 
 int main(int count, char **words) {
-    void *library = count == 3 ? dlopen(words[1], RTLD_NOW) : NULL;
+    void *library = count == 3 || count == 5 ? dlopen(words[1], RTLD_NOW) : NULL;
     compile *run = library ? (compile *)dlsym(library, "NvCliCompileProgram") : NULL;
     char *text = NULL, *options, *log = NULL, *ptx = NULL;
     size_t room = 0;
@@ -26,10 +26,13 @@ int main(int count, char **words) {
         memcpy(version, standard + strlen("-cl-std="), strlen(version));
         memset(standard, ' ', strlen("-cl-std=") + strlen(version));
     }
-    if (asprintf(&options, "-cl-nv-cstd=%s -cl-nv-arch sm_90 -nv-m64 %s", version, words[2]) < 0)
+    const char *architecture = count == 5 ? words[3] : "sm_90";
+    if (asprintf(&options, "-cl-nv-cstd=%s -cl-nv-arch %s -nv-m64 %s", version, architecture, words[2]) < 0)
         return 2;
     size_t length = strlen(text);
     int status = run((const char **)&text, 1, &length, options, &log, &ptx);
     if (log) fputs(log, stdout);
-    return status != 0;
+    if (status || count == 3) return status != 0;
+    FILE *file = fopen(words[4], "w");
+    return !file || fputs(ptx, file) < 0 || fclose(file);
 }

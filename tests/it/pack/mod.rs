@@ -132,7 +132,7 @@ fn version_1_spir_that_names_a_variable_is_made_again_for_a_pack_without_source(
         compile.current_dir(folder.path()).arg("compile").arg(&old);
         let ran = compile.args(["-o", "p", "--emit", kinds]).ok();
         assert_has(&ran.stdout, &["spir: 1 of 1"]);
-        let pack = std::fs::read(folder.path().join("p")).unwrap();
+        let pack = crate::compile::unpacked(&folder.path().join("p"));
         String::from_utf8_lossy(&pack).contains("k.hushTile")
     };
     assert!(has_name("source,spir") && !has_name("spir"));

@@ -9,7 +9,7 @@ mod examples;
 mod hazards;
 mod launch;
 mod loading;
-mod profiles;
+pub mod profiles;
 pub mod rig;
 mod settings;
 mod shapes;

@@ -25,10 +25,10 @@ const CPU: &str = "AMD Ryzen 9 5900HX with Radeon Graphics";
 const PLAIN: &str = "kernel void k(global int *out) {}\n";
 
 /// The platforms of some profiles, as the only ones that a command sees.
-struct Machine(String, TempDir);
+pub struct Machine(String, TempDir);
 
 impl Machine {
-    fn with(profiles: &[&str]) -> Self {
+    pub fn with(profiles: &[&str]) -> Self {
         let folder = repo().join("tests/it/runtime/profiles");
         let read = |name| fs::read_to_string(folder.join(format!("{name}.txt"))).unwrap();
         Self::of_text(profiles.iter().map(read).collect())
@@ -39,7 +39,7 @@ impl Machine {
         Self(text, folder)
     }
 
-    fn edited(&self, old: &str, new: &str) -> Self {
+    pub fn edited(&self, old: &str, new: &str) -> Self {
         assert_has(&self.0, &[old]);
         Self::of_text(self.0.replace(old, new))
     }
@@ -55,7 +55,7 @@ impl Machine {
         Self::of_text(reverse(&self.0, "[platform]", &devices))
     }
 
-    fn hosts(&self, mut command: Command) -> Command {
+    pub fn hosts(&self, mut command: Command) -> Command {
         command.on_fake(&[("OCL_ICD_PLATFORM_SORT", "none")]);
         command.env("FAKE_PROFILE", self.1.path().join("profile.txt"));
         command
@@ -66,7 +66,7 @@ impl Machine {
         self.hosts(again(&[], part))
     }
 
-    fn clforge(&self, args: &[&str]) -> Command {
+    pub fn clforge(&self, args: &[&str]) -> Command {
         let mut command = self.hosts(clforge());
         command.args(args).env("CLFORGE_CLANG", "none");
         command

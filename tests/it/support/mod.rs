@@ -6,7 +6,7 @@ mod project;
 
 pub use command::{Ran, Run, clforge};
 pub use driver::{Driver, in_copies, on_drivers};
-pub use project::{Project, cargo, example, executable};
+pub use project::{Project, cargo, example, executable, out_dir};
 
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
@@ -21,6 +21,19 @@ pub fn tool(path: &str) -> PathBuf {
     let shown = path.display();
     assert!(path.exists(), "{shown} is missing: run scripts/test");
     path
+}
+
+/// The variables for the GPU vendors' current tools, which only ignored tests may use.
+pub fn gpu_tools() -> Vec<(String, String)> {
+    let fetched = clforge()
+        .args(["fetch-tools", "--json"])
+        .arg(tool("gpu"))
+        .ok()
+        .json();
+    let variables = fetched["variables"].as_object().unwrap().iter();
+    variables
+        .map(|(name, path)| (name.clone(), path.as_str().unwrap().to_owned()))
+        .collect()
 }
 
 pub fn darktable() -> PathBuf {

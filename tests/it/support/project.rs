@@ -94,7 +94,7 @@ impl Project {
     /// Builds the crate, and gives its build script's `OUT_DIR`.
     #[track_caller]
     pub fn out_dir(&self) -> PathBuf {
-        last_path(self.cargo(&["build"]), "out_dir")
+        out_dir(self.cargo(&["build"]))
     }
 }
 
@@ -102,6 +102,12 @@ impl Project {
 #[track_caller]
 pub fn executable(cargo: Command) -> PathBuf {
     last_path(cargo, "executable")
+}
+
+/// Runs a `cargo build`, and gives the build script's `OUT_DIR`.
+#[track_caller]
+pub fn out_dir(cargo: Command) -> PathBuf {
+    last_path(cargo, "out_dir")
 }
 
 /// The value of `key` in Cargo's messages about the crate itself, rather than a dependency.

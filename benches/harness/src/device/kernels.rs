@@ -19,6 +19,8 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     compile(&portable, &binaries)?
         .args(["--local-size", "8x1"])
         .text()?;
+    let [offline, older] =
+        ["all", "older"].map(|it| bundled(&format!("offline/{it}/kernels.clpack")));
     // Source comes first, since it writes the results that the others are compared with.
     let mut ways = vec![
         ("source", "source", &portable),
@@ -34,6 +36,8 @@ pub fn run(bench: &mut Bench) -> Result<()> {
             .env("CLFORGE_PTXAS", "none")
             .text()?;
         ways.push(("PTX", "binary", &ptx));
+        ways.push(("machine code made with no GPU", "binary", &offline));
+        ways.push(("the PTX of an older GPU", "binary", &older));
     }
 
     let mut race = Race::default();

@@ -55,6 +55,63 @@ pub fn one(bench: &mut Bench) -> Result<()> {
     run(bench, &bundled("one"), &Targets::default(), 1)
 }
 
+/// Packs of darktable that were made on a machine with no GPU.
+pub fn offline(bench: &mut Bench) -> Result<()> {
+    const ALL: &str = "code for all GPUs, parallel";
+    const ALL_SERIAL: &str = "code for all GPUs, serial";
+    const ONE: &str = "code for `sm_90` alone, serial";
+    const OLDER: &str = "code for older GPUs and no source, serial";
+    if Device::chosen()?.driver() != Driver::Nvidia {
+        eprintln!("only an NVIDIA GPU runs the group `load-offline`");
+        return Ok(());
+    }
+    let sources = bundled("darktable");
+    let [all, one, older] =
+        ["all", "one", "older"].map(|it| bundled(&format!("offline/{it}/binaries.clpack")));
+    let ways = [
+        (FROM_SOURCE, "load", "source", &*sources),
+        (ALL, "load", "parallel", &all),
+        (ALL_SERIAL, "load", "serial", &all),
+        (ONE, "load", "serial", &one),
+        (OLDER, "load", "serial", &older),
+    ];
+    for (when, is_fresh, speed_up) in [("Fresh machine", true, 500.0), ("Later run", false, 4.0)] {
+        let samples = race(&ways, &bench.work, is_fresh).run(4)?;
+        for (ours, baseline, target) in [
+            (ALL, FROM_SOURCE, Target::faster(speed_up)),
+            (ALL_SERIAL, FROM_SOURCE, Target::faster(speed_up)),
+            (ALL_SERIAL, ONE, Target::at_most(1.1)),
+            (OLDER, FROM_SOURCE, Target::Faster(None)),
+        ] {
+            let ours = (&*format!("{when}: {ours}"), samples.spread(ours)?);
+            (bench.results).add(ours, samples.named(baseline)?, target);
+        }
+    }
+    Ok(())
+}
+
+/// A way is its name, the probe that loads, how that does, and from what. Each has caches of its own.
+/// A later run finds what the last first run left in them.
+fn race<'a>(
+    ways: &[(&'a str, &'a str, &'a str, &'a Path)],
+    work: &Path,
+    is_fresh: bool,
+) -> Race<'a> {
+    let mut race = Race::default();
+    for (index, &(name, probe, how, path)) in ways.iter().enumerate() {
+        let home = work.join(format!("home-{index}"));
+        race.arm(name, move || {
+            let home = if is_fresh {
+                files::empty(&home)?
+            } else {
+                &home
+            };
+            on_machine(bundled(probe), home).arg(how).arg(path).number()
+        });
+    }
+    race
+}
+
 fn run(bench: &mut Bench, sources: &Path, targets: &Targets, seconds: u64) -> Result<()> {
     let (device, work) = (Device::chosen()?, &bench.work);
     let [plain, pack, best, ptx] =
@@ -90,22 +147,7 @@ fn run(bench: &mut Bench, sources: &Path, targets: &Targets, seconds: u64) -> Re
     if ptx.exists() {
         ways.push((PTX, "load", "binaries", &ptx));
     }
-    // Each way has caches of its own. A later run finds what the last first run left in them.
-    let race = |is_fresh: bool| {
-        let mut race = Race::default();
-        for (index, &(name, probe, how, path)) in ways.iter().enumerate() {
-            let home = work.join(format!("home-{index}"));
-            race.arm(name, move || {
-                let home = if is_fresh {
-                    files::empty(&home)?
-                } else {
-                    &home
-                };
-                on_machine(bundled(probe), home).arg(how).arg(path).number()
-            });
-        }
-        race
-    };
+    let race = |is_fresh| race(&ways, work, is_fresh);
     let first = race(true).run(seconds)?;
 
     let mut later = race(false);

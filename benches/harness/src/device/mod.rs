@@ -13,6 +13,7 @@ use std::{ffi::OsStr, path::Path, process::Command, thread};
 pub const GROUPS: &[Group] = &[
     ("kernels", kernels::run),
     ("load", load::darktable),
+    ("load-offline", load::offline),
     ("start", start::run),
     ("launch", launch::run),
     ("load-generated", load::generated),

@@ -3,6 +3,7 @@
 mod cargo;
 mod check;
 mod find;
+mod gpus;
 mod spirv;
 
 use crate::{Group, files::bundled, process::Measure};
@@ -14,6 +15,8 @@ pub const GROUPS: &[Group] = &[
     ("find", find::run),
     ("check", check::run),
     ("spirv", spirv::run),
+    ("gpus", gpus::sample),
+    ("gpus-whole", gpus::whole),
     ("dependency", cargo::dependency),
     ("edit", cargo::edit),
     ("scale", cargo::scale),
