@@ -9,6 +9,9 @@ mod bindings {}
 #[doc = include_str!("../docs/compiling.md")]
 mod compiling {}
 
+#[doc = include_str!("../docs/gpus.md")]
+mod gpus {}
+
 #[doc = include_str!("../docs/language.md")]
 mod language {}
 

@@ -16,6 +16,25 @@ jobs:
       - uses: actions/checkout@v4
       - run: scripts/test
 
+  # Machine code for every vendor's GPUs, for `Build::prebuilt`. In your own project, install the
+  # command with `cargo install`, and name your kernels.
+  gpu-pack:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo install --locked --path . --features cli
+      - name: Compile for all GPUs
+        run: |
+          # The runner has conda, which fetches the tools.
+          variables=$(PATH="$PATH:$CONDA/bin" clforge fetch-tools "$RUNNER_TEMP/gpu-tools")
+          eval "$variables"
+          clforge compile examples/pipeline/kernels -o gpus.clpack --nvidia-gpu all --amd-gpu all --intel-gpu all
+      - uses: actions/upload-artifact@v4
+        with:
+          name: gpus.clpack
+          path: gpus.clpack
+
   # These machines have no OpenCL device, and the integration tests need Linux's drivers.
   no-device:
     strategy:

@@ -45,6 +45,8 @@ pub(crate) struct Driver {
     pub(crate) checks_image_shapes: bool,
     /// The vendor whose offline compilers make code for its GPUs.
     pub(crate) machine_code: Option<MachineCode>,
+    /// Whether it loads machine code one program at a time, so that threads make the whole slower.
+    pub(crate) loads_serially: bool,
     /// If it compiles a kernel again for each work-group size that it is launched with, the
     /// variable that lists the sizes which a binary should be ready for.
     pub(crate) work_group_variable: Option<&'static str>,
@@ -96,6 +98,7 @@ const OTHER: Driver = Driver {
     checks_local_memory: false,
     checks_image_shapes: false,
     machine_code: None,
+    loads_serially: false,
     work_group_variable: None,
     cache_variables: None,
     starts_threads: |_| false,
@@ -150,6 +153,7 @@ pub(crate) static DRIVERS: &[Driver] = &[
         fills_cache: false,
         checks_local_memory: true,
         machine_code: Some(MachineCode::Nvidia),
+        loads_serially: true,
         variable_prefixes: &["CUDA_", "__CUDA", "NVVM_", "LIBNVVM_", "PTXAS_"],
         // Toolkits, containers and other projects' builds set many that the driver never reads.
         harmless: &[

@@ -25,6 +25,13 @@ impl Artifact {
         self
     }
 
+    /// Unpacks it now, for a load that will follow on another thread. Damage is left for that to find.
+    pub(crate) fn decompress(&mut self) {
+        if let Ok(bytes) = self.bytes() {
+            (self.blob, self.unpacked_len) = (Blob::new(bytes), None);
+        }
+    }
+
     /// What the compiler made.
     pub(crate) fn bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = vec![0; self.len()];

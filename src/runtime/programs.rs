@@ -3,7 +3,7 @@
 use super::device;
 use super::{AsContext, LoadOptions, Program, load::BorrowedContext};
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::{Entry, Index};
+use crate::pack::{Artifact, Entry, Index};
 use crate::sys::threads::{self, Drain};
 use crate::{interface, sys::Env};
 use opencl3::device::Device;
@@ -151,6 +151,25 @@ impl Programs {
                 drain();
             });
         };
+        let is_own = |artifact: &Artifact| target.devices[0].rank(artifact) == Some(0);
+        // Then threads only unpack.
+        if target.devices[0].driver.loads_serially
+            && index
+                .entry(0)
+                .is_ok_and(|it| it.artifacts.iter().any(is_own))
+        {
+            let unpack = |position| {
+                let mut entry = index.entry(position)?;
+                if let Some(own) = entry.artifacts.iter_mut().find(|it| is_own(it)) {
+                    own.decompress();
+                }
+                Ok(entry)
+            };
+            let entries = threads::map(index.len(), &unpack, &spread).into_iter();
+            return entries
+                .map(|it: Result<_>| Program::load(&target, it?, options))
+                .collect();
+        }
         let load = |position| Program::load(&target, index.entry(position)?, options);
         let loaded = threads::map(index.len(), &load, &spread);
         loaded.into_iter().collect()

@@ -26,7 +26,7 @@ pub(crate) const RECIPES: [Recipe; 3] = [
     Recipe {
         vendor: "nvidia",
         // Machine code is offered to no driver older than its compiler, so these are not the newest.
-        packages: &["--no-deps", "cuda-compat-impl=575", "cuda-nvcc-tools=12.9"],
+        packages: &["--no-deps", "cuda-compat-impl=575", "cuda-nvcc-tools=13.0"],
         install: from_conda_forge,
         variables: &[
             (NVVM.variable, "cuda-compat/libnvidia-nvvm.so.4"),

@@ -5,7 +5,7 @@ use super::{Gpu, GpuBuild, GpuCompiler, Toolset, messages, nvvm};
 use crate::drivers::Driver;
 use crate::drivers::gpus::{NVIDIA_ALL, NVIDIA_PLATFORM, PTX_DRIVERS};
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::{Entry, Fit};
+use crate::pack::{Entry, Fit, Target};
 use crate::sys::text::{after, is_in_name};
 use crate::toolchain::ptxas::{self, PTXAS};
 use crate::toolchain::tools::{Tool, ToolSearch};
@@ -125,9 +125,12 @@ impl Tools<'_> {
     ) -> Result<GpuBuild> {
         let (program, name) = (&entry.interface, &self.gpu.name);
         let options = program.options.join(" ");
+        // Such a target has all that the GPU has, and its code runs on no later one.
+        let has_own_target = architecture(name) >= Some(90);
+        let target = format!("{name}{}", if has_own_target { "a" } else { "" });
         let call = nvvm::Call {
             library: self.library.path.to_string_lossy().into_owned(),
-            options: format!("-cl-nv-cstd=CL{language} -cl-nv-arch {name} -nv-m64 {options}"),
+            options: format!("-cl-nv-cstd=CL{language} -cl-nv-arch {target} -nv-m64 {options}"),
             text: text.to_owned(),
         };
         let reply = (self.gpu.call_nvvm)(call, &self.hidden, self.library.timeout)?;
@@ -136,7 +139,7 @@ impl Tools<'_> {
             return Err(Error::new(ErrorKind::Source, log));
         };
         let ptx = &without_local_names(ptx.text()?);
-        let driver = writing_driver(ptx, name)?;
+        let driver = writing_driver(ptx, &target)?;
 
         let mut command = ptxas::command(&self.ptxas, ptx, &options, scratch)?;
         for name in &self.hidden {
@@ -156,9 +159,20 @@ impl Tools<'_> {
                 architecture: architecture(name).unwrap_or_default(),
                 min_driver: driver,
             };
+            let portable =
+                ptx.replacen(&format!(".target {target}"), &format!(".target {name}"), 1);
             // The driver's own PTX ends so.
-            let bytes = [ptx.as_bytes(), b"\0"].concat();
+            let bytes = (portable + "\0").into_bytes();
             artifacts.push(input::binary(program, fit, producer, bytes, scratch));
+        }
+        for artifact in &mut artifacts {
+            // The language may not be the program's, and the driver has no use for it any more.
+            if let Target::Binary {
+                options: recorded, ..
+            } = &mut artifact.target
+            {
+                recorded.clone_from(&options);
+            }
         }
         Ok(GpuBuild {
             artifacts,

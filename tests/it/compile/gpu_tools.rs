@@ -141,7 +141,7 @@ fn a_load_tries_the_closest_code_first_and_is_silent_about_other_gpus() {
 
 #[test]
 #[ignore = "needs the GPU vendors' tools"]
-fn check_gives_the_verdicts_of_an_h100() {
+fn check_gives_the_verdicts_of_a_real_nvidia_gpu() {
     let lines = include_str!("verdicts.txt")
         .lines()
         .filter(|it| !it.starts_with('#'));
@@ -220,11 +220,11 @@ fn all_passes_over_the_gpus_that_a_program_is_not_for() {
 #[ignore = "needs the GPU vendors' tools"]
 fn a_build_script_without_the_runtime_compiles_for_nvidia() {
     let calls =
-        r#".emit(Emit::nvidia_gpu("sm_90")).emit(Emit::nvidia_gpu("sm_61")).without_source()"#;
+        r#".emit(Emit::nvidia_gpu("sm_90")).emit(Emit::nvidia_gpu("sm_75")).without_source()"#;
     let mut build = project("for_nvidia", SCALE, calls).cargo(&["build"]);
     build.envs(gpu_tools()).env("CUDA_FORCE_PTX_JIT", "1");
     let pack = out_dir(build).join("clforge-kernels/programs.clpack");
-    assert_eq!(gpus(&pack), ["sm_90", "sm_61", "compute_61"]);
+    assert_eq!(gpus(&pack), ["sm_90", "sm_75", "compute_75"]);
     assert_eq!(
         offered(&Machine::with(&["nvidia"]), "NVIDIA:", &pack).len(),
         2
