@@ -66,10 +66,17 @@ fn log(result: &Result<GpuBuild>) -> &str {
     }
 }
 
+/// What two compilers' forms of one message have in common.
+fn heading(text: &str) -> Option<&str> {
+    text.lines().next()?.split(" [-W").next()
+}
+
 /// The compilers' messages and the spills, errors last. Each is given once, with the GPUs that have it.
 pub(super) fn messages(pack: &Pack, reports: &[GpuReport]) -> Vec<String> {
     let mut all = Vec::<(bool, String, Vec<String>)>::new();
-    let mut add = |is_error, text: String, gpu: String| match all.iter_mut().find(|it| it.1 == text)
+    let mut add = |is_error, text: String, gpu: String| match all
+        .iter_mut()
+        .find(|it| heading(&it.1) == heading(&text))
     {
         Some((.., gpus)) if gpus.contains(&gpu) => {}
         Some((.., gpus)) => gpus.push(gpu),

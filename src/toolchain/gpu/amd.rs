@@ -2,7 +2,7 @@
 
 use super::{Gpu, GpuBuild, GpuCompiler, Toolset, code_object};
 use crate::drivers::gpus::{AMD_ALL, AMD_EXTENSIONS, AMD_WITHOUT_IMAGES};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::pack::{Artifact, Assumption, Entry, Fit};
 use crate::toolchain::tools::{CLANG, LINKER, Tool, ToolSearch};
 use crate::toolchain::{CompileContext, Match, input};
@@ -98,15 +98,27 @@ fn toolsets<'a>(gpu: &'a Gpu, context: &'a CompileContext<'a>) -> Result<Vec<Too
 impl Tools<'_> {
     fn build(&self, entry: &Entry, text: &str, scratch: &Scratch) -> Result<GpuBuild> {
         let (program, processor) = (&entry.interface, self.processor);
+        // Clang would leave out the kernels' code.
+        if program.requirements.images && !self.has_images() {
+            return Err(Error::new(
+                ErrorKind::Source,
+                "error: this GPU has no images",
+            ));
+        }
         scratch.write("program.cl", text.as_bytes())?;
-        let log = self.clang.compile(&mut self.command(program), scratch)?;
+        let version = self.clang.version(&self.context.cache).unwrap_or_default();
+        let mut command = self.command(program);
+        if version.major >= 19 && text.contains("printf") {
+            // The optimiser turns it into calls of the libraries.
+            command.args(["-Xclang", "-mlink-builtin-bitcode-postopt"]);
+        }
+        let log = self.clang.compile(&mut command, scratch)?;
         let bytes = self.link(scratch)?;
         let kernels = code_object::kernels(&bytes)?;
         let fit = Fit::Amd {
             processor: processor.to_owned(),
             code_object: self.code_object_version(),
         };
-        let version = self.clang.version(&self.context.cache).unwrap_or_default();
         let producer = format!("clang {version} for {processor}");
         let artifacts = vec![Artifact {
             assumptions: self.assumptions(program),
@@ -136,13 +148,19 @@ impl Tools<'_> {
         let mut libraries = std::ffi::OsString::from("--rocm-device-lib-path=");
         libraries.push(self.libraries.path.with_file_name(""));
         command.arg(libraries);
-        command.args(["-mllvm", "-amdgpu-internalize-symbols"]);
+        command.args([
+            "-cl-kernel-arg-info",
+            "-mllvm",
+            "-amdgpu-internalize-symbols",
+        ]);
         command.args([
             "-Xclang",
             &format!("-cl-ext=+{}", AMD_EXTENSIONS.join(",+")),
         ]);
         command.arg(format!("-D__OPENCL_VERSION__={}", self.opencl_version()));
         command.args(self.has_images().then_some("-D__IMAGE_SUPPORT__=1"));
+        // The driver's header defines this.
+        command.args((program.language.major >= 2).then_some("-Dcl_khr_depth_images"));
         // The clang of ROCm 6 has these, and later ones have dropped them.
         let wave = if self.processor.starts_with("gfx1") {
             32
@@ -193,7 +211,7 @@ impl Tools<'_> {
             let value = match name.as_str() {
                 "__OPENCL_VERSION__" => Some(self.opencl_version().to_string()),
                 "__IMAGE_SUPPORT__" => when(self.has_images()),
-                // The driver lists this one, and hides it from its compiler.
+                // This goes by the language, and not by the driver's list.
                 "cl_khr_depth_images" => continue,
                 _ if name.starts_with("cl_") => when(AMD_EXTENSIONS.contains(&name.as_str())),
                 // Code for one processor of a generic target would be left out.

@@ -35,7 +35,8 @@ pub(crate) const RECIPES: [Recipe; 3] = [
     },
     Recipe {
         vendor: "amd",
-        packages: &["rocm-device-libs=6.4", "clang-22", "lld=22"],
+        // A later clang than the libraries' own has other symbols for some built-in functions.
+        packages: &["rocm-device-libs=6.4", "clang-19", "lld=19"],
         install: from_conda_forge,
         variables: &[(DEVICE_LIBRARIES.variable, "lib/amdgcn/bitcode")],
     },

@@ -156,7 +156,10 @@ impl Tools {
             // The default suits Level Zero. The OpenCL driver would want the IR, to compile again.
             command.args([ADDRESS_MODE, "bindful"]);
         }
-        command.args(["-options", &program.compiler_options().join(" ")]);
+        let mut options = program.compiler_options();
+        // It would put this folder's name in the binary.
+        options.retain(|it| it != "-g");
+        command.args(["-options", &options.join(" ")]);
         let log = match self.ocloc.compile(&mut command, scratch) {
             Err(error) if error.kind() == ErrorKind::Source => {
                 return Err(Error::new(
@@ -296,7 +299,7 @@ fn kernels(binary: &[u8]) -> Result<Vec<CompiledKernel>> {
         let (value, number) = (value.trim(), value.trim().parse().ok());
         if key == "  - name" {
             kernels.push(CompiledKernel {
-                name: value.trim_matches('\'').to_owned(),
+                name: value.trim_matches(['\'', '"']).to_owned(),
                 spill_bytes: reports_spills.then_some(0),
                 ..CompiledKernel::default()
             });

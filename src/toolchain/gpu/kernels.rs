@@ -11,7 +11,7 @@ pub(crate) struct CompiledKernel {
     pub(crate) registers: Option<u64>,
     /// The bytes of registers that did not fit, and are kept in memory.
     pub(crate) spill_bytes: Option<u64>,
-    /// The `local` memory that its body declares.
+    /// The `local` memory that it takes, apart from its arguments'.
     pub(crate) local_bytes: u64,
     /// The memory for its private variables and its stack.
     pub(crate) private_bytes: u64,

@@ -62,6 +62,12 @@ pub(super) fn rejection(entry: &Entry, text: &str, log: &str) -> Error {
     Error::new(ErrorKind::Source, message)
 }
 
+/// The error for a program on which tools that work have crashed, hung, or made something unusable.
+pub(super) fn failure(entry: &Entry, cause: &Error) -> Error {
+    let message = format!("{}:1: error: {cause}\n", entry.interface.file);
+    Error::new(ErrorKind::Source, message)
+}
+
 /// The place of the first line of code that has the function which a message is about.
 fn first_mention(text: &str, message: &str) -> Option<String> {
     let quoted = message.split(['\'', '`']).nth(1);

@@ -14,7 +14,7 @@ pub(crate) mod nvvm;
 pub(crate) use kernels::CompiledKernel;
 
 use super::compiler::{Compilation, Match, OfflineCompiler};
-use super::{CompileContext, clang, findings, input, tools::Tool};
+use super::{CompileContext, findings, input, tools::Tool};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::Program;
 use crate::pack::{Artifact, Entry, Fit};
@@ -75,6 +75,12 @@ struct Toolset<'a> {
 
 type Run<'a> = dyn Fn(&Entry, &str, &Scratch) -> Result<GpuBuild> + Sync + 'a;
 
+/// Why some tools cannot compile OpenCL C 1, 2 and 3 for a GPU, once that has been tried.
+type Faults = [OnceLock<Option<Error>>; 3];
+
+/// A program that fails only by its tools' fault. From 2.0 on, its pointer is a generic one.
+const PROBE: &str = "kernel void probe(global float *x) { float c; *x = sincos(*x, &c); }\n";
+
 /// What a vendor's tools made of one program.
 pub(crate) struct GpuBuild {
     artifacts: Vec<Artifact>,
@@ -87,8 +93,7 @@ pub(crate) struct GpuBuild {
 pub(crate) struct GpuTools<'a> {
     gpu: &'a Gpu,
     context: &'a CompileContext<'a>,
-    /// With why each cannot compile anything for the GPU, once it has failed and been tried.
-    toolsets: Vec<(Toolset<'a>, OnceLock<Option<Error>>)>,
+    toolsets: Vec<(Toolset<'a>, Faults)>,
 }
 
 impl GpuCompiler {
@@ -136,7 +141,7 @@ impl Gpu {
             })?;
         let mut toolsets = Vec::new();
         for toolset in found {
-            toolsets.push((toolset, OnceLock::new()));
+            toolsets.push((toolset, Faults::default()));
         }
         Ok(GpuTools {
             gpu: self,
@@ -152,33 +157,41 @@ impl GpuTools<'_> {
     pub(crate) fn build(&self, entry: &Entry) -> Result<GpuBuild> {
         let (program, text) = (&entry.interface, input::text(entry, &[])?);
         let mut unusable = None;
-        for (toolset, fault) in &self.toolsets {
-            if let Some(Some(error)) = fault.get() {
-                unusable.get_or_insert(error);
-                continue;
-            }
+        for (toolset, faults) in &self.toolsets {
+            let fault = &faults[program.language.major.clamp(1, 3) as usize - 1];
             let failure = match (toolset.run)(entry, &text, &Scratch::new(&self.context.folder)?) {
-                Ok(build) => return checked(build, program),
+                Ok(build) => {
+                    return checked(build, program).map_err(|it| messages::failure(entry, &it));
+                }
+                Err(failure) if failure.kind() == ErrorKind::Io => return Err(failure),
                 Err(failure) => failure,
             };
-            if let Some(error) = fault.get_or_init(|| self.probe(toolset).err()) {
+            let has_place = findings(failure.message()).iter().any(|it| it.is_error);
+            if !has_place
+                && let Some(error) = fault.get_or_init(|| self.probe(toolset, program).err())
+            {
                 unusable.get_or_insert(error);
             } else if failure.kind() == ErrorKind::Source {
                 return Err(messages::rejection(entry, &text, failure.message()));
             } else {
-                return Err(failure);
+                return Err(messages::failure(entry, &failure));
             }
         }
         Err(unusable.expect("there is a set of tools").clone())
     }
 
-    /// Tells a fault of the tools from one of a program, with a program that has none.
-    fn probe(&self, toolset: &Toolset<'_>) -> Result<()> {
+    /// Tells a fault of the tools from one of `program`.
+    fn probe(&self, toolset: &Toolset<'_>, program: &Program) -> Result<()> {
+        let (mut entry, language) = (Entry::default(), program.language);
+        entry.interface.language = language;
         let scratch = Scratch::new(&self.context.folder)?;
-        let Err(cause) = (toolset.run)(&Entry::default(), clang::PROBE, &scratch) else {
+        let Err(cause) = (toolset.run)(&entry, PROBE, &scratch) else {
             return Ok(());
         };
-        let message = format!("the installed tools compile nothing for {}", self.gpu.name);
+        let message = format!(
+            "the installed tools cannot compile OpenCL C {language} for {}",
+            self.gpu.name
+        );
         let help = format!("check that name; {}", self.gpu.compiler.remedy());
         Err(Error::new(ErrorKind::Compile, message)
             .note(cause.message())

@@ -282,17 +282,23 @@ fn parameter(declaration: &str) -> CompiledArg {
     }
 }
 
-/// Reads what `ptxas --verbose` says after `Function properties for NAME`.
+/// Reads what `ptxas --verbose` says of each kernel, and then of the functions that it calls.
 fn read_usage(report: &str, kernels: &mut [CompiledKernel]) {
-    for section in report.split("Function properties for ").skip(1) {
-        let name = section.lines().next();
+    for section in report.split("Compiling entry function '").skip(1) {
+        let name = section.split('\'').next();
         let Some(kernel) = kernels.iter_mut().find(|it| Some(&*it.name) == name) else {
             continue;
         };
-        let figure = |unit: &str| section.split_once(unit)?.0.rsplit(' ').next()?.parse().ok();
-        kernel.registers = figure(" registers");
-        kernel.spill_bytes = figure(" bytes spill stores");
-        kernel.local_bytes = figure(" bytes smem").unwrap_or(0);
-        kernel.private_bytes = figure(" bytes stack frame").unwrap_or(0);
+        let total = |unit: &str| {
+            let before = |(at, _)| section[..at].rsplit(' ').next()?.parse::<u64>().ok();
+            section
+                .match_indices(unit)
+                .filter_map(before)
+                .reduce(|a, b| a + b)
+        };
+        kernel.registers = total(" registers");
+        kernel.spill_bytes = total(" bytes spill stores");
+        kernel.local_bytes = total(" bytes smem").unwrap_or(0);
+        kernel.private_bytes = total(" bytes stack frame").unwrap_or(0);
     }
 }

@@ -194,6 +194,39 @@ fn every_vendor_reports_spills_and_the_users_lines() {
 
 #[test]
 #[ignore = "needs the GPU vendors' tools"]
+fn every_vendor_builds_printf_generic_pointers_and_odd_names_the_same_each_time() {
+    let source = "kernel void größe(global atomic_int *n, global float *x, read_only image2d_depth_t depth) {\n\
+        float c; *x = sincos(*x, &c) + vload4(0, x).y + read_imagef(depth, (int2)0);\n\
+        printf(\"%d\\n\", atomic_fetch_add(n, 1)); }";
+    let folder = tree(&[("a.cl", source)]);
+    let words =
+        "compile a.cl -o p --std 2.0 --option=-g --emit binary --amd-gpu gfx1100 --intel-gpu dg2";
+    let made = [(); 2].map(|()| {
+        forge(folder.path(), words).envs(gpu_tools()).ok();
+        fs::read(folder.path().join("p")).unwrap()
+    });
+    assert!(made[0] == made[1]);
+    let check = |words| forge(folder.path(), words).envs(gpu_tools()).fails().stderr;
+    assert_has(
+        &check("check a.cl --std 2.0 --amd-gpu gfx942"),
+        &["has no images"],
+    );
+}
+
+#[test]
+#[ignore = "needs the GPU vendors' tools"]
+fn nvidias_spills_count_the_functions_that_a_kernel_calls() {
+    let helper = spilling().replace("kernel void", "__attribute__((noinline)) void");
+    let source = helper + "\nkernel void k(global float16 *p, int n) { spill(p, n); }";
+    let folder = tree(&[("a.cl", &source)]);
+    let ran = forge(folder.path(), "check a.cl --nvidia-gpu sm_86")
+        .envs(gpu_tools())
+        .ok();
+    assert_has(&ran.stderr, &["`k` of `a` spills"]);
+}
+
+#[test]
+#[ignore = "needs the GPU vendors' tools"]
 fn all_passes_over_the_gpus_that_a_program_is_not_for() {
     let wide = "kernel void k(global double *p) { *p = 1; }";
     let shuffle = "#pragma OPENCL EXTENSION cl_intel_subgroups : enable\n\

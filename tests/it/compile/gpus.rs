@@ -322,10 +322,7 @@ fn wrong_names_and_missing_tools_have_remedies() {
     for (words, message) in [
         ("check a.cl --nvidia-gpu sm_090", "such as sm_86"),
         ("check a.cl --amd-gpu gfx90a:xnack-", "such as gfx1100"),
-        (
-            "check a.cl --amd-gpu gfx9999",
-            "compile nothing for gfx9999",
-        ),
+        ("check a.cl --amd-gpu gfx9999", "OpenCL C 1.2 for gfx9999"),
         ("check a.cl --intel-gpu xe-hpg", "stands for several GPUs"),
         ("check a.cl --intel-gpu nothing", "--only intel"),
         ("check a.cl --nvidia-gpu all", "--only nvidia"),

@@ -11,7 +11,7 @@ const RULES: &str = "builddir = out
 rule nvidia
   command = ./nvidia $$CLFORGE_NVVM -w $gpu $out.ptx <$in && $$CLFORGE_PTXAS -arch=$gpu $out.ptx -o $out
 rule amd
-  command = $$CLFORGE_ROCM_DEVICE_LIBS/../../../bin/clang-22 -target amdgcn-amd-amdhsa -O3 -w -mcpu=$gpu $
+  command = $$CLFORGE_ROCM_DEVICE_LIBS/../../../bin/clang-19 -target amdgcn-amd-amdhsa -O3 -w -mcpu=$gpu $
     -mllvm -amdgpu-internalize-symbols -D__IMAGE_SUPPORT__=1 $
     --rocm-device-lib-path=$$CLFORGE_ROCM_DEVICE_LIBS $in -o $out
 rule intel
