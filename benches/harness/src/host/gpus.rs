@@ -12,7 +12,7 @@ rule nvidia
   command = ./nvidia $$CLFORGE_NVVM -w $gpu $out.ptx <$in && $$CLFORGE_PTXAS -arch=$gpu $out.ptx -o $out
 rule amd
   command = $$CLFORGE_ROCM_DEVICE_LIBS/../../../bin/clang-19 -target amdgcn-amd-amdhsa -O3 -w -mcpu=$gpu $
-    -mllvm -amdgpu-internalize-symbols -D__IMAGE_SUPPORT__=1 $
+    -mcode-object-version=6 -mllvm -amdgpu-internalize-symbols -D__IMAGE_SUPPORT__=1 $
     --rocm-device-lib-path=$$CLFORGE_ROCM_DEVICE_LIBS $in -o $out
 rule intel
   command = $$CLFORGE_OCLOC compile -q -file $in -device $gpu -o $out -exclude_ir $
