@@ -144,20 +144,9 @@ impl Programs {
         } else {
             1
         };
-        let spread = |drain: Drain<'_>| {
-            thread::scope(|scope| {
-                // The calling thread works too, so a thread that will not start costs only time.
-                (1..width).for_each(|_| drop(threads::builder().spawn_scoped(scope, drain)));
-                drain();
-            });
-        };
         let is_own = |artifact: &Artifact| target.devices[0].rank(artifact) == Some(0);
-        // Then threads only unpack.
-        if target.devices[0].driver.loads_serially
-            && index
-                .entry(0)
-                .is_ok_and(|it| it.artifacts.iter().any(is_own))
-        {
+        let has_own = |entry: Entry| entry.artifacts.iter().any(is_own);
+        if target.devices[0].driver.loads_serially && index.entry(0).is_ok_and(has_own) {
             let unpack = |position| {
                 let mut entry = index.entry(position)?;
                 if let Some(own) = entry.artifacts.iter_mut().find(|it| is_own(it)) {
@@ -165,11 +154,19 @@ impl Programs {
                 }
                 Ok(entry)
             };
-            let entries = threads::map(index.len(), &unpack, &spread).into_iter();
-            return entries
-                .map(|it: Result<_>| Program::load(&target, it?, options))
-                .collect();
+            let load = |entry: Result<_>| Program::load(&target, entry?, options);
+            // Two threads unpack faster than the driver loads.
+            let helpers = width.saturating_sub(1).min(2);
+            let loaded = threads::pipe(index.len(), helpers, &unpack, &load);
+            return loaded.into_iter().collect();
         }
+        let spread = |drain: Drain<'_>| {
+            thread::scope(|scope| {
+                // The calling thread works too, so a thread that will not start costs only time.
+                (1..width).for_each(|_| drop(threads::builder().spawn_scoped(scope, drain)));
+                drain();
+            });
+        };
         let load = |position| Program::load(&target, index.entry(position)?, options);
         let loaded = threads::map(index.len(), &load, &spread);
         loaded.into_iter().collect()

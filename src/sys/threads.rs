@@ -1,7 +1,7 @@
 //! Work that threads share, whoever starts them.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread;
 
 /// Takes items until none is left. Any number of threads may call it at once.
@@ -46,4 +46,29 @@ pub(crate) fn map<R: Send>(
         results.push(locked(slot).take().expect("every job has run"));
     }
     results
+}
+
+/// Maps `0..count` through two steps. The calling thread takes the `second` for one item after
+/// another, while `helpers` take the `first` ahead of it.
+pub(crate) fn pipe<T: Send, R>(
+    count: usize,
+    helpers: usize,
+    first: &(dyn Fn(usize) -> T + Sync),
+    second: &dyn Fn(T) -> R,
+) -> Vec<R> {
+    let slots = Vec::from_iter((0..count).map(|_| OnceLock::new()));
+    let slot = |index: usize| slots[index].get_or_init(|| Mutex::new(Some(first(index))));
+    let next = AtomicUsize::new(1);
+    let work_ahead = || {
+        while let index = next.fetch_add(1, Ordering::Relaxed)
+            && index < count
+        {
+            slot(index);
+        }
+    };
+    thread::scope(|scope| {
+        (0..helpers).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work_ahead)));
+        let take = |index| locked(slot(index)).take().expect("each is taken once");
+        (0..count).map(|index| second(take(index))).collect()
+    })
 }

@@ -101,6 +101,14 @@ fn installed(context: &CompileContext<'_>) -> Result<super::Installed> {
     Ok(found)
 }
 
+/// The second has the GPU convert pixels as it writes them. Without it, each write of an image gets
+/// code for every format, and darktable's machine code doubles.
+const DRIVERS_OPTIONS: &str = "-nv-m64 -cl-nv-use-sust-p";
+
+/// Before driver 580 the compiler works out global ids and sizes in 32 bits. Its code runs on later
+/// drivers too, where source gets 64. An id that is cut to an `int` compiles as it would without this.
+const WIDE_IDS: &str = include_str!("../../../templates/nvidia_ids.h");
+
 impl Tools<'_> {
     /// Tries the language versions that a load from source would.
     fn build(&self, entry: &Entry, text: &str, scratch: &Scratch) -> Result<GpuBuild> {
@@ -128,9 +136,12 @@ impl Tools<'_> {
         // Such a target has all that the GPU has, and its code runs on no later one.
         let has_own_target = architecture(name) >= Some(90);
         let target = format!("{name}{}", if has_own_target { "a" } else { "" });
+        let text = &[WIDE_IDS, text].concat();
         let call = nvvm::Call {
             library: self.library.path.to_string_lossy().into_owned(),
-            options: format!("-cl-nv-cstd=CL{language} -cl-nv-arch {target} -nv-m64 {options}"),
+            options: format!(
+                "-cl-nv-cstd=CL{language} -cl-nv-arch {target} {DRIVERS_OPTIONS} {options}"
+            ),
             text: text.to_owned(),
         };
         let reply = (self.gpu.call_nvvm)(call, &self.hidden, self.library.timeout)?;

@@ -284,3 +284,17 @@ fn machine_code_has_only_the_names_that_the_manual_lists() {
         assert!(found.is_empty(), "{gpu}: {found:?}");
     }
 }
+
+#[test]
+#[ignore = "needs the GPU vendors' tools"]
+fn nvidia_code_has_64_bit_ids_and_writes_images_as_the_drivers_does() {
+    let source = "kernel void ids(global ulong *p) { p[0] = get_global_id(0); }
+        kernel void fill(write_only image2d_t out) { write_imagef(out, (int2)0, (float4)1); }";
+    let folder = tree(&[("a.cl", source)]);
+    let folder = folder.path();
+    forge(folder, "compile a.cl --nvidia-gpu sm_90 -o p").ok();
+    forge(folder, "inspect p --extract out").ok();
+    let ptx = fs::read_to_string(folder.join("out/a.2.bin")).unwrap();
+    assert_has(&ptx, &["mul.wide", "sust.p"]);
+    assert!(!ptx.contains("sust.b"));
+}

@@ -154,11 +154,11 @@ fn a_compilers_output_follows_its_script_and_its_defines() {
     assert!(holds(&build(), "other"));
 
     project
-        .file("packs/old.clpack", build())
+        .file("packs/old.clpack", fs::read(&export).unwrap())
         .edit("build.rs", "32", "64");
     let pack = build();
     assert!(holds(&pack, "WAVE 64") && !holds(&pack, "WAVE 32"));
-    project.file("packs/old.clpack", pack);
+    project.file("packs/old.clpack", fs::read(&export).unwrap());
     write(&script_path, "{ echo third; cat program.cl; } > \"$1\"");
     assert!(holds(&build(), "third"));
     // A machine without the script ships what was committed.

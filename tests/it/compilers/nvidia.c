@@ -27,7 +27,8 @@ int main(int count, char **words) {
         memset(standard, ' ', strlen("-cl-std=") + strlen(version));
     }
     const char *architecture = count == 5 ? words[3] : "sm_90";
-    if (asprintf(&options, "-cl-nv-cstd=%s -cl-nv-arch %s -nv-m64 %s", version, architecture, words[2]) < 0)
+    if (asprintf(&options, "-cl-nv-cstd=%s -cl-nv-arch %s -nv-m64 -cl-nv-use-sust-p %s", version,
+                 architecture, words[2]) < 0)
         return 2;
     size_t length = strlen(text);
     int status = run((const char **)&text, 1, &length, options, &log, &ptx);

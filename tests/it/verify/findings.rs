@@ -152,11 +152,11 @@ fn damage_is_found_even_in_an_artifact_that_no_load_would_touch() {
     kernels.compile(&["--emit", "source,spirv"]).ok();
     let whole = fs::read(kernels.pack()).unwrap();
     let mut bytes = whole.clone();
-    let module = bytes
-        .windows(4)
-        .rposition(|word| word == [3, 2, 0x23, 7])
+    // A program's module follows its source.
+    let source = (bytes.windows(SCALE.len()))
+        .rposition(|text| text == SCALE.as_bytes())
         .unwrap();
-    bytes[module + 40] ^= 1;
+    bytes[source + SCALE.len() + 40] ^= 1;
     write(kernels.pack(), bytes);
     let report = kernels.verify(&["--json"]).on(Driver::Pocl).fails().json();
     let scale = program(&report, "scale");

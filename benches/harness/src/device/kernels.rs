@@ -36,8 +36,10 @@ pub fn run(bench: &mut Bench) -> Result<()> {
             .env("CLFORGE_PTXAS", "none")
             .text()?;
         ways.push(("PTX", "binary", &ptx));
-        ways.push(("machine code made with no GPU", "binary", &offline));
-        ways.push(("the PTX of an older GPU", "binary", &older));
+        if offline.exists() {
+            ways.push(("machine code made with no GPU", "binary", &offline));
+            ways.push(("the PTX of an older GPU", "binary", &older));
+        }
     }
 
     let mut race = Race::default();

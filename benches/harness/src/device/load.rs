@@ -61,8 +61,8 @@ pub fn offline(bench: &mut Bench) -> Result<()> {
     const ALL_SERIAL: &str = "code for all GPUs, serial";
     const ONE: &str = "code for `sm_90` alone, serial";
     const OLDER: &str = "code for older GPUs and no source, serial";
-    if Device::chosen()?.driver() != Driver::Nvidia {
-        eprintln!("only an NVIDIA GPU runs the group `load-offline`");
+    if Device::chosen()?.driver() != Driver::Nvidia || !bundled("offline").exists() {
+        eprintln!("the group `load-offline` needs an NVIDIA GPU, and `scripts/bench bundle`");
         return Ok(());
     }
     let sources = bundled("darktable");
