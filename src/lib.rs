@@ -13,7 +13,8 @@
 //! | `bindings` | `Build`, for kernels |
 //! | `link` | `link` and `Finder`, for code that calls OpenCL directly |
 //! | `build` (default) | Both of those |
-//! | `runtime` | `select_device`, `Program`, `Launch`, `verify` and `health` |
+//! | `runtime` | `Queue`, `Buffer`, `Program`, `Launch`, `verify` and `health` |
+//! | `reflect` | `Build::reflect`, for source that is known only at run time |
 //! | `ocl`, `bytemuck`, `cc`, `serde` | Support for the types and traits of those crates |
 //!
 //! The manual is in the package's `README.md` and `docs` folder.
@@ -63,10 +64,13 @@ pub use interface::MacroValue;
 #[cfg(feature = "runtime")]
 pub use opencl3;
 pub use pack::Kind;
+#[cfg(all(feature = "runtime", feature = "bytemuck"))]
+pub use runtime::arg::pod::pod;
 #[cfg(feature = "runtime")]
 pub use runtime::{
-    AsContext, AsEvent, AsQueue, Borrowed, Launch, LoadOptions, LoadReport, PassedOver, Program,
-    Programs, WorkSize, arg, cast, select_device,
+    AsContext, AsEvent, AsQueue, Borrowed, Buffer, Fragment, Image, KeptLaunch, Launch, Length,
+    LoadOptions, LoadReport, PassedOver, Program, Programs, Queue, WorkSize, arg, cast,
+    select_device,
 };
 #[cfg(feature = "bindings")]
 pub use {artifacts::Emit, build::Build, build::Strict, sources::Source, toolchain::Compiler};
@@ -80,11 +84,15 @@ pub mod __private {
     pub use crate::cli::main;
     pub use crate::runtime::{Typed, arg::setter::Setter, is_release};
     pub use crate::types::layout::{read_member, write_member};
-    pub use crate::types::mapped::{Field, Unchecked, assert_plain, field_size};
+    pub use crate::types::mapped::{
+        Field, Unchecked, assert_number, assert_plain, assert_wraps, field_size,
+    };
     #[cfg(fuzzing)]
     pub use crate::{front::fuzz, pack::unpack_all};
     #[cfg(feature = "bytemuck")]
     pub use bytemuck;
+    /// A crate may have no `::std`, or in edition 2015 no `::core`.
+    pub use std;
 }
 
 /// Includes the bindings that `Build::compile` made under this name. Give it a module of its own.

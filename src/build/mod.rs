@@ -3,6 +3,8 @@
 mod builder;
 mod embed;
 mod export;
+#[cfg(feature = "reflect")]
+mod reflect;
 mod run;
 #[cfg(feature = "cli")]
 pub(crate) mod scaffold;

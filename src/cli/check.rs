@@ -4,7 +4,7 @@ use super::gpu_report;
 use super::output::{CommandResult, tell};
 use crate::artifacts::{Emit, check_gpus};
 use crate::interface::{Program, Version};
-use crate::sources::{Settings, Sources};
+use crate::sources::{Given, Settings, Sources};
 use crate::toolchain::BodyCheck;
 use crate::{error::Result, front::source_errors, sys::Env};
 use crate::{pack::Pack, sys::text::quoted};
@@ -43,6 +43,15 @@ pub(super) struct SourceArgs {
     /// Declare a macro whose value is given at load time
     #[arg(long, value_name = "NAME=SAMPLE")]
     runtime_define: Vec<String>,
+    /// Declare a macro that a load may leave undefined; with no sample, so do offline artifacts
+    #[arg(long, value_name = "NAME[=SAMPLE]")]
+    optional_define: Vec<String>,
+    /// Declare a line that a load can replace with code
+    #[arg(long, value_name = "PLACE[=SAMPLE]")]
+    splice: Vec<String>,
+    /// Let a type that kernels take a pointer to differ from load to load
+    #[arg(long, value_name = "TYPE")]
+    opaque: Vec<String>,
     /// The version of OpenCL C [default: 1.2]
     #[arg(long, value_name = "X.Y", value_parser = super::values::version)]
     std: Option<Version>,
@@ -58,12 +67,27 @@ impl SourceArgs {
             defines: Vec::new(),
             language: self.std,
             options: self.option.clone(),
+            places: Vec::new(),
+            opaque: self.opaque.clone(),
         };
-        for (defines, at_run_time) in [(&self.define, false), (&self.runtime_define, true)] {
+        for (defines, given) in [
+            (&self.define, Given::AtBuildTime),
+            (&self.runtime_define, Given::AtRunTime),
+            (&self.optional_define, Given::Optionally),
+        ] {
             for define in defines {
-                let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-                settings.define(name, value.to_owned(), at_run_time);
+                match define.split_once('=') {
+                    Some((name, value)) => settings.define(name, value, given),
+                    None if given == Given::Optionally => {
+                        settings.define(define, false, Given::AsFlag)
+                    }
+                    None => settings.define(define, 1, given),
+                }
             }
+        }
+        for splice in &self.splice {
+            let (place, sample) = splice.split_once('=').unwrap_or((splice, ""));
+            settings.places.push((place.to_owned(), sample.to_owned()));
         }
         settings
     }

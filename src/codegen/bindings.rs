@@ -22,6 +22,7 @@ pub(crate) fn bindings(programs: &[&Program], options: &TypeOptions) -> String {
     for position in 0..programs.len() {
         write_module(&mut code, position, &catalog, options);
     }
+    super::variants::write(&mut code, &catalog);
     code.close("}");
     code.finish()
 }

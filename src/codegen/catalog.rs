@@ -10,7 +10,7 @@ const OWN_TYPES: &str = "Program Loaded bool char str usize i8 u8 i16 u16 i32 u3
     clforge clforge_bindings";
 /// The generated code's own functions and variables, which a constant would clash with or capture.
 const OWN_VALUES: &str =
-    "load load_with load_all select_device verify context options programs value union";
+    "load load_with load_all open select_device verify context options programs value union";
 /// Names that are patterns in all bindings.
 const OWN_PATTERNS: &str = "Program PROGRAMS None Some Ok Err";
 
@@ -51,7 +51,7 @@ pub(super) struct Catalog<'a> {
     pub(super) patterns: Names,
     /// Modules and items. One `use` line imports both the type and the value of a name, so a
     /// constant and a struct cannot share one.
-    names: Names,
+    pub(super) names: Names,
     /// What a constant or an enum cannot be called.
     own_values: Names,
     /// Identifiers by name, by how many items of that name came before it in its program, and by
@@ -98,14 +98,25 @@ impl<'a> Catalog<'a> {
 
     /// The Rust type for `ty`, as written where `module`'s items are in scope.
     pub(super) fn rust_type(&self, module: &Module<'_>, ty: &Type) -> String {
+        self.spell(module, ty, &|item| item.ident.clone())
+    }
+
+    /// The Rust type for `ty`, as written in any module. It is the same for types that are the same.
+    pub(super) fn rust_path(&self, module: &Module<'_>, ty: &Type) -> String {
+        let path =
+            |item: &Item<'_>| format!("super::{}::{}", self.modules[item.first].ident, item.ident);
+        self.spell(module, ty, &path)
+    }
+
+    fn spell(&self, module: &Module<'_>, ty: &Type, name: &dyn Fn(&Item<'_>) -> String) -> String {
         match ty {
             Type::Scalar(number) => scalar(*number).to_owned(),
             Type::Vector(lane, lanes) => format!("::clforge::types::{lane:?}{lanes}"),
             Type::Array(element, length) => {
-                format!("[{}; {length}]", self.rust_type(module, element))
+                format!("[{}; {length}]", self.spell(module, element, name))
             }
             Type::Record(_) | Type::Enum(_) | Type::Void => match module.item(ty) {
-                Some(item) => self.items[item].ident.clone(),
+                Some(item) => name(&self.items[item]),
                 None => "::clforge::types::Void".to_owned(),
             },
         }

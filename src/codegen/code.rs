@@ -86,6 +86,10 @@ impl Code {
         self.depth -= 1;
     }
 
+    pub(super) fn ends_with(&self, end: &str) -> bool {
+        self.text.ends_with(end)
+    }
+
     pub(super) fn fits(&self, line: &str) -> bool {
         4 * self.depth + line.len() <= WIDTH
     }

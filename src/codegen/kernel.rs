@@ -1,14 +1,16 @@
-//! A program's loading functions, and a method for each of its kernels.
+//! A program's type, with a method for each of its kernels.
 
 use super::catalog::{Catalog, Module};
-use super::{code::Code, doc, ident::Names};
+use super::{code::Code, defines, doc, ident::Names};
 use crate::interface::{ArgKind, Kernel, Space};
 
-/// Methods of the prelude's traits, which `program.NAME(…)` finds before one that takes `&mut self`.
-const PRELUDE_METHODS: &str = "clone clone_into into to_owned try_into";
+/// Methods of the prelude's traits, which a kernel's must not hide.
+pub(super) const PRELUDE_METHODS: &str = "clone clone_into into to_owned try_into";
+
+pub(super) const LAUNCH: &str = "::clforge::Launch<'a, impl ::clforge::arg::Arguments + 'a>";
 
 pub(super) fn write_program(code: &mut Code, module: &Module<'_>, catalog: &Catalog<'_>) {
-    write_load(code, module);
+    defines::write_load(code, module);
     code.gap();
     let name = format!("{:?}", module.program.name);
     code.lines(&include_str!("../../templates/program.rs.in").replace("@NAME@", &name));
@@ -17,97 +19,93 @@ pub(super) fn write_program(code: &mut Code, module: &Module<'_>, catalog: &Cata
     let mut methods = Names::reserving(PRELUDE_METHODS);
     for (index, kernel) in module.program.kernels.iter().enumerate() {
         code.gap();
-        doc::write(code, &kernel.doc, &describe(kernel));
+        write_doc(code, kernel);
         let head = format!("pub fn {}<'a>", methods.claim(&kernel.name));
-        write_method(code, &head, index, kernel, module, catalog);
+        let types = kernel
+            .args
+            .iter()
+            .map(|arg| Some(catalog.rust_type(module, arg.ty()?)));
+        Method::new(kernel, &Vec::from_iter(types), &module.patterns).write(code, &head, index);
     }
     code.close("}");
+    defines::write_struct(code, module, catalog);
 }
 
-/// `load` takes a value for each run-time define, so that none can be forgotten.
-fn write_load(code: &mut Code, module: &Module<'_>) {
-    let mut names = Names::reserving("context load_with");
-    let mut parameters = vec!["context: &impl ::clforge::AsContext".to_owned()];
-    let mut calls = Vec::new();
-    for define in &module.program.parameters {
-        let ident = names.claim_beside(&define.name.to_lowercase(), &module.patterns);
-        parameters.push(format!("{ident}: impl ::clforge::MacroValue"));
-        calls.push(format!(".define({:?}, {ident})", define.name));
-    }
-    code.line("/// Loads the program on every device of `context`.");
-    code.line("///");
-    code.line("/// # Errors");
-    code.line("/// If no form of the program builds on one of the devices.");
-    code.function(
-        "pub fn load",
-        &parameters,
-        "::clforge::Result<Program>",
-        &|code| {
-            code.chain("let options = ::clforge::LoadOptions::new()", &calls, ";");
-            code.line("load_with(context, &options)");
-        },
-    );
-}
-
-fn describe(kernel: &Kernel) -> String {
+pub(super) fn write_doc(code: &mut Code, kernel: &Kernel) {
     let mut text = format!("Prepares a launch of {}.\n", doc::span(&kernel.name));
     for arg in &kernel.args {
         text += &format!("\n- {}", doc::span(&arg.to_string()));
+        if !arg.doc.is_empty() {
+            text += &format!(": {}", doc::escape(&arg.doc));
+        }
     }
     if let Some(condition) = &kernel.condition {
         let condition = doc::span(condition);
-        text += &format!("\n\nA device may lack this kernel: it stands under {condition}.");
+        text += &format!("\n\nA loaded program may lack this kernel: it stands under {condition}.");
     }
-    text
+    doc::write(code, &kernel.doc, &text);
 }
 
-fn write_method(
-    code: &mut Code,
-    head: &str,
-    index: usize,
-    kernel: &Kernel,
-    module: &Module<'_>,
-    catalog: &Catalog<'_>,
-) {
-    let mut names = Names::default();
-    let mut parameters = vec!["&'a mut self".to_owned()];
-    let mut calls = Vec::new();
-    for arg in &kernel.args {
-        let name = if arg.name.is_empty() {
-            "unnamed"
-        } else {
-            &arg.name
-        };
-        let ident = names.claim_beside(name, &module.patterns);
-        let (ty, call) = match &arg.kind {
-            ArgKind::Value(ty) => (catalog.rust_type(module, ty), "value(&"),
-            ArgKind::Pointer { space, pointee, .. } => {
-                let pointee = catalog.rust_type(module, pointee);
-                match space {
-                    Space::Local => (format!("::clforge::arg::Local<{pointee}>"), "local("),
+/// A kernel's method.
+pub(super) struct Method {
+    pub(super) parameters: Vec<String>,
+    /// What sets each argument.
+    calls: Vec<String>,
+    /// The name of the setter.
+    setter: String,
+}
+
+impl Method {
+    /// `types` has the type of each argument's value or pointee.
+    pub(super) fn new(kernel: &Kernel, types: &[Option<String>], patterns: &Names) -> Self {
+        let mut names = Names::default();
+        let mut parameters = vec!["&'a self".to_owned()];
+        let mut calls = Vec::new();
+        for (arg, ty) in kernel.args.iter().zip(types) {
+            let name = if arg.name.is_empty() {
+                "unnamed"
+            } else {
+                &arg.name
+            };
+            let (ident, ty) = (
+                names.claim_beside(name, patterns),
+                ty.as_deref().unwrap_or(""),
+            );
+            let (ty, call) = match &arg.kind {
+                ArgKind::Value(_) => (ty.to_owned(), "value(&"),
+                ArgKind::Pointer { space, .. } => match space {
+                    Space::Local => (format!("::clforge::arg::Local<{ty}>"), "local("),
                     Space::Global | Space::Constant => (
-                        format!("impl ::clforge::arg::Global<{pointee}> + 'a"),
+                        format!("impl ::clforge::arg::Global<{ty}> + 'a"),
                         "global(&",
                     ),
-                }
-            }
-            ArgKind::Image(..) => ("&'a impl ::clforge::arg::AsImage".to_owned(), "image("),
-            ArgKind::Sampler => ("&'a impl ::clforge::arg::AsSampler".to_owned(), "sampler("),
-            ArgKind::Raw(_) => ("::clforge::arg::Raw<'a>".to_owned(), "raw("),
-        };
-        parameters.push(format!("{ident}: {ty}"));
-        calls.push(format!(".{call}{ident})"));
-    }
-    let result = "::clforge::Launch<'a, impl ::clforge::arg::Arguments + 'a>";
-    let args = names.claim_beside("args", &module.patterns);
-    let start = format!("self.0.launch({index}, move |{args}|");
-    code.function(head, &parameters, result, &|code| {
-        let line = format!("{start} {args}{})", calls.concat());
-        if calls.len() < 2 || code.fits(&line) {
-            return code.line(&line);
+                },
+                ArgKind::Image(..) => ("&'a impl ::clforge::arg::AsImage".to_owned(), "image("),
+                ArgKind::Sampler => ("&'a impl ::clforge::arg::AsSampler".to_owned(), "sampler("),
+                ArgKind::Raw(_) => ("::clforge::arg::Raw<'a>".to_owned(), "raw("),
+            };
+            parameters.push(format!("{ident}: {ty}"));
+            calls.push(format!(".{call}{ident})"));
         }
-        code.open(&format!("{start} {{"));
-        code.chain(&format!("{args}{}", calls[0]), &calls[1..], "");
-        code.close("})");
-    });
+        Self {
+            parameters,
+            calls,
+            setter: names.claim_beside("args", patterns),
+        }
+    }
+
+    /// Writes it for the kernel at `index` in its program.
+    pub(super) fn write(&self, code: &mut Code, head: &str, index: usize) {
+        let Self { calls, setter, .. } = self;
+        let start = format!("self.0.launch({index}, move |{setter}|");
+        code.function(head, &self.parameters, LAUNCH, &|code| {
+            let line = format!("{start} {setter}{})", calls.concat());
+            if calls.len() < 2 || code.fits(&line) {
+                return code.line(&line);
+            }
+            code.open(&format!("{start} {{"));
+            code.chain(&format!("{setter}{}", calls[0]), &calls[1..], "");
+            code.close("})");
+        });
+    }
 }

@@ -4,11 +4,13 @@ mod bindings;
 mod catalog;
 mod code;
 mod constants;
+mod defines;
 mod doc;
 mod ident;
 mod kernel;
 mod record;
 mod value;
+mod variants;
 
 pub(crate) use bindings::bindings;
 pub(crate) use constants::is_c_header;

@@ -210,7 +210,7 @@ impl<'a> RustRecord<'a> {
         code.gap();
         code.open("const _: () = {");
         code.line(&format!(
-            "assert!(::core::mem::size_of::<{record}>() == {size});"
+            "assert!(::clforge::__private::std::mem::size_of::<{record}>() == {size});"
         ));
         for member in self.members.iter().filter(|_| !self.record.is_union) {
             let Member {
@@ -218,14 +218,16 @@ impl<'a> RustRecord<'a> {
             } = member;
             let offset = member.field.offset;
             code.line(&format!(
-                "assert!(::core::mem::offset_of!({record}, {ident}) == {offset});"
+                "assert!(::clforge::__private::std::mem::offset_of!({record}, {ident}) == {offset});"
             ));
             let field = format!("|value: {record}| value.{ident}");
             // Only the generated or mapped type of an inner struct has had its own fields checked.
-            let needs_exact_type = matches!(member.field.ty, Type::Scalar(_))
-                || matches!(member.field.ty.innermost(), Type::Record(_));
+            let needs_exact_type = matches!(member.field.ty.innermost(), Type::Record(_));
             match member.field.ty {
                 _ if !is_mapped => {}
+                Type::Scalar(_) => code.line(&format!(
+                    "::clforge::__private::assert_number::<_, {ty}, _>({field});"
+                )),
                 _ if needs_exact_type => {
                     code.line(&format!("let _: fn({record}) -> {ty} = {field};"))
                 }

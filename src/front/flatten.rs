@@ -5,6 +5,7 @@
 use super::preprocess::{Edit, Inclusion, Origin, Preprocessed, quoted};
 use super::source::{Directive, Keyword, Token};
 use super::spacing::Observed;
+use crate::interface::lines::{PLACE_END, PLACE_START};
 use std::fmt::Write;
 
 pub(super) struct Flat {
@@ -128,7 +129,14 @@ impl<'w, 'a> Writer<'w, 'a> {
     fn edit(&mut self, directive: &Directive, edit: &Edit) {
         match edit {
             Edit::Inline(index) => {
-                Writer::new(self.output, &self.output.inclusions[*index], self.flat).file()
+                let inclusion = &self.output.inclusions[*index];
+                if inclusion.is_sample {
+                    self.line(&format!("{PLACE_START}{}", inclusion.name));
+                }
+                Writer::new(self.output, inclusion, self.flat).file();
+                if inclusion.is_sample {
+                    self.line(&format!("{PLACE_END}{}", inclusion.name));
+                }
             }
             Edit::Drop => {}
             Edit::Fail(message) => {

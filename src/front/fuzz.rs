@@ -37,6 +37,7 @@ fn translate(mut request: Request) {
     request.runtime_defines.push(Parameter {
         name: "N".into(),
         sample: "4".into(),
+        ..Parameter::default()
     });
     request.types.push("T".into());
     let unit = Session::default().translate(&request);

@@ -30,7 +30,7 @@ pub(crate) use diagnostic::{Diagnostic, source_errors};
 pub(crate) use profile::{Setting, lacking, other_setting, profile_value};
 pub(crate) use request::{Input, Request, Text, Unit};
 
-use crate::interface::Program;
+use crate::interface::{Choices, Program};
 use crate::sys::sort_by;
 use preprocess::{Origin, Preprocessed, Preprocessor, Search};
 use readings::Reading;
@@ -83,10 +83,14 @@ impl Session {
             options: request.options.clone(),
             parameters: request.runtime_defines.clone(),
             device_macros: output.device_macros.clone(),
+            choices: Choices {
+                places: output.places(),
+                opaque: Vec::new(),
+                variant: request.variant.clone(),
+            },
             ..Program::default()
         };
-        let mut reflection =
-            reflect::reflect(&output, program, &request.types, earlier, wants_text);
+        let mut reflection = reflect::reflect(&output, program, request, earlier, wants_text);
         sort_by(&mut reflection.problems, |a, b| a.at.cmp(&b.at));
         let mut seen = HashSet::new();
         for problem in reflection.problems {
@@ -124,7 +128,7 @@ impl Session {
         files: &'a boxcar::Vec<File>,
     ) -> Preprocessed<'a> {
         let file_cache = &self.file_cache;
-        let mut preprocessor = Preprocessor::new(file_cache, search);
+        let mut preprocessor = Preprocessor::new(file_cache, search, files);
         let keep = |file| &files[files.push(file)];
         let mut errors = Vec::new();
         let unreadable = |name: &dyn std::fmt::Display, cause| {
@@ -139,6 +143,15 @@ impl Session {
                 }
                 Ok(file) => preprocessor.read(search.text(keep(file), *origin, name)),
                 Err(cause) => errors.push(unreadable(name, cause)),
+            }
+        }
+        for define in request.runtime_defines.iter().filter(|it| it.is_optional) {
+            preprocessor.may_be_absent(&define.name);
+        }
+        for (place, sample) in &request.places {
+            match File::from_text(sample, &file_cache.symbols) {
+                Ok(file) => preprocessor.add_place(place, keep(file)),
+                Err(cause) => errors.push(unreadable(place, cause)),
             }
         }
         for input in &request.inputs {

@@ -119,6 +119,13 @@ fn add_unread_kernels(reading: &mut Reading, base: &[Setting], read: Read<'_>) {
     for name in &reading.unit.interface.device_macros {
         choices.push(vec![profile::other_setting(name)]);
     }
+    for define in (reading.unit.interface.parameters.iter()).filter(|it| it.is_optional) {
+        let other = define
+            .text(&define.sample)
+            .is_none()
+            .then(|| "1".to_owned());
+        choices.push(vec![(define.name.clone(), other)]);
+    }
     let mut tried = vec![Vec::new()];
     for choice in choices {
         if unread.is_empty() || tried.len() > MOST_READINGS || tried.contains(&choice) {
@@ -209,6 +216,7 @@ fn describe(ty: &Type, program: &Program) -> String {
 
 /// Gives `program` the kernels of `other` that it lacks, with their types.
 fn adopt(program: &mut Program, mut other: Program) {
+    program.choices.opaque.append(&mut other.choices.opaque);
     for mut kernel in std::mem::take(&mut other.kernels) {
         if program.kernels.iter().any(|it| it.name == kernel.name) {
             continue;

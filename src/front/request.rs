@@ -1,7 +1,7 @@
 //! What the front end is asked for, and what it gives back.
 
 use super::Diagnostic;
-use crate::interface::{Parameter, Program, Version};
+use crate::interface::{Parameter, Program, Variant, Version};
 use std::path::PathBuf;
 
 /// One program to read.
@@ -23,6 +23,11 @@ pub(crate) struct Request {
     pub(crate) options: Vec<String>,
     /// Types to reflect although no kernel uses them, where this program has them.
     pub(crate) types: Vec<String>,
+    /// The name and sample of each place that a load can fill, where this program has it.
+    pub(crate) places: Vec<(String, String)>,
+    /// The names of pointees that may differ from load to load.
+    pub(crate) opaque: Vec<String>,
+    pub(crate) variant: Option<Variant>,
 }
 
 /// A part of a program's source.

@@ -31,6 +31,8 @@ pub struct Kernel {
 pub struct Arg {
     /// Its name in the source, or nothing if it has none.
     pub name: String,
+    /// The comment beside it, without comment markers. Packs do not store this.
+    pub(crate) doc: String,
     /// Its type in OpenCL C, with typedefs resolved, such as `global const float *`.
     pub spelling: String,
     /// What the host passes for it.

@@ -20,22 +20,62 @@ use std::{borrow::Cow, fmt, num::NonZero, rc::Rc, sync::Arc};
 pub trait MacroValue {
     /// The macro's replacement text.
     fn into_text(self) -> String;
+
+    /// The value as generated code writes it, unless it is text.
+    #[doc(hidden)]
+    fn to_rust(&self) -> Option<RustValue> {
+        None
+    }
+}
+
+/// A type, and an expression of it. Other crates cannot name this.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RustValue {
+    pub(crate) ty: String,
+    pub(crate) expression: String,
+}
+
+impl RustValue {
+    fn of<T: fmt::Debug>(value: T) -> Option<Self> {
+        let ty = std::any::type_name::<T>().to_owned();
+        let expression = match &*format!("{value:?}") {
+            "inf" => format!("{ty}::INFINITY"),
+            "-inf" => format!("{ty}::NEG_INFINITY"),
+            "NaN" => format!("{ty}::NAN"),
+            literal => literal.to_owned(),
+        };
+        Some(Self { ty, expression })
+    }
 }
 
 macro_rules! macro_values {
-    ($($($ty:ty),* => |$value:ident| $text:expr;)*) => {$($(
+    ($rust:expr; $($($ty:ty),* => |$value:ident| $text:expr;)*) => {$($(
         impl MacroValue for $ty {
             fn into_text(self) -> String {
                 let $value = self;
                 $text
+            }
+
+            fn to_rust(&self) -> Option<RustValue> {
+                $rust(self)
             }
         }
     )*)*};
 }
 
 macro_values! {
-    &str, String, Box<str>, Rc<str>, Arc<str>, Cow<'_, str>, char, fmt::Arguments<'_> => |text| text.to_string();
-    Option<&str> => |text| text.unwrap_or("1").to_owned();
+|_| None;
+&str, String, Box<str>, Rc<str>, Arc<str>, Cow<'_, str>, char, fmt::Arguments<'_> => |text| text.to_string();
+Option<&str> => |text| text.unwrap_or("1").to_owned();
+}
+
+macro_values! {
+    |number: &Self| RustValue::of(number.get());
+    NonZero<u8>, NonZero<u16>, NonZero<u32>, NonZero<u64>, NonZero<usize> => |number| number.get().into_text();
+}
+
+macro_values! {
+    |value: &Self| RustValue::of(*value);
     bool => |holds| u8::from(holds).to_string();
     // C has no literals of these types. With its sign, the cast is also an expression for `#if`,
     // which reads the type's name as 0.
@@ -49,7 +89,6 @@ macro_values! {
     u64 => |number| format!("{number}UL");
     isize => |count| i32::try_from(count).map_or_else(|_| (count as i64).into_text(), i32::into_text);
     usize => |count| i32::try_from(count).map_or_else(|_| (count as u64).into_text(), i32::into_text);
-    NonZero<u8>, NonZero<u16>, NonZero<u32>, NonZero<u64>, NonZero<usize> => |number| number.get().into_text();
     f32 => |number| not_finite(number.into()).map_or_else(|| format!("{number:?}f"), str::to_owned);
     // The factor makes it a `double` without that word, which a device may lack.
     f64 => |number| not_finite(number).map_or_else(|| format!("{number:?}"), |name| format!("(1.0*{name})"));
@@ -58,6 +97,10 @@ macro_values! {
 impl<T: MacroValue + Clone> MacroValue for &T {
     fn into_text(self) -> String {
         self.clone().into_text()
+    }
+
+    fn to_rust(&self) -> Option<RustValue> {
+        T::to_rust(self)
     }
 }
 

@@ -4,7 +4,9 @@
 
 mod guard;
 mod kernel;
+pub(crate) mod lines;
 mod macro_value;
+mod parameter;
 mod types;
 
 pub(crate) use guard::{
@@ -12,7 +14,9 @@ pub(crate) use guard::{
 };
 pub use kernel::{Access, Arg, ArgKind, ImageShape, Kernel, Space};
 pub use macro_value::MacroValue;
-pub(crate) use macro_value::{is_typed_number, paste_hint};
+pub(crate) use macro_value::{RustValue, is_typed_number, paste_hint};
+pub(crate) use parameter::ABSENT;
+pub use parameter::Parameter;
 pub(crate) use types::{Constant, Number};
 pub use types::{Enum, Field, Record, Scalar, Type};
 
@@ -51,6 +55,26 @@ pub struct Program {
     pub(crate) unexported: Vec<String>,
     /// The functions that its kernels call and nothing defines. Packs do not store these.
     pub(crate) undefined: Vec<String>,
+    /// Packs do not store these.
+    pub(crate) choices: Choices,
+}
+
+/// What the settings have left open in a program, apart from run-time defines.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Choices {
+    /// The places that a load can fill.
+    pub(crate) places: Vec<String>,
+    /// The names of its kernels' opaque pointees.
+    pub(crate) opaque: Vec<String>,
+    pub(crate) variant: Option<Variant>,
+}
+
+/// What makes a program one of several from the same source.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Variant {
+    /// The name of that source.
+    pub(crate) of: String,
+    pub(crate) defines: Vec<(String, String)>,
 }
 
 impl Program {
@@ -71,16 +95,6 @@ impl Program {
     pub(crate) fn has_single_constants(&self) -> bool {
         self.options.iter().any(|option| option == SINGLE_CONSTANTS)
     }
-}
-
-/// A run-time define: a macro whose value is given when the program is loaded.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Parameter {
-    /// The macro's name.
-    pub name: String,
-    /// The value under which the bindings and offline artifacts were made.
-    pub sample: String,
 }
 
 /// The optional parts of OpenCL that some code needs.

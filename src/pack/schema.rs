@@ -11,13 +11,12 @@ use crate::sys::Hash;
 wire_struct!(Entry: interface, content, prelude, guard, artifacts; since 2: constants;
     if present: needed_guard, sets_language);
 wire_struct!(Program: name, file, language, options, parameters, device_macros, requirements,
-    kernels, records, enums; skip: constants, unexported, undefined);
+    kernels, records, enums; skip: constants, unexported, undefined, choices);
 wire_struct!(Version: major, minor);
-wire_struct!(Parameter: name, sample);
 wire_struct!(Requirements: fp64, fp16, images, extensions);
 wire_struct!(Kernel: name, args, work_group_size, work_group_size_varies, local_memory, condition,
     requirements; skip: doc);
-wire_struct!(Arg: name, spelling, kind);
+wire_struct!(Arg: name, spelling, kind; skip: doc);
 wire_struct!(Record: name, spelling, is_union, size, align, fields; since 2: fingerprint; skip: doc);
 wire_struct!(Field: name, ty, offset; skip: doc);
 wire_struct!(Enum: name, repr; since 2: fingerprint; skip: doc, values);
@@ -33,6 +32,17 @@ wire_enum!(Scalar: 0 Char, 1 UChar, 2 Short, 3 UShort, 4 Int, 5 UInt, 6 Long, 7 
 wire_enum!(ImageShape: 0 Image1d, 1 Image1dArray, 2 Image1dBuffer, 3 Image2d, 4 Image2dArray,
     5 Image2dDepth, 6 Image2dArrayDepth, 7 Image2dMsaa, 8 Image2dArrayMsaa, 9 Image2dMsaaDepth,
     10 Image2dArrayMsaaDepth, 11 Image3d);
+
+impl Wire for Parameter {
+    fn put(&self, out: &mut Encoder<'_>) {
+        self.declaration().put(out);
+        self.sample.put(out);
+    }
+
+    fn take(input: &mut Decoder<'_>) -> Option<Self> {
+        Some(Self::declared(&String::take(input)?, String::take(input)?))
+    }
+}
 
 impl Wire for Hash {
     fn put(&self, out: &mut Encoder<'_>) {

@@ -23,6 +23,13 @@ pub(crate) fn cannot(action: &str) -> impl Fn(ClError) -> Error {
     move |ClError(code)| failed(ErrorKind::Driver, &format!("cannot {action}"), code)
 }
 
+/// So that `?` works on opencl3's calls, and gives the code's name.
+impl From<ClError> for Error {
+    fn from(ClError(code): ClError) -> Self {
+        failed(ErrorKind::Driver, "an OpenCL call failed", code)
+    }
+}
+
 pub(crate) fn context(device: &Device) -> Result<Context> {
     Context::from_device(device).map_err(cannot("open a context"))
 }

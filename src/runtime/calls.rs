@@ -35,6 +35,12 @@ impl Calls {
         Some(Self(cl3::load_library().as_ref().ok()?))
     }
 
+    /// The table itself, whose caller answers for the handles and pointers.
+    #[inline]
+    pub(super) fn table(self) -> &'static cl3::OpenCl {
+        self.0
+    }
+
     /// # Safety
     /// `kernel` is valid, and no other thread uses it. `value` is null or points to `size` bytes,
     /// which are a valid handle if the kernel takes one there.

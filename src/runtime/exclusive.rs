@@ -4,7 +4,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::sys::threads::locked;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard};
-use std::{cell::Cell, mem::ManuallyDrop, ops::Deref};
+use std::{cell::Cell, mem::ManuallyDrop, ops::Deref, ops::DerefMut};
 
 static LOCK: Mutex<()> = Mutex::new(());
 static IS_FORKED: AtomicBool = AtomicBool::new(false);
@@ -55,6 +55,12 @@ impl<T> Deref for Owned<T> {
     #[inline]
     fn deref(&self) -> &T {
         &self.object
+    }
+}
+
+impl<T> DerefMut for Owned<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.object
     }
 }
 

@@ -114,7 +114,6 @@ macro_rules! owns {
         }
     };
 }
-#[cfg(feature = "ocl")]
 pub(super) use owns;
 
 owns!(Context: AsContext, as_context = |context| context.get());

@@ -20,19 +20,22 @@ pub(crate) mod setup;
 mod calls;
 mod handles;
 mod kernel;
+mod kernel_pool;
 mod launch;
 #[cfg(feature = "ocl")]
 mod ocl;
 mod program;
 mod programs;
+mod queue;
 mod typed;
 
 pub use arg::memory::cast;
 pub use device::select_device;
 pub use handles::{AsContext, AsEvent, AsQueue, Borrowed};
-pub use launch::{Launch, WorkSize};
-pub use load::{LoadOptions, LoadReport, PassedOver};
+pub use launch::{KeptLaunch, Launch, Length, WorkSize};
+pub use load::{Fragment, LoadOptions, LoadReport, PassedOver};
 pub use program::Program;
 pub use programs::Programs;
 pub(crate) use programs::check_defines;
+pub use queue::{Buffer, Image, Queue};
 pub use typed::{Typed, is_release};

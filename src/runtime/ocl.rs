@@ -1,6 +1,8 @@
 //! The `ocl` crate's objects and vectors, taken as they are.
 
 use super::handles::{AsBuffer, AsContext, AsEvent, AsImage, AsQueue, AsSampler, owns};
+use super::{Launch, arg::Arguments};
+use crate::error::{Error, ErrorKind, Result};
 use crate::types::{self, Plain, Serves};
 use ocl::{OclPrm, prm};
 
@@ -18,6 +20,44 @@ owns!(ocl::Sampler: AsSampler, as_sampler = |sampler| {
     // SAFETY: the pointer is used only while the sampler is borrowed.
     unsafe { sampler.as_ptr() }
 });
+
+impl<A: Arguments> Launch<'_, A> {
+    /// As [`enqueue_with_event`](Self::enqueue_with_event), with `ocl`'s type of event.
+    ///
+    /// # Safety
+    /// As for [`enqueue`](Self::enqueue).
+    ///
+    /// # Errors
+    /// As for [`enqueue`](Self::enqueue).
+    pub unsafe fn enqueue_with_ocl_event(&self, queue: &impl AsQueue) -> Result<ocl::Event> {
+        // SAFETY: the caller makes the same promises.
+        let event = std::mem::ManuallyDrop::new(unsafe { self.enqueue_with_event(queue) }?);
+        // SAFETY: the event is new, and its one reference changes hands.
+        Ok(unsafe { ocl::core::Event::from_raw_create_ptr(event.get()) }.into())
+    }
+}
+
+impl From<Error> for ocl::Error {
+    fn from(error: Error) -> Self {
+        error.to_string().into()
+    }
+}
+
+impl From<ocl::Error> for Error {
+    fn from(cause: ocl::Error) -> Self {
+        let error = Self::new(ErrorKind::Driver, cause.to_string().trim());
+        match cause.api_status() {
+            Some(status) => error.with_code(status as i32),
+            None => error,
+        }
+    }
+}
+
+impl From<ocl::OclCoreError> for Error {
+    fn from(cause: ocl::OclCoreError) -> Self {
+        ocl::Error::from(cause).into()
+    }
+}
 
 /// Lets a buffer of either crate's vectors serve for a pointer to ours.
 macro_rules! vectors {

@@ -1,6 +1,7 @@
 //! A loaded program, and its kernel objects.
 
 use super::kernel::{PreparedKernel, refused};
+use super::kernel_pool::{KernelPool, Slot};
 use super::load::{self, BorrowedContext, Loaded};
 use super::{AsContext, LoadOptions, LoadReport, calls::Calls, exclusive};
 use crate::error::{Error, ErrorKind, Result};
@@ -12,8 +13,7 @@ use std::{fmt, sync::Arc};
 
 /// A program that is built for every device of a context.
 ///
-/// A launch sets arguments on kernel objects, so it needs `&mut self`. A clone shares the built
-/// program and makes its own kernel objects as it needs them: give one to each thread.
+/// Any threads may share it and launch at once. A clone shares the built code.
 #[derive(Clone)]
 pub struct Program {
     interface: Arc<interface::Program>,
@@ -25,14 +25,10 @@ pub struct Program {
     asks_queue: bool,
 }
 
-// SAFETY: the kernel objects are the only parts that are not `Sync`, and are reached only through
-// `&mut self`.
-unsafe impl Sync for Program {}
-
-struct PerDevice {
-    loaded: Arc<Loaded>,
+pub(super) struct PerDevice {
+    pub(super) loaded: Arc<Loaded>,
     /// In the order of the interface's kernels.
-    kernels: Vec<Option<PreparedKernel>>,
+    pub(super) kernels: Vec<KernelPool>,
 }
 
 impl Program {
@@ -63,6 +59,8 @@ impl Program {
         options: &LoadOptions,
     ) -> Result<Self> {
         let origin = entry.fingerprint();
+        let spliced = load::spliced(&entry, options)?;
+        let options = spliced.as_ref().unwrap_or(options);
         if let Some(text) = &options.text {
             entry = load::with_text(entry, text, options)?;
         }
@@ -84,7 +82,7 @@ impl Program {
             let kernels = interface.kernels.iter().map(|declared| {
                 let kernel = created.remove(&declared.name);
                 let prepared = kernel.map(|kernel| PreparedKernel::new(kernel, declared, &loaded));
-                prepared.transpose()
+                prepared.transpose().map(KernelPool::new)
             });
             let kernels = kernels.collect::<Result<_>>()?;
             let loaded = Arc::new(loaded);
@@ -156,38 +154,40 @@ impl Program {
         &self.devices[0].loaded.program
     }
 
-    /// The opencl3 kernel on the first device. Each launch overwrites its arguments.
+    /// An opencl3 kernel on the first device. Any launch may overwrite its arguments.
     ///
     /// # Errors
     /// If the program, or that device, has no such kernel.
     pub fn raw_kernel(&mut self, name: &str) -> Result<&Kernel> {
         let index = self.position(name)?;
-        let prepared = self.devices[0].prepared(index, &self.interface.kernels[index])?;
-        Ok(&prepared.kernel)
+        let PerDevice { loaded, kernels } = &mut self.devices[0];
+        let declared = &self.interface.kernels[index];
+        Ok(&filled(kernels[index].first(), loaded, declared)?.kernel)
     }
 
-    /// The kernel at `index`, on the device of `queue`.
+    /// The program on the device of `queue`, for a launch of the kernel `declared`.
     ///
     /// # Safety
     /// `queue` is valid.
     #[inline]
-    pub(super) unsafe fn prepared_for(
-        &mut self,
+    pub(super) unsafe fn on_device_of(
+        &self,
         queue: cl_command_queue,
-        index: usize,
-    ) -> Result<(&interface::Kernel, &PreparedKernel)> {
-        let declared = &self.interface.kernels[index];
-        let on_device = if self.asks_queue {
-            // SAFETY: the caller answers for the queue.
-            let device = Calls::get().and_then(|api| unsafe { api.device_of(queue) });
-            // PoCL ends the process if a kernel was not built for the queue's device.
-            let on_device = device.and_then(|device| find_device(&mut self.devices, device));
-            on_device
-                .ok_or_else(|| refused(declared, "the program is not for the queue's device"))?
-        } else {
-            &mut self.devices[0]
-        };
-        Ok((declared, on_device.prepared(index, declared)?))
+        declared: &interface::Kernel,
+    ) -> Result<&PerDevice> {
+        if !self.asks_queue {
+            return Ok(&self.devices[0]);
+        }
+        // SAFETY: the caller answers for the queue.
+        let device = Calls::get().and_then(|api| unsafe { api.device_of(queue) });
+        // PoCL ends the process if a kernel was not built for the queue's device.
+        let on_device = device.and_then(|device| find_device(&self.devices, device));
+        on_device.ok_or_else(|| refused(declared, "the program is not for the queue's device"))
+    }
+
+    /// The lock that its driver needs, if that is not thread-safe.
+    pub(super) fn lock(&self) -> Option<exclusive::Guard> {
+        self.devices[0].loaded.info.lock()
     }
 
     pub(super) fn position(&self, name: &str) -> Result<usize> {
@@ -203,11 +203,11 @@ impl Program {
     }
 }
 
-fn find_device(devices: &mut [PerDevice], mut device: cl_device_id) -> Option<&mut PerDevice> {
+fn find_device(devices: &[PerDevice], mut device: cl_device_id) -> Option<&PerDevice> {
     // A program that is built for a device also runs on its sub-devices.
     while !device.is_null() {
-        if let Some(position) = devices.iter().position(|on_device| on_device.is_on(device)) {
-            return Some(&mut devices[position]);
+        if let Some(on_device) = devices.iter().find(|on_device| on_device.is_on(device)) {
+            return Some(on_device);
         }
         device = Device::new(device).parent_device().ok()?;
     }
@@ -218,13 +218,18 @@ impl PerDevice {
     fn is_on(&self, device: cl_device_id) -> bool {
         self.loaded.info.device.id() == device
     }
+}
 
-    #[inline]
-    fn prepared(&mut self, index: usize, declared: &interface::Kernel) -> Result<&PreparedKernel> {
-        match &mut self.kernels[index] {
-            Some(prepared) => Ok(prepared),
-            empty => Ok(empty.insert(PreparedKernel::create(&self.loaded, declared)?)),
-        }
+/// The kernel object in `slot`, which is made if it is not there.
+#[inline]
+pub(super) fn filled<'a>(
+    slot: &'a mut Slot,
+    loaded: &Loaded,
+    declared: &interface::Kernel,
+) -> Result<&'a PreparedKernel> {
+    match slot {
+        Some(prepared) => Ok(prepared),
+        empty => Ok(empty.insert(PreparedKernel::create(loaded, declared)?)),
     }
 }
 
@@ -232,7 +237,7 @@ impl Clone for PerDevice {
     fn clone(&self) -> Self {
         Self {
             loaded: Arc::clone(&self.loaded),
-            kernels: self.kernels.iter().map(|_| None).collect(),
+            kernels: self.kernels.iter().map(|_| KernelPool::new(None)).collect(),
         }
     }
 }

@@ -90,6 +90,14 @@ impl Programs {
         Ok(device::choose(&Env::current(), interfaces)?.info.device)
     }
 
+    /// Opens a queue on the device that [`select_device`](Self::select_device) gives.
+    ///
+    /// # Errors
+    /// As for [`select_device`](crate::select_device).
+    pub fn open_queue(&self) -> Result<super::Queue> {
+        super::Queue::on(&self.select_device()?)
+    }
+
     /// Loads a program on every device of `context`.
     ///
     /// # Errors
@@ -112,6 +120,7 @@ impl Programs {
         if options.text.is_none() {
             check_defines(std::slice::from_ref(&entry), options)?;
         }
+        super::load::check_places(std::slice::from_ref(&entry), options)?;
         Program::load(
             &BorrowedContext::of(context, &Env::current())?,
             entry,
@@ -133,8 +142,10 @@ impl Programs {
             let message = "edited text belongs to one program, so `load_all` cannot take it";
             return Err(Error::config(message));
         }
-        if !options.defines.is_empty() {
-            check_defines(&self.entries()?, options)?;
+        if !options.defines.is_empty() || !options.fragments.is_empty() {
+            let entries = self.entries()?;
+            check_defines(&entries, options)?;
+            super::load::check_places(&entries, options)?;
         }
         let env = Env::current();
         let (index, target) = (self.index()?, BorrowedContext::of(context, &env)?);

@@ -27,13 +27,13 @@ impl From<Program> for Typed {
 impl Typed {
     /// Starts a launch of the interface's kernel at `index`.
     #[inline]
-    pub fn launch<F>(&mut self, index: usize, args: F) -> Launch<'_, F>
+    pub fn launch<F>(&self, index: usize, args: F) -> Launch<'_, F>
     where
-        F: for<'s, 'k> FnOnce(&'s mut Setter<'k>) -> &'s mut Setter<'k>,
+        F: for<'s, 'k> Fn(&'s mut Setter<'k>) -> &'s mut Setter<'k>,
     {
         let is_bound = self.program.origin.0 == self.bound_to.0;
         Launch::new(
-            &mut self.program,
+            &self.program,
             if is_bound { Some(index) } else { None },
             args,
         )

@@ -5,7 +5,7 @@ use super::settings::Settings;
 use super::walk::Walk;
 use crate::error::{Error, Result};
 use crate::front::{Input, Request};
-use crate::sys::sorted_positions;
+use crate::{interface::Variant, sys::sorted_positions};
 use std::path::{Component, Path, PathBuf};
 
 /// Everything that says which programs there are and how they are read.
@@ -111,6 +111,10 @@ impl Sources {
             let mut variant = request.clone();
             variant.name = format!("{}_{name}", request.name);
             settings.apply(&mut variant)?;
+            variant.variant = Some(Variant {
+                of: request.name.clone(),
+                defines: variant.defines.clone(),
+            });
             Ok(variant)
         });
         variants.collect()

@@ -9,5 +9,5 @@ mod translate;
 mod walk;
 
 pub(crate) use candidates::Sources;
-pub(crate) use settings::{Settings, settings_methods};
+pub(crate) use settings::{Given, Settings, settings_methods};
 pub use source::Source;

@@ -1,16 +1,30 @@
 //! What a program is compiled with, set for all programs or for one.
 
 use crate::error::{Error, Result};
-use crate::interface::{Parameter, Version};
+use crate::interface::{ABSENT, MacroValue, Parameter, RustValue, Version};
 use crate::{front::Request, pack::define_line};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Define {
-    pub(crate) name: String,
-    pub(crate) value: String,
-    /// Whether `value` is only a sample, and the real one is given when the program is loaded.
-    pub(crate) at_run_time: bool,
+    /// It may have a parameter list.
+    name: String,
+    /// For a run-time define, only a sample.
+    value: String,
+    given: Given,
+    /// The sample, unless it is text.
+    rust: Option<RustValue>,
+}
+
+/// When and how a macro gets its value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Given {
+    AtBuildTime,
+    AtRunTime,
+    /// At run time, or not at all.
+    Optionally,
+    /// At run time as 1, or not at all. The value is a `bool`.
+    AsFlag,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,15 +33,18 @@ pub(crate) struct Settings {
     pub(crate) defines: Vec<Define>,
     pub(crate) language: Option<Version>,
     pub(crate) options: Vec<String>,
+    /// Each place's name and sample.
+    pub(crate) places: Vec<(String, String)>,
+    pub(crate) opaque: Vec<String>,
 }
 
 impl Settings {
-    pub(crate) fn define(&mut self, name: &str, value: String, at_run_time: bool) {
-        let name = name.to_owned();
+    pub(crate) fn define(&mut self, name: &str, value: impl MacroValue, given: Given) {
         self.defines.push(Define {
-            name,
-            value,
-            at_run_time,
+            name: name.to_owned(),
+            rust: value.to_rust(),
+            value: value.into_text(),
+            given,
         });
     }
 
@@ -41,6 +58,19 @@ impl Settings {
         for define in &self.defines {
             define.apply(request)?;
         }
+        for (place, sample) in &self.places {
+            let is_name = place.starts_with(|c: char| !c.is_ascii_digit())
+                && place.chars().all(crate::sys::text::is_in_name);
+            if !is_name {
+                return Err(
+                    Error::config(format!("{place:?} is not a name for a place"))
+                        .help("use letters, digits and `_`"),
+                );
+            }
+            request.places.retain(|(other, _)| other != place);
+            request.places.push((place.clone(), sample.clone()));
+        }
+        request.opaque.extend_from_slice(&self.opaque);
         for option in self.options.iter().flat_map(|text| text.split_whitespace()) {
             request.options.push(checked_option(option)?.to_owned());
         }
@@ -50,27 +80,36 @@ impl Settings {
 
 impl Define {
     fn apply(&self, request: &mut Request) -> Result<()> {
-        let (name, value) = (self.name.clone(), self.value.clone());
-        let (ident, parameters) = match name.split_once('(') {
-            Some((ident, rest)) if !self.at_run_time => (ident, rest.strip_suffix(')')),
-            _ => (&*name, Some("")),
-        };
-        let in_list = |c: char| c.is_alphanumeric() || "_, .".contains(c);
-        // A wrong parameter list stays in the name, where it is refused.
-        let is_list = parameters.is_some_and(|list| list.chars().all(in_list));
-        define_line(if is_list { ident } else { &name }, &value)?;
-        let is_other = |other: &str| other.split('(').next() != Some(ident);
+        define_line(&self.name, &self.value)?;
+        let is_other = |other: &str| other.split('(').next() != self.name.split('(').next();
         request.defines.retain(|(other, _)| is_other(other));
         request
             .runtime_defines
             .retain(|other| is_other(&other.name));
-        if self.at_run_time {
-            let sample = value;
-            request.runtime_defines.push(Parameter { name, sample });
+        if self.given == Given::AtBuildTime {
+            (request.defines).push((self.name.clone(), self.value.clone()));
         } else {
-            request.defines.push((name, value));
+            request.runtime_defines.push(self.parameter());
         }
         Ok(())
+    }
+
+    fn parameter(&self) -> Parameter {
+        let is_off = self.given == Given::AsFlag && self.value == "0";
+        let sample = if is_off { ABSENT } else { &self.value };
+        let mut field = self.rust.clone().unwrap_or_else(|| RustValue {
+            ty: "String".to_owned(),
+            expression: format!("{:?}.into()", self.value),
+        });
+        if self.given == Given::Optionally {
+            field.ty = format!("Option<{}>", field.ty);
+            field.expression = format!("Some({})", field.expression);
+        }
+        Parameter {
+            is_optional: self.given != Given::AtRunTime,
+            field,
+            ..Parameter::declared(&self.name, sample.to_owned())
+        }
     }
 }
 
@@ -109,16 +148,50 @@ macro_rules! settings_methods {
 
         /// Defines a macro. The name may have parameters, as in `SQUARE(x)`.
         pub fn define(&mut self, name: &str, value: impl MacroValue) -> &mut Self {
-            self.$($settings).+.define(name, value.into_text(), false);
+            self.$($settings).+.define(name, value, $crate::sources::Given::AtBuildTime);
             self
         }
 
         /// Declares a macro whose value is given when the program is loaded, such as a tile size.
         ///
         /// Bindings and offline artifacts are made with `sample`. A value that changes a
-        /// signature or a shared struct is refused at load time.
+        /// signature or a shared struct is refused at load time. The name may have parameters, as
+        /// in `MIX(a, b)`; a load then gives the body for `MIX`.
         pub fn runtime_define(&mut self, name: &str, sample: impl MacroValue) -> &mut Self {
-            self.$($settings).+.define(name, sample.into_text(), true);
+            self.$($settings).+.define(name, sample, $crate::sources::Given::AtRunTime);
+            self
+        }
+
+        /// As [`runtime_define`](Self::runtime_define), for a macro that a load may leave undefined.
+        pub fn optional_define(&mut self, name: &str, sample: impl MacroValue) -> &mut Self {
+            self.$($settings).+.define(name, sample, $crate::sources::Given::Optionally);
+            self
+        }
+
+        /// Declares a macro for `#ifdef`, which a load defines as 1 or leaves undefined.
+        ///
+        /// Offline artifacts are made with `sample`. Kernels that stand under it are optional.
+        pub fn runtime_flag(&mut self, name: &str, sample: bool) -> &mut Self {
+            self.$($settings).+.define(name, sample, $crate::sources::Given::AsFlag);
+            self
+        }
+
+        /// Declares a place that a load can fill with any code: each line that has only `place`,
+        /// or that and a `;`.
+        ///
+        /// Bindings and offline artifacts are made with `sample`, which may `#include` a file.
+        pub fn splice(&mut self, place: &str, sample: impl Into<String>) -> &mut Self {
+            self.$($settings).+.places.push((place.to_owned(), sample.into()));
+            self
+        }
+
+        /// Lets a type differ from load to load, where kernels take a pointer to it.
+        ///
+        /// `name` is the typedef, tag or macro that their parameters are written with. Those take
+        /// memory of any type, and `local` memory in bytes.
+        pub fn opaque(&mut self, name: &str) -> &mut Self {
+            let name = name.split_whitespace().last().unwrap_or(name);
+            self.$($settings).+.opaque.push(name.to_owned());
             self
         }
 

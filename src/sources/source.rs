@@ -1,6 +1,6 @@
 //! One program with settings of its own.
 
-use super::settings::{Settings, settings_methods};
+use super::settings::{Given, Settings, settings_methods};
 use crate::{front::Input, interface::MacroValue};
 use std::path::Path;
 
@@ -67,7 +67,8 @@ impl Source {
 
     /// Builds the source under a set of defines, as the program `PROGRAM_NAME`.
     ///
-    /// A source that has variants is built only as those.
+    /// A source that has variants is built only as those. They implement the trait
+    /// `PROGRAM::Variant`, for generic code.
     pub fn variant<'a>(
         &mut self,
         name: &str,
@@ -75,7 +76,7 @@ impl Source {
     ) -> &mut Self {
         let mut settings = Settings::default();
         for (name, value) in defines {
-            settings.define(name, value.into_text(), false);
+            settings.define(name, value, Given::AtBuildTime);
         }
         self.variants.push((name.to_owned(), settings));
         self

@@ -61,10 +61,32 @@ impl Sources {
         if programs.is_empty() {
             return Err(self.no_kernels(warnings));
         }
-        Ok(Translated {
-            pack: Pack { programs },
-            warnings,
-        })
+        let pack = Pack { programs };
+        self.check_names(&pack)?;
+        Ok(Translated { pack, warnings })
+    }
+
+    /// Refuses a place or an opaque type that no program has.
+    fn check_names(&self, pack: &Pack) -> Result<()> {
+        let choices = || pack.interfaces().map(|it| &it.choices);
+        let own = self.programs.iter().map(|it| &it.settings);
+        for settings in own.chain([&self.settings]) {
+            for (place, _) in &settings.places {
+                if !choices().any(|it| it.places.contains(place)) {
+                    return Err(Error::config(format!("no program has the place `{place}`"))
+                        .help("put that name on a line of its own, where the code is to go"));
+                }
+            }
+            for name in &settings.opaque {
+                if !choices().any(|it| it.opaque.contains(name)) {
+                    return Err(
+                        Error::config(format!("no kernel takes a pointer to `{name}`"))
+                            .help("name the type as the parameter is written, before its `*`"),
+                    );
+                }
+            }
+        }
+        Ok(())
     }
 
     fn no_kernels(&self, warnings: Vec<String>) -> Error {
@@ -87,11 +109,11 @@ impl Translation {
         if let Some(text) = unit.text {
             let interface = &entry.interface;
             let (language, options) = (interface.language.to_string(), interface.options.join(" "));
-            let parameters = interface.parameters.iter().map(|parameter| &parameter.name);
+            let parameters = Vec::from_iter(interface.parameters.iter().map(|it| it.declaration()));
             entry.content = Hash::of(
                 [&text.canonical, &language, &options]
                     .into_iter()
-                    .chain(parameters),
+                    .chain(&parameters),
             );
             entry.prelude = Blob::new(text.prelude.into_bytes());
             entry.guard = Blob::new(text.guard.into_bytes());

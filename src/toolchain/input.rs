@@ -37,11 +37,13 @@ pub(super) fn text(entry: &Entry, macros: &[(&str, Option<&str>)]) -> Result<Str
             .help("give `clforge compile` the sources too, or a pack that has them")
     })?;
     let parameters = entry.interface.parameters.iter();
-    let parameters = parameters.map(|p| (p.name.as_str(), Some(p.sample.as_str())));
+    let parameters = parameters.map(|p| (p.head(), p.text(&p.sample)));
+    let macros = macros.iter().map(|&(name, value)| (name.to_owned(), value));
     let mut text = String::new();
-    for (name, value) in macros.iter().copied().chain(parameters) {
+    for (head, value) in macros.chain(parameters) {
         // A pack may come from anywhere, so the name is checked even if it gets no value.
-        let definition = define_line(name, value.unwrap_or_default())?;
+        let definition = define_line(&head, value.unwrap_or_default())?;
+        let name = head.split('(').next().unwrap_or_default();
         text += &format!("#undef {name}\n");
         text.extend(value.map(|_| definition));
     }

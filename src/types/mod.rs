@@ -8,9 +8,12 @@
 
 pub(crate) mod layout;
 pub(crate) mod mapped;
+mod pixel;
 mod vector;
 
 pub use layout::{Padding, Unaligned};
+pub use mapped::StandsFor;
+pub use pixel::{Norm, Pixel};
 pub use vector::{
     Char2, Char3, Char4, Char8, Char16, Double2, Double3, Double4, Double8, Double16, Float2,
     Float3, Float4, Float8, Float16, Half2, Half3, Half4, Half8, Half16, Int2, Int3, Int4, Int8,
@@ -25,7 +28,7 @@ pub use vector::{
 ///
 /// # Safety
 /// The type has a fixed layout (`#[repr(C)]`), no pointers and no implicit padding, and every bit
-/// pattern is a valid value.
+/// pattern is a valid value, except as a field's [`StandsFor`] promises.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be copied to a device",
     note = "for a `#[repr(C)]` type of your own, implement `clforge::types::Plain`"

@@ -35,6 +35,8 @@ pub(crate) struct Parameter {
     pub(crate) name: Option<Symbol>,
     /// Its name's token, or else its first.
     pub(crate) at: usize,
+    /// All its tokens. A parenthesis or comma stands on each side.
+    pub(crate) tokens: Range<usize>,
     pub(crate) ty: Ty,
 }
 
@@ -169,6 +171,7 @@ impl Parser<'_> {
             parameters.push(Parameter {
                 name,
                 at: at.unwrap_or(first),
+                tokens: first..self.cursor.at,
                 ty,
             });
             if !self.cursor.eat(COMMA) {

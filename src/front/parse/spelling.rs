@@ -16,6 +16,12 @@ impl Types {
         self.write(ty, String::new(), symbols, true)
     }
 
+    /// A pointer to `name`, with the qualifiers of `pointee`.
+    pub(crate) fn spell_pointer_to(name: &str, pointee: Ty, is_exact: bool) -> String {
+        let prefix = if is_exact { "__" } else { "" };
+        format!("{}{name} *", words(pointee.qualifiers, prefix))
+    }
+
     pub(super) fn keyword(&self, ty: Ty) -> &'static str {
         match ty.shape {
             Shape::Record(index) if self.records[index].is_union => "union",

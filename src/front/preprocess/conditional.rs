@@ -138,6 +138,7 @@ impl Preprocessor<'_> {
         if let Some(name) = directive.guard
             && self.out.macros.definition(name).is_none()
             && !profile::is_extension(self.symbols.text(name))
+            && !(self.out.optional_defines.iter()).any(|it| it == self.symbols.text(name))
         {
             self.out.has_doubtful_guard |= self.frame().file.guard != Some(name);
             return (true, DependsOn::Nothing);

@@ -72,6 +72,9 @@ impl<'a> Preprocessor<'a> {
                 searched: Vec::new(),
             });
         };
+        if let Some(sample) = self.sample(&name) {
+            return Ok(sample);
+        }
         let from = self.frame().inclusion;
         let from = &self.out.inclusions[from];
         // `__FILE__` is relative to the root, which need not be searched.
@@ -95,7 +98,11 @@ impl<'a> Preprocessor<'a> {
         match self.find(operands, is_next) {
             Ok(mut inclusion) => {
                 inclusion.parent = Some((self.frame().inclusion, offset));
-                self.enter(inclusion)
+                if inclusion.is_sample {
+                    self.enter_sample(inclusion)
+                } else {
+                    self.enter(inclusion)
+                }
             }
             Err(miss) => {
                 let mut error = Diagnostic::error(&miss.message);
@@ -159,11 +166,16 @@ impl<'a> Preprocessor<'a> {
             .open_group(depends_on, self.out.macros.groups[state.group].test);
         let own = self.include_named(&operands, is_next, offset);
         choices.insert(0, (own_condition, own));
+        self.close_group_with_file(depth);
+        Edit::Choice(choices)
+    }
+
+    /// Ends the current group when the file at `depth` is left, or now if none was entered.
+    pub(super) fn close_group_with_file(&mut self, depth: usize) {
         match self.frames.get_mut(depth) {
             Some(frame) => frame.closes_group = true,
             None => self.out.macros.close_group(),
         }
-        Edit::Choice(choices)
     }
 
     fn origin(&self, name: Symbol) -> Option<Origin> {
@@ -202,6 +214,9 @@ impl<'a> Preprocessor<'a> {
 
     /// Starts to read a file, unless every device has read it already.
     pub(super) fn enter(&mut self, mut inclusion: Inclusion<'a>) -> Edit {
+        if !inclusion.is_sample && !self.places.is_empty() {
+            inclusion.file = self.with_places(inclusion.file).unwrap_or(inclusion.file);
+        }
         let file = inclusion.file;
         if let Some(identity) = &file.identity {
             if inclusion.origin == Origin::Header && self.muted == 0 {

@@ -28,6 +28,7 @@ mod include;
 mod macros;
 mod output;
 mod paths;
+mod places;
 mod pragma;
 mod substitute;
 
@@ -48,6 +49,10 @@ pub(super) struct Preprocessor<'a> {
     file_cache: &'a FileCache,
     symbols: &'a Symbols,
     search: &'a Search,
+    /// Keeps the files that belong to this program alone.
+    files: &'a boxcar::Vec<File>,
+    /// The name and sample of each place.
+    places: Vec<(String, &'a File)>,
     out: Preprocessed<'a>,
     frames: Vec<Frame<'a>>,
     conditionals: Vec<Conditional>,
@@ -104,11 +109,17 @@ struct ExpansionInfo {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub(super) fn new(file_cache: &'a FileCache, search: &'a Search) -> Self {
+    pub(super) fn new(
+        file_cache: &'a FileCache,
+        search: &'a Search,
+        files: &'a boxcar::Vec<File>,
+    ) -> Self {
         let mut preprocessor = Self {
             file_cache,
             symbols: &file_cache.symbols,
             search,
+            files,
+            places: Vec::new(),
             out: Preprocessed::new(&file_cache.symbols),
             frames: Vec::new(),
             conditionals: Vec::new(),
@@ -129,6 +140,17 @@ impl<'a> Preprocessor<'a> {
         };
         preprocessor.define_builtins();
         preprocessor
+    }
+
+    /// Notes that whether a macro is defined is decided at load time.
+    pub(super) fn may_be_absent(&mut self, name: &str) {
+        let symbol = self.symbols.intern(name);
+        let meaning = match self.out.macros.state(symbol).meaning {
+            Meaning::Unknown => Meaning::Undefined,
+            meaning => meaning,
+        };
+        self.out.macros.change(symbol, meaning, DependsOn::Device);
+        self.out.optional_defines.push(name.to_owned());
     }
 
     /// Reads a file that no other includes.

@@ -35,6 +35,8 @@ pub(crate) struct Preprocessed<'a> {
     /// The inclusions that have no parent.
     pub(crate) roots: Vec<InclusionId>,
     pub(crate) device_macros: Vec<String>,
+    /// The run-time defines that a load may leave undefined.
+    pub(crate) optional_defines: Vec<String>,
     /// The extensions that are enabled on every device.
     pub(crate) extensions: Vec<String>,
     /// The real paths of the headers that the profile reads.
@@ -95,6 +97,8 @@ pub(crate) struct Inclusion<'a> {
     pub(super) parent: Option<(InclusionId, u32)>,
     /// The macro that stands in for its `#pragma once`.
     pub(crate) once: Option<Symbol>,
+    /// Whether it fills the place of its name.
+    pub(crate) is_sample: bool,
     /// By the index of the directive.
     pub(crate) edits: HashMap<usize, Edit>,
 }
@@ -116,6 +120,7 @@ impl<'a> Inclusion<'a> {
             next_folder: 0,
             parent: None,
             once: None,
+            is_sample: false,
             edits: HashMap::new(),
         }
     }
@@ -158,6 +163,7 @@ impl<'a> Preprocessed<'a> {
             inclusions: Table::default(),
             roots: Vec::new(),
             device_macros: Vec::new(),
+            optional_defines: Vec::new(),
             extensions: Vec::new(),
             included: BTreeSet::new(),
             refusals: String::new(),
@@ -192,6 +198,15 @@ impl<'a> Preprocessed<'a> {
         let own = inclusions.filter(|it| it.origin != Origin::Profile);
         let first = own.filter(|it| seen.insert(std::ptr::from_ref(it.file)));
         first.map(|inclusion| inclusion.file).collect()
+    }
+
+    /// The names of the places that the program has, sorted.
+    pub(crate) fn places(&self) -> Vec<String> {
+        let mut places = Vec::new();
+        for sample in self.inclusions.iter().filter(|it| it.is_sample) {
+            crate::sys::insert_sorted(&mut places, &sample.name);
+        }
+        places
     }
 
     pub(crate) fn run(&self, token: usize) -> &Run {
@@ -270,6 +285,17 @@ impl<'a> Preprocessed<'a> {
             .filter(|text| !text.is_empty())
             .or_else(after)
             .unwrap_or_default()
+    }
+
+    /// The comment that goes with the parameter in these tokens, if that is written out.
+    pub(crate) fn parameter_doc(&self, tokens: &Range<usize>) -> Option<String> {
+        let written = |at: usize| {
+            let source = self.source(at);
+            source.filter(|(file, it)| file.tokens[*it].symbol == self.tokens[at].symbol)
+        };
+        let ((file, before), (other, after)) = (written(tokens.start - 1)?, written(tokens.end)?);
+        (std::ptr::eq(file, other) && before < after)
+            .then(|| file.comment_between(before, after, self.symbols))
     }
 
     /// The parts of the condition under which a group is read that depend on the device or on a

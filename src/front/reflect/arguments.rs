@@ -1,7 +1,7 @@
 //! What the host passes for each parameter of a kernel, and which parameters OpenCL forbids.
 
 use super::Reflector;
-use crate::front::parse::types::{LayoutError, Shape, Ty};
+use crate::front::parse::types::{LayoutError, Shape, Ty, Types};
 use crate::interface::{Access, Arg, ArgKind, Type};
 use crate::{front::Diagnostic, front::expr::Problem, front::parse::Parameter};
 
@@ -12,7 +12,7 @@ impl Reflector<'_> {
         let mut ty = parameter.ty;
         // These say something of the kernel's own copy, and nothing to its caller.
         (ty.qualifiers.is_const, ty.qualifiers.is_volatile) = (false, false);
-        let spelling = self.types.spell(ty, symbols);
+        let mut spelling = self.types.spell(ty, symbols);
         let subject = match name {
             "" => format!("an argument of the kernel `{kernel}`"),
             _ => format!("the argument `{name}` of the kernel `{kernel}`"),
@@ -24,13 +24,46 @@ impl Reflector<'_> {
                     .push(Problem::new(parameter.at, error.label(&reason).help(help)));
                 ArgKind::Raw(reason)
             }
-            None => self.kind(ty, &subject, parameter.at),
+            None => match self.opaque_pointee(parameter) {
+                Some((written, mut pointee)) => {
+                    spelling = Types::spell_pointer_to(&written, pointee, false);
+                    let name = written.rsplit(' ').next().unwrap_or_default();
+                    self.program.choices.opaque.push(name.to_owned());
+                    pointee.shape = Shape::Void;
+                    self.pointer(pointee, &subject)
+                }
+                None => self.kind(ty, &subject, parameter.at),
+            },
         };
         Arg {
             name: name.to_owned(),
+            doc: (self.output.parameter_doc(&parameter.tokens)).unwrap_or_default(),
             spelling,
             kind,
         }
+    }
+
+    /// What a parameter points to, as it is written and as a type, if that was declared opaque.
+    pub(super) fn opaque_pointee(&self, parameter: &Parameter) -> Option<(String, Ty)> {
+        let (Shape::Pointer(pointee), false) = (parameter.ty.shape, self.opaque.is_empty()) else {
+            return None;
+        };
+        let is_declarator = |at: &usize| ["*", "["].contains(&self.word(*at));
+        let end = parameter.tokens.clone().find(is_declarator)?;
+        (parameter.tokens.start..end).find_map(|at| {
+            let written = self.output.source(at);
+            let written =
+                written.map(|(file, it)| self.output.symbols.text(file.tokens[it].symbol));
+            let mut names = self.opaque.iter();
+            let name =
+                names.find(|name| Some(name.as_str()) == written || *name == self.word(at))?;
+            let name = match self.word(at - 1) {
+                keyword @ ("struct" | "union" | "enum") => format!("{keyword} {name}"),
+                _ => name.clone(),
+            };
+            (parameter.name.is_none() || at != parameter.at)
+                .then(|| (name, self.types.inner[pointee]))
+        })
     }
 
     fn kind(&mut self, ty: Ty, subject: &str, at: usize) -> ArgKind {

@@ -4,8 +4,8 @@
 //! be tried. `interface::guard` has the form of their lines.
 
 use super::{Reflector, all_of, requirements};
-use crate::front::parse::Kernel;
-use crate::front::parse::types::{Member, Shape, Ty};
+use crate::front::parse::types::{Member, Shape, Ty, Types};
+use crate::front::parse::{Kernel, Parameter};
 use crate::front::preprocess::Origin;
 use crate::front::source::DependsOn;
 use crate::front::table::{EnumId, RecordId};
@@ -143,7 +143,7 @@ impl Guard<'_> {
         for (kernel, exported) in kernels.iter().zip(&reflector.program.kernels) {
             let is_new =
                 earlier.is_none_or(|it| it.kernels.iter().all(|k| k.name != exported.name));
-            let mut parameters = kernel.parameters.iter();
+            let mut parameters = kernel.parameters.iter().filter(|it| !self.is_opaque(it));
             if is_new
                 && (self.checks_signature(kernel) || parameters.any(|it| self.can_fail(it.ty)))
             {
@@ -189,6 +189,16 @@ impl Guard<'_> {
         !self.is_minimal || kernel.may_differ
     }
 
+    fn is_opaque(&self, parameter: &Parameter) -> bool {
+        self.reflector.opaque_pointee(parameter).is_some()
+    }
+
+    /// A parameter's type with the name that an opaque pointee has, whatever that stands for.
+    fn as_written(&self, parameter: &Parameter, is_exact: bool) -> Option<String> {
+        let (name, pointee) = self.reflector.opaque_pointee(parameter)?;
+        Some(Types::spell_pointer_to(&name, pointee, is_exact))
+    }
+
     /// Whether a type, or what it points to, is to be checked wherever it is named.
     fn can_fail(&self, ty: Ty) -> bool {
         let types = self.reflector.types;
@@ -221,7 +231,7 @@ impl Guard<'_> {
                 // A driver's own macros must stay: PoCL renames every use of a built-in's name.
                 None => origin.is_some_and(|it| it != Origin::Profile),
             };
-            if is_hidden {
+            if is_hidden && !self.reflector.opaque.iter().any(|it| it == word) {
                 hidden.push(word.to_owned());
             }
         }
@@ -330,7 +340,7 @@ impl Guard<'_> {
         for kernel in &block.kernels {
             let checks_signature = self.checks_signature(kernel);
             for parameter in &kernel.parameters {
-                if checks_signature || self.can_fail(parameter.ty) {
+                if !self.is_opaque(parameter) && (checks_signature || self.can_fail(parameter.ty)) {
                     self.named(parameter.ty);
                 }
             }
@@ -369,14 +379,19 @@ impl Guard<'_> {
     }
 
     fn signature(&self, kernel: &Kernel) -> String {
-        let types = Vec::from_iter(kernel.parameters.iter().map(|it| self.show(it.ty)));
+        let show = |it| {
+            self.as_written(it, false)
+                .unwrap_or_else(|| self.show(it.ty))
+        };
+        let types = Vec::from_iter(kernel.parameters.iter().map(show));
         let name = self.reflector.word(kernel.name);
         format!("the kernel `{name}` takes ({})", types.join(", "))
     }
 
     /// A prototype that conflicts with any other definition, and passes where there is none.
     fn prototype(&self, kernel: &Kernel) -> Option<String> {
-        let spelled = kernel.parameters.iter().map(|it| self.spell(it.ty));
+        let spell = |it| self.as_written(it, true).or_else(|| self.spell(it.ty));
+        let spelled = kernel.parameters.iter().map(spell);
         let types = spelled.collect::<Option<Vec<_>>>()?;
         let list = if types.is_empty() {
             "void".into()

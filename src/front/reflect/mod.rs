@@ -37,6 +37,8 @@ struct Reflector<'a> {
     types: &'a parse::types::Types,
     program: Program,
     problems: Vec<Problem>,
+    /// The names of the pointees that may differ from load to load.
+    opaque: &'a [String],
     has_varying_names: bool,
     /// The index in the interface of each record and enum that is in it, by the parser's index.
     records: HashMap<RecordId, usize>,
@@ -46,12 +48,12 @@ struct Reflector<'a> {
     unsure: HashMap<Option<EnumId>, Vec<(String, i128)>>,
 }
 
-/// Completes `program`, which has its settings already. `wanted` names further types. The guards
-/// leave out the kernels of an `earlier` reading.
+/// Completes `program`, which has its settings already. The guards leave out the kernels of an
+/// `earlier` reading.
 pub(super) fn reflect(
     output: &Preprocessed<'_>,
     program: Program,
-    wanted: &[String],
+    request: &super::Request,
     earlier: Option<&Program>,
     wants_guards: bool,
 ) -> Reflection {
@@ -69,6 +71,7 @@ pub(super) fn reflect(
         types: &parser.types,
         program,
         problems,
+        opaque: &request.opaque,
         has_varying_names: false,
         records: HashMap::new(),
         enums: HashMap::new(),
@@ -78,7 +81,7 @@ pub(super) fn reflect(
     for kernel in &parser.kernels {
         reflector.kernel(kernel, &scanner);
     }
-    let mut extras = Vec::from_iter(wanted.iter().filter_map(|it| parser.named_type(it)));
+    let mut extras = Vec::from_iter(request.types.iter().filter_map(|it| parser.named_type(it)));
     extras.retain(|ty| reflector.wanted(*ty));
     reflector.enums_and_constants(&parser, &values);
     reflector.undefined_functions(&parser);

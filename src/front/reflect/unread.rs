@@ -108,7 +108,8 @@ fn in_text(
 ) -> Unread {
     let (mut terms, mut changes) = (Vec::new(), Vec::new());
     for (term, _) in output.condition(text.group) {
-        for word in words(&term).filter(|word| output.device_macros.iter().any(|it| it == word)) {
+        let open = || output.device_macros.iter().chain(&output.optional_defines);
+        for word in words(&term).filter(|word| open().any(|it| it == word)) {
             let is_denied = [format!("!defined({word})"), format!("!defined {word}")]
                 .iter()
                 .any(|denial| term.contains(denial));

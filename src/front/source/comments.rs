@@ -32,6 +32,31 @@ impl File {
         without_markers(&comments)
     }
 
+    /// The comment of the item in a list that lies between the tokens with these indices.
+    pub(crate) fn comment_between(&self, before: usize, after: usize, symbols: &Symbols) -> String {
+        let start = |token: usize| {
+            self.tokens
+                .get(token)
+                .map_or(self.text.len(), |it| it.offset as usize)
+        };
+        if !self.text[start(before)..start(after + 1)].contains('/') {
+            return String::new();
+        }
+        let ends_line = |token: usize| self.text[start(token)..start(token + 1)].contains('\n');
+        let mut comment = if ends_line(before) {
+            self.comment_above(before + 1, symbols)
+        } else {
+            self.comment_after(before, symbols)
+        };
+        if comment.is_empty() {
+            comment = self.comment_after(after - 1, symbols);
+        }
+        if comment.is_empty() && ends_line(after) {
+            comment = self.comment_after(after, symbols);
+        }
+        comment
+    }
+
     /// The comments between a token and the one before, and the line ends after the last of them.
     fn comments_before(&self, token: usize, symbols: &Symbols) -> (Vec<Comment<'_>>, usize) {
         let before = token.checked_sub(1).map(|index| self.tokens[index]);

@@ -10,6 +10,7 @@ fn with_tile(mut request: Request) -> Request {
     request.runtime_defines.push(Parameter {
         name: "TILE".into(),
         sample: "4".into(),
+        ..Parameter::default()
     });
     request
 }

@@ -33,8 +33,14 @@ pub(super) struct RustType {
     pub(super) size: u64,
 }
 
+impl RustType {
+    /// What a type is made of if only its size is to be checked.
+    pub(super) const ANYTHING: &str = "*";
+}
+
 impl<'a> Any<'a> {
     /// A number, vector, enum or struct.
+    #[inline]
     pub fn value<T: Plain>(value: &'a T) -> Self {
         // SAFETY: a plain type has no uninitialised bytes.
         let bytes =
@@ -67,16 +73,24 @@ impl<'a> Any<'a> {
         Self::typed::<T>(Payload::Local(Local::<T>::new(elements).bytes))
     }
 
+    /// Room for this many bytes, for a `local` pointer to any type.
+    pub fn local_bytes(bytes: usize) -> Self {
+        Self::untyped(Payload::Local(bytes))
+    }
+
     /// An image.
+    #[inline]
     pub fn image(image: &'a impl AsImage) -> Self {
         Self::untyped(Payload::Image(image.as_image()))
     }
 
     /// A sampler.
+    #[inline]
     pub fn sampler(sampler: &'a impl AsSampler) -> Self {
         Self::untyped(Payload::Sampler(sampler.as_sampler()))
     }
 
+    #[inline]
     fn typed<T: Plain>(payload: Payload<'a>) -> Self {
         let ty = Some(RustType {
             name: std::any::type_name::<T>(),
@@ -87,7 +101,8 @@ impl<'a> Any<'a> {
         Self { payload, ty }
     }
 
-    fn untyped(payload: Payload<'a>) -> Self {
+    #[inline]
+    pub(super) fn untyped(payload: Payload<'a>) -> Self {
         Self { payload, ty: None }
     }
 }

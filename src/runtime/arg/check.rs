@@ -67,6 +67,9 @@ fn serves(program: &Program, kind: &ArgKind, given: &Any<'_>) -> bool {
 fn serves_pointee(program: &Program, pointee: &Type, element: RustType) -> bool {
     let is_lane = match pointee {
         Type::Void => return true,
+        _ if element.made_of == RustType::ANYTHING => {
+            return element.size.is_multiple_of(pointee.size(program));
+        }
         Type::Vector(lane, lanes) => *lanes != 3 && element.size == lane.size(),
         _ => false,
     };

@@ -112,8 +112,13 @@ impl<T> Local<T> {
         } else {
             size_of::<T>()
         };
+        Self::bytes(elements.saturating_mul(size))
+    }
+
+    /// Room for this many bytes.
+    pub const fn bytes(bytes: usize) -> Self {
         Self {
-            bytes: elements.saturating_mul(size),
+            bytes,
             element: PhantomData,
         }
     }

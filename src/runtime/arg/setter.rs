@@ -1,6 +1,6 @@
 //! Setting a kernel's arguments, with no allocation.
 
-use super::{AsImage, AsSampler, Global, Local, Raw, any::Payload, memory::Memory};
+use super::{AsImage, AsSampler, Global, Local, Raw, any::Payload, memory::Memory, stored::Stored};
 use crate::interface::{Arg, ArgKind, ImageShape};
 use crate::{runtime::calls::Calls, types::Plain};
 use cl3::memory as mem;
@@ -10,15 +10,15 @@ use std::{ffi::c_void, ptr};
 /// The arguments of one launch, as a generated method holds them.
 pub trait Arguments {
     #[doc(hidden)]
-    fn set(self, setter: &mut Setter<'_>);
+    fn set(&self, setter: &mut Setter<'_>);
 }
 
 impl<F> Arguments for F
 where
-    F: for<'s, 'k> FnOnce(&'s mut Setter<'k>) -> &'s mut Setter<'k>,
+    F: for<'s, 'k> Fn(&'s mut Setter<'k>) -> &'s mut Setter<'k>,
 {
     #[inline]
-    fn set(self, setter: &mut Setter<'_>) {
+    fn set(&self, setter: &mut Setter<'_>) {
         self(setter);
     }
 }
@@ -49,6 +49,8 @@ pub struct Setter<'k> {
     checks: Checks,
     pub(in crate::runtime) local_bytes: u64,
     pub(in crate::runtime) fault: Option<(usize, Fault)>,
+    /// Where the arguments go instead, if there is no kernel.
+    stored: Option<&'k mut Vec<Result<Stored, i32>>>,
 }
 
 #[allow(missing_docs, reason = "only generated code calls these")]
@@ -71,36 +73,57 @@ impl<'k> Setter<'k> {
             checks,
             local_bytes: 0,
             fault: None,
+            stored: None,
         }
+    }
+
+    /// Copies and retains `args`, or gives the driver's status.
+    pub(in crate::runtime) fn store(args: &impl Arguments) -> Result<Vec<Stored>, i32> {
+        let api = Calls::get().ok_or(cl3::error_codes::DLOPEN_RUNTIME_LOAD_FAILED)?;
+        let checks = Checks {
+            local_limit: 0,
+            image_shapes: false,
+        };
+        let mut stored = Vec::new();
+        // SAFETY: a setter that stores its arguments never uses its kernel.
+        let mut setter = unsafe { Setter::new(api, ptr::null_mut(), &[], checks) };
+        setter.stored = Some(&mut stored);
+        args.set(&mut setter);
+        stored.into_iter().collect()
     }
 
     #[inline]
     pub fn value<T: Plain>(&mut self, value: &T) -> &mut Self {
-        // SAFETY: a plain value has that many bytes.
-        unsafe { self.set(size_of::<T>(), (&raw const *value).cast()) }
+        self.raw(Raw::value(value))
     }
 
     #[inline]
     pub fn global<P>(&mut self, memory: &impl Global<P>) -> &mut Self {
-        self.memory(memory.memory())
+        self.raw(Raw::untyped(Payload::Global(memory.memory())))
     }
 
     #[inline]
     pub fn local<T>(&mut self, local: Local<T>) -> &mut Self {
-        self.room(local.bytes)
+        self.raw(Raw::untyped(Payload::Local(local.bytes)))
     }
 
     #[inline]
     pub fn image(&mut self, image: &impl AsImage) -> &mut Self {
-        self.checked_image(image.as_image())
+        self.raw(Raw::image(image))
     }
 
     #[inline]
     pub fn sampler(&mut self, sampler: &impl AsSampler) -> &mut Self {
-        self.handle(sampler.as_sampler())
+        self.raw(Raw::sampler(sampler))
     }
 
+    /// Inlined, the `match` is gone wherever the sort of argument is known.
+    #[inline(always)]
     pub fn raw(&mut self, raw: Raw<'_>) -> &mut Self {
+        if let Some(stored) = &mut self.stored {
+            Self::push(stored, raw.payload);
+            return self;
+        }
         match raw.payload {
             // SAFETY: the slice has that many bytes.
             Payload::Value(bytes) => unsafe { self.set(bytes.len(), bytes.as_ptr().cast()) },
@@ -109,6 +132,11 @@ impl<'k> Setter<'k> {
             Payload::Image(image) => self.checked_image(image),
             Payload::Sampler(sampler) => self.handle(sampler),
         }
+    }
+
+    #[cold]
+    fn push(stored: &mut Vec<Result<Stored, i32>>, payload: Payload<'_>) {
+        stored.push(Stored::new(payload));
     }
 
     #[inline]

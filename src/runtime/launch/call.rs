@@ -9,7 +9,7 @@ impl Program {
     ///
     /// ```no_run
     /// # use clforge::opencl3::{command_queue::CommandQueue, memory::Buffer};
-    /// # fn run(program: &mut clforge::Program, y: Buffer<f32>, queue: CommandQueue) -> clforge::Result<()> {
+    /// # fn run(program: &clforge::Program, y: Buffer<f32>, queue: CommandQueue) -> clforge::Result<()> {
     /// use clforge::arg::Any;
     ///
     /// let launch = program.call("scale", [Any::buffer(&y), Any::value(&2.0_f32)])?;
@@ -21,7 +21,7 @@ impl Program {
     /// # Errors
     /// If there is no such kernel, or the arguments do not match its interface.
     pub fn call<'a, L: AsRef<[Any<'a>]>>(
-        &'a mut self,
+        &'a self,
         name: &str,
         args: L,
     ) -> Result<Launch<'a, impl Arguments + use<'a, L>>> {
@@ -36,6 +36,6 @@ impl Program {
 }
 
 /// Gives a closure the lifetimes that [`Arguments`] needs.
-fn for_setter<F: for<'s, 'k> FnOnce(&'s mut Setter<'k>) -> &'s mut Setter<'k>>(set: F) -> F {
+pub(super) fn for_setter<F: for<'s, 'k> Fn(&'s mut Setter<'k>) -> &'s mut Setter<'k>>(set: F) -> F {
     set
 }

@@ -2,12 +2,15 @@
 
 mod call;
 mod explain;
+mod kept;
 mod range;
+mod timing;
 
-pub use range::WorkSize;
+pub use kept::KeptLaunch;
+pub use range::{Length, WorkSize};
 
 use super::arg::{Arguments, Setter};
-use super::{AsEvent, AsQueue, Program, calls::WaitList, exclusive};
+use super::{AsEvent, AsQueue, Program, calls::WaitList, exclusive, program};
 use crate::error::Result;
 use cl3::error_codes::{CL_INVALID_GLOBAL_WORK_SIZE, CL_INVALID_WORK_GROUP_SIZE};
 use explain::refused;
@@ -18,11 +21,11 @@ use std::{fmt, ptr};
 
 /// A kernel with its arguments, waiting for its sizes and a queue.
 ///
-/// It borrows the program and the arguments, and sets every argument in
-/// [`enqueue`](Self::enqueue).
+/// It borrows the program and the arguments, and can be enqueued any number of times.
+/// [`keep`](Self::keep) gives one that borrows nothing.
 #[must_use = "nothing runs until `enqueue` is called"]
 pub struct Launch<'a, A> {
-    program: &'a mut Program,
+    program: &'a Program,
     /// Its index in the interface, unless the program is not the one that the method is for.
     kernel: Option<usize>,
     args: A,
@@ -56,7 +59,7 @@ impl Events {
 
 impl<'a, A: Arguments> Launch<'a, A> {
     #[inline]
-    pub(super) fn new(program: &'a mut Program, kernel: Option<usize>, args: A) -> Self {
+    pub(super) fn new(program: &'a Program, kernel: Option<usize>, args: A) -> Self {
         Self {
             program,
             kernel,
@@ -126,7 +129,7 @@ impl<'a, A: Arguments> Launch<'a, A> {
     /// If the sizes are missing or at odds, the device lacks the kernel or what it needs, or the
     /// driver refuses an argument or the launch.
     #[inline]
-    pub unsafe fn enqueue(self, queue: &impl AsQueue) -> Result<()> {
+    pub unsafe fn enqueue(&self, queue: &impl AsQueue) -> Result<()> {
         // SAFETY: the caller makes the same promises.
         unsafe { self.submit(queue.as_queue(), ptr::null_mut()) }
     }
@@ -139,7 +142,7 @@ impl<'a, A: Arguments> Launch<'a, A> {
     /// # Errors
     /// As for [`enqueue`](Self::enqueue).
     #[inline]
-    pub unsafe fn enqueue_with_event(self, queue: &impl AsQueue) -> Result<Event> {
+    pub unsafe fn enqueue_with_event(&self, queue: &impl AsQueue) -> Result<Event> {
         let mut event = ptr::null_mut();
         // SAFETY: the caller makes the same promises.
         unsafe { self.submit(queue.as_queue(), &raw mut event) }?;
@@ -149,27 +152,31 @@ impl<'a, A: Arguments> Launch<'a, A> {
     /// # Safety
     /// As for [`enqueue`](Self::enqueue). `queue` is valid, and `event` is null or can be written.
     #[inline]
-    unsafe fn submit(mut self, queue: cl_command_queue, event: *mut cl_event) -> Result<()> {
+    unsafe fn submit(&self, queue: cl_command_queue, event: *mut cl_event) -> Result<()> {
         exclusive::refuse_fork()?;
         let Some(index) = self.kernel else {
             return Err(explain::replaced(self.program.interface()));
         };
+        let declared = &self.program.interface().kernels[index];
         // SAFETY: the queue is valid.
-        let (declared, prepared) = unsafe { self.program.prepared_for(queue, index) }?;
-        let global = self.range.settle(prepared.required_size);
+        let on_device = unsafe { self.program.on_device_of(queue, declared) }?;
+        let mut slot = on_device.kernels[index].take();
+        let prepared = program::filled(&mut slot, &on_device.loaded, declared)?;
+        let mut range = self.range;
+        let global = range.settle(prepared.required_size);
         let global = global.map_err(|why| refused(declared, &why))?;
-        let local = self.range.local;
+        let local = range.local;
         let bad_launch = |status| explain::bad_launch(declared, prepared, global, local, status);
         // From some kinds of artifact, a driver would run these with work-items added or missing.
         if !prepared.allows_uneven_groups && local.is_some_and(|it| !global.is_multiple_of(it)) {
             return Err(bad_launch(CL_INVALID_WORK_GROUP_SIZE));
         }
-        if !global.fits(self.range.offset, prepared.largest_size) {
+        if !global.fits(range.offset, prepared.largest_size) {
             return Err(bad_launch(CL_INVALID_GLOBAL_WORK_SIZE));
         }
         let alone = prepared.info.lock();
         let (api, kernel) = (prepared.api, prepared.kernel.get());
-        // SAFETY: the program is borrowed mutably, and the arguments have been checked or vouched for.
+        // SAFETY: the slot is held, and the arguments have been checked or vouched for.
         let mut setter = unsafe { Setter::new(api, kernel, &declared.args, prepared.checks) };
         self.args.set(&mut setter);
         let local_memory = prepared.local_memory.saturating_add(setter.local_bytes);
@@ -192,7 +199,7 @@ impl<'a, A: Arguments> Launch<'a, A> {
                 api.launch(
                     queue,
                     kernel,
-                    sizes(&self.range.offset),
+                    sizes(&range.offset),
                     global.used(),
                     sizes(&local),
                     wait_list,

@@ -1,9 +1,9 @@
 //! The work sizes of a launch.
 
-/// A size or offset in one to three dimensions: a `usize`, or an array of them.
+/// A size or offset in one to three dimensions: a [`Length`], or an array or tuple of them.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a work size",
-    note = "give a `usize`, or an array of one to three"
+    note = "give a `usize` or a `u32`, or an array or tuple of one to three"
 )]
 pub trait WorkSize {
     #[doc(hidden)]
@@ -13,31 +13,50 @@ pub trait WorkSize {
 /// A work size. Other crates cannot name this, which seals [`WorkSize`].
 #[derive(Clone, Copy, Debug)]
 pub struct Extent {
+    /// Zero if a number was negative or too large.
     pub(super) dimensions: usize,
     /// Unused dimensions are 1.
     pub(super) sizes: [usize; 3],
 }
 
+/// A number of work-items: `usize`, `u32`, `u64`, or the `i32` that Rust makes of a bare literal.
+pub trait Length: TryInto<usize> {}
+
+impl Length for usize {}
+impl Length for u32 {}
+impl Length for u64 {}
+impl Length for i32 {}
+
 macro_rules! work_sizes {
-    ($($ty:ty: $pattern:pat => $dimensions:literal $sizes:expr;)*) => {$(
-        impl WorkSize for $ty {
+    ($(<$($generic:ident),*> $ty:ty: $pattern:pat => $($length:ident)*;)*) => {$(
+        impl<$($generic: Length),*> WorkSize for $ty {
             #[inline]
             fn extent(self) -> Extent {
                 let $pattern = self;
-                Extent { dimensions: $dimensions, sizes: $sizes }
+                Extent::new([$($length.try_into().ok()),*])
             }
         }
     )*};
 }
 
 work_sizes! {
-    usize: x => 1 [x, 1, 1];
-    [usize; 1]: [x] => 1 [x, 1, 1];
-    [usize; 2]: [x, y] => 2 [x, y, 1];
-    [usize; 3]: [x, y, z] => 3 [x, y, z];
+    <X> X: x => x;
+    <X> [X; 1]: [x] => x;
+    <X> [X; 2]: [x, y] => x y;
+    <X> [X; 3]: [x, y, z] => x y z;
+    <X> (X,): (x,) => x;
+    <X, Y> (X, Y): (x, y) => x y;
+    <X, Y, Z> (X, Y, Z): (x, y, z) => x y z;
 }
 
 impl Extent {
+    #[inline]
+    fn new<const N: usize>(lengths: [Option<usize>; N]) -> Self {
+        Self {
+            dimensions: if lengths.contains(&None) { 0 } else { N },
+            sizes: std::array::from_fn(|at| lengths.get(at).copied().flatten().unwrap_or(1)),
+        }
+    }
     /// Whether whole work-groups of size `local`, which has no zero, fill it.
     #[inline]
     pub(super) fn is_multiple_of(&self, local: Self) -> bool {
@@ -84,7 +103,7 @@ impl Range {
     pub(super) fn settle(&mut self, required: Option<[usize; 3]>) -> Result<Extent, String> {
         match (self.global, self.local, self.offset, required) {
             (None, ..) => Err("it has no global size; call `global` before `enqueue`".to_owned()),
-            (Some(global), None, None, None) => Ok(global),
+            (Some(global), None, None, None) if global.dimensions > 0 => Ok(global),
             (Some(global), ..) => self.reconcile(global, required),
         }
     }
@@ -95,6 +114,10 @@ impl Range {
         required: Option<[usize; 3]>,
     ) -> Result<Extent, String> {
         let dimensions = global.dimensions;
+        let mut given = [self.global, self.local, self.offset].into_iter().flatten();
+        if given.any(|extent| extent.dimensions == 0) {
+            return Err("a size or offset is negative, or too large for a `usize`".to_owned());
+        }
         for (what, extent) in [("local size", &self.local), ("offset", &self.offset)] {
             if let Some(extent) = extent.filter(|extent| extent.dimensions != dimensions) {
                 let (other, global) = (extent.used(), global.used());

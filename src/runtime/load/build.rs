@@ -3,6 +3,7 @@
 use super::BuildSettings;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::Version;
+use crate::interface::lines::{UNNAMED_FILE, with_origins};
 use crate::pack::{Artifact, Kind, Target};
 use crate::runtime::{api, device::DeviceInfo};
 use cl3::program::build_program;
@@ -146,12 +147,23 @@ fn finish(mut program: Program, info: &DeviceInfo, options: &str) -> Result<Prog
     };
     match result {
         Ok(()) => Ok(program),
-        Err(ClError(code)) => {
-            let log = program.get_build_log(device).unwrap_or_default();
-            let log = api::text(log.into_bytes());
-            Err(Failure { code, log })
-        }
+        Err(ClError(code)) => Err(Failure {
+            code,
+            log: log(&program, info),
+        }),
     }
+}
+
+/// What the driver said of a program's build, at the user's files and lines.
+pub(super) fn log(program: &Program, info: &DeviceInfo) -> String {
+    let log = program.get_build_log(info.device.id()).unwrap_or_default();
+    let log = api::text(log.into_bytes());
+    let source = log.contains(UNNAMED_FILE).then(|| program.get_source());
+    let source = source.and_then(Result::ok).unwrap_or_default();
+    if log.contains(UNNAMED_FILE) && !source.contains("#line ") {
+        return log;
+    }
+    with_origins(&log, &source).trim().to_owned()
 }
 
 /// What the driver calls each kernel of a program.

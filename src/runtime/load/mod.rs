@@ -15,6 +15,7 @@ mod redefinition;
 mod report;
 mod settings;
 mod source;
+mod splice;
 mod text;
 
 pub(crate) use binary::extract;
@@ -24,4 +25,6 @@ pub use options::LoadOptions;
 pub(crate) use order::{BorrowedContext, Loaded, load};
 pub use report::{LoadReport, PassedOver};
 pub(crate) use settings::BuildSettings;
+pub use splice::Fragment;
+pub(crate) use splice::{check_places, spliced};
 pub(crate) use text::{discover, entry_of, with_text};

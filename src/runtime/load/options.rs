@@ -30,6 +30,7 @@ type ByDevice = dyn Fn(&Device) -> String + Send + Sync;
 pub struct LoadOptions {
     kinds: Option<Vec<Kind>>,
     pub(crate) defines: BTreeMap<String, String>,
+    pub(crate) fragments: BTreeMap<String, super::Fragment>,
     options: Vec<String>,
     by_device: Vec<Arc<ByDevice>>,
     pub(crate) text: Option<String>,
@@ -52,6 +53,25 @@ impl LoadOptions {
     /// any define.
     pub fn define(mut self, name: impl Into<String>, value: impl MacroValue) -> Self {
         self.defines.insert(name.into(), value.into_text());
+        self
+    }
+
+    /// Gives an optional define its value, or with `None` leaves it undefined, as it is by default.
+    pub fn optional_define(
+        mut self,
+        name: impl Into<String>,
+        value: Option<impl MacroValue>,
+    ) -> Self {
+        let value = value.map_or(interface::ABSENT.to_owned(), MacroValue::into_text);
+        self.defines.insert(name.into(), value);
+        self
+    }
+
+    /// Fills a place that `build.rs` declared with `splice`, instead of its sample.
+    ///
+    /// The result is held to the bindings as [`text`](Self::text) is.
+    pub fn splice(mut self, place: impl Into<String>, code: impl Into<super::Fragment>) -> Self {
+        self.fragments.insert(place.into(), code.into());
         self
     }
 
@@ -120,6 +140,7 @@ impl fmt::Debug for LoadOptions {
         f.debug_struct("LoadOptions")
             .field("kinds", &self.order())
             .field("defines", &self.defines)
+            .field("places", &self.fragments.keys())
             .field("options", &self.options)
             .field("cache", &self.cache)
             .finish_non_exhaustive()

@@ -89,6 +89,7 @@ pub(crate) fn load(
     };
     let compiled = !matches!(kind, Kind::Binary | Kind::Cache);
     let unsaved = compiled.then(|| (attempt.slot(), built.options));
+    let log = compiled.then(|| super::build::log(&built.program, info));
     let mut loaded = Loaded {
         program: Owned::new(built.program, info.driver),
         allows_uneven_groups: attempt.settings.allows_uneven_groups(),
@@ -99,6 +100,7 @@ pub(crate) fn load(
             loaded_from: kind,
             time: started.elapsed(),
             passed_over: attempt.passed_over,
+            log: log.unwrap_or_default(),
         },
         unsaved,
     };

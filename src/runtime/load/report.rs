@@ -12,6 +12,7 @@ pub struct LoadReport {
     pub(super) loaded_from: Kind,
     pub(super) time: Duration,
     pub(super) passed_over: Vec<PassedOver>,
+    pub(super) log: String,
 }
 
 impl LoadReport {
@@ -39,9 +40,14 @@ impl LoadReport {
     pub fn passed_over(&self) -> &[PassedOver] {
         &self.passed_over
     }
+
+    /// What the driver's compiler said, such as warnings. A binary or the cache leaves it empty.
+    pub fn log(&self) -> &str {
+        &self.log
+    }
 }
 
-/// One line. The alternate form, `{:#}`, adds what was passed over.
+/// One line. The alternate form, `{:#}`, adds what was passed over, and the driver's log.
 impl fmt::Display for LoadReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (program, kind, device) = (&self.program, self.loaded_from, &self.device);
@@ -55,6 +61,9 @@ impl fmt::Display for LoadReport {
                     step.kind,
                     step.reason.message()
                 )?;
+            }
+            for line in self.log.lines() {
+                write!(f, "\n  | {line}")?;
             }
         }
         Ok(())

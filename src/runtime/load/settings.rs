@@ -2,8 +2,9 @@
 
 use super::LoadOptions;
 use crate::error::{Error, Result};
+use crate::interface::{ABSENT, Version};
 use crate::pack::{Entry, Kind, define_line};
-use crate::{interface::Version, runtime::device::DeviceInfo, sys::Env};
+use crate::{runtime::device::DeviceInfo, sys::Env};
 use std::{cell::OnceCell, ffi::OsString};
 
 /// Everything that decides what a build makes, apart from the artifact that it starts from.
@@ -34,13 +35,17 @@ impl<'a> BuildSettings<'a> {
         let (mut values, mut defines) = (Vec::new(), String::new());
         for parameter in &program.parameters {
             let (name, sample) = (&parameter.name, &parameter.sample);
-            let value = options.defines.get(name).ok_or_else(|| {
+            let given = options.defines.get(name).map(String::as_str);
+            let given = given.filter(|it| *it != ABSENT);
+            let value = given.or(parameter.is_optional.then_some(ABSENT)).ok_or_else(|| {
                 let message = format!("program `{}` needs a value for `{name}`", program.name);
                 Error::config(message).help(format!(
                     "load it with `LoadOptions::new().define({name:?}, {sample:?})`, or another value"
                 ))
             })?;
-            defines += &define_line(name, value)?;
+            if let Some(text) = parameter.text(value) {
+                defines += &define_line(&parameter.head(), text)?;
+            }
             values.push(value.trim().to_owned());
         }
         let added = options.options_for(&info.device);

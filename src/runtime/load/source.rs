@@ -5,7 +5,7 @@ use super::constants::{self, Scope};
 use super::proof::Verdict;
 use super::{BuildSettings, option_text, redefinition, text};
 use crate::error::{Error, ErrorKind, Result};
-use crate::interface::{SINGLE_CONSTANTS, broken_assumptions, is_typed_number, paste_hint};
+use crate::interface::{ABSENT, SINGLE_CONSTANTS, broken_assumptions, is_typed_number, paste_hint};
 use crate::{runtime::api, sys::text::is_in_name};
 use opencl3::{context::Context, program::Program};
 
@@ -107,7 +107,9 @@ impl BuildSettings<'_> {
     fn may_add_macros(&self) -> bool {
         let is_plain =
             |word: &str| word.starts_with("-cl-") || ["-w", "-Werror", "-g"].contains(&word);
-        let is_number = |value: &String| value.parse::<f64>().is_ok() || is_typed_number(value);
+        let is_number = |value: &String| {
+            value.parse::<f64>().is_ok() || is_typed_number(value) || value == ABSENT
+        };
         !self
             .added
             .iter()

@@ -17,12 +17,7 @@ pub(crate) fn entry_of(name: &str) -> Entry {
 
 /// Makes `text` the entry's only artifact, between its prelude and its guard.
 pub(crate) fn with_text(mut entry: Entry, text: &str, options: &LoadOptions) -> Result<Entry> {
-    // A driver would stop there, and never see the guard.
-    if let Some((before, _)) = text.split_once('\0') {
-        let line = before.split('\n').count();
-        let message = format!("the source has a NUL in line {line}");
-        return Err(Error::new(ErrorKind::Source, message));
-    }
+    refuse_nul("the source", text)?;
     if entry.guard.len() == 0 && !entry.interface.kernels.is_empty() {
         let message = format!(
             "program `{}` was packed without its source, so edited text cannot be held to its defines and constants",
@@ -33,11 +28,11 @@ pub(crate) fn with_text(mut entry: Entry, text: &str, options: &LoadOptions) -> 
     }
     let body = entry.body(text)?;
     super::redefinition::check(&entry, body, true)?;
-    let file = entry.interface.file.replace(['"', '\\', '\n', '\r'], "_");
     // The blank line keeps a final backslash from swallowing the start of the guard.
     let source = format!(
-        "{}\n#line 1 \"{file}\"\n{}\n\n{}",
+        "{}\n{}{}\n\n{}",
         entry.prelude.text()?,
+        line_marker(&entry.interface.file),
         body,
         entry.guard.text()?,
     );
@@ -48,14 +43,36 @@ pub(crate) fn with_text(mut entry: Entry, text: &str, options: &LoadOptions) -> 
     let program = &mut entry.interface;
     for (name, value) in &options.defines {
         if program.parameters.iter().all(|known| known.name != *name) {
-            let (name, sample) = (name.clone(), value.clone());
-            program.parameters.push(Parameter { name, sample });
+            // Loads look a value up by the whole of this name, with any parameter list.
+            program.parameters.push(Parameter {
+                name: name.clone(),
+                sample: value.clone(),
+                is_optional: value == interface::ABSENT,
+                ..Parameter::default()
+            });
         }
     }
     for kernel in &mut program.kernels {
         kernel.work_group_size_varies = true;
     }
     Ok(entry)
+}
+
+/// A driver would stop at one, and never see the guard.
+pub(super) fn refuse_nul(subject: &str, text: &str) -> Result<()> {
+    let Some((before, _)) = text.split_once('\0') else {
+        return Ok(());
+    };
+    let line = before.split('\n').count();
+    let message = format!("{subject} has a NUL in line {line}");
+    Err(Error::new(ErrorKind::Source, message))
+}
+
+/// Tells a compiler that the next line is the first of `file`.
+pub(super) fn line_marker(file: &str) -> String {
+    let file = file.replace('\\', "/");
+    let file = file.replace(|c: char| c == '"' || c == '?' || c.is_control(), "_");
+    format!("#line 1 \"{file}\"\n")
 }
 
 /// Whether the driver may read other files, so that the text does not tell what is built.
@@ -89,6 +106,7 @@ pub(crate) fn discover(name: &str, kernel: &Kernel) -> Result<interface::Kernel>
     })?;
     let unknown = Arg {
         name: String::new(),
+        doc: String::new(),
         spelling: String::new(),
         kind: ArgKind::Raw("its source was made at run time".to_owned()),
     };

@@ -1,24 +1,9 @@
 //! Puts vendors' messages at the user's file and line, in the form that clang's have.
 
 use crate::error::{Error, ErrorKind};
-use crate::interface::{GUARD_FILE, broken_assumptions};
+use crate::interface::{GUARD_FILE, broken_assumptions, lines::origin};
 use crate::toolchain::{findings, undefined::demangled};
 use crate::{pack::Entry, sys::text::words};
-
-/// The file and line of the line at `index` of a flattened text, by the markers before it.
-pub(super) fn place(text: &str, index: usize) -> String {
-    let (mut file, mut number) = ("the run-time defines", 1);
-    for line in text.lines().take(index) {
-        number += 1;
-        if let Some(marker) = line.strip_prefix("#line ") {
-            let (digits, name) = marker.split_once(' ').unwrap_or((marker, ""));
-            number = digits.parse().unwrap_or(number);
-            let unquoted = name.strip_prefix('"').and_then(|it| it.strip_suffix('"'));
-            file = unquoted.unwrap_or(file);
-        }
-    }
-    format!("{}:{number}", file.replace("\\\"", "\""))
-}
 
 /// The error for a program whose `text` a tool refused with `log`.
 pub(super) fn rejection(entry: &Entry, text: &str, log: &str) -> Error {
@@ -78,5 +63,5 @@ fn first_mention(text: &str, message: &str) -> Option<String> {
         let is_comment = code.trim_start().starts_with("* ") || code.trim_start().starts_with("/*");
         !is_comment && code.contains('(') && words(code).any(|it| it == name)
     };
-    Some(place(text, text.lines().position(mentions)?))
+    Some(origin(text, text.lines().position(mentions)?))
 }

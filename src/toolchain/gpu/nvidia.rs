@@ -1,7 +1,7 @@
 //! Machine code for NVIDIA GPUs: the driver's own compiler writes PTX, and `ptxas` assembles it.
 
 use super::kernels::{CompiledArg, CompiledKernel};
-use super::{Gpu, GpuBuild, GpuCompiler, Toolset, messages, nvvm};
+use super::{Gpu, GpuBuild, GpuCompiler, Toolset, nvvm};
 use crate::drivers::Driver;
 use crate::drivers::gpus::{NVIDIA_ALL, NVIDIA_PLATFORM, PTX_DRIVERS};
 use crate::error::{Error, ErrorKind, Result};
@@ -145,7 +145,7 @@ impl Tools<'_> {
             text: text.to_owned(),
         };
         let reply = (self.gpu.call_nvvm)(call, &self.hidden, self.library.timeout)?;
-        let log = with_places(&reply.log, text);
+        let log = crate::interface::lines::with_origins(&reply.log, text);
         let Some(ptx) = reply.ptx else {
             return Err(Error::new(ErrorKind::Source, log));
         };
@@ -191,24 +191,6 @@ impl Tools<'_> {
             kernels,
         })
     }
-}
-
-/// The compiler ignores `#line`, and calls every file `<kernel>`.
-fn with_places(log: &str, text: &str) -> String {
-    let mut placed = String::new();
-    // It says this of every kernel.
-    for line in log
-        .lines()
-        .filter(|it| !it.starts_with("(): Warning: Function"))
-    {
-        let located = line.strip_prefix("<kernel>:").and_then(|rest| {
-            let (number, rest) = rest.split_once(':')?;
-            let index = number.parse::<usize>().ok()?.checked_sub(1)?;
-            Some(format!("{}:{rest}", messages::place(text, index)))
-        });
-        placed.extend([located.as_deref().unwrap_or(line), "\n"]);
-    }
-    placed
 }
 
 /// Gives numbers for names to functions' own variables, which the compiler calls `FUNCTION_$_NAME`.
