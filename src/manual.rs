@@ -24,5 +24,11 @@ mod loading {}
 #[doc = include_str!("../docs/moving.md")]
 mod moving {}
 
+#[doc = include_str!("../docs/queue.md")]
+mod queue {}
+
+#[doc = include_str!("../docs/specialising.md")]
+mod specialising {}
+
 #[doc = include_str!("../docs/verifying.md")]
 mod verifying {}

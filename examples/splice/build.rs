@@ -1,3 +1,6 @@
 fn main() {
-    clforge::Build::new().dir("kernels").compile("kernels");
+    clforge::Build::new()
+        .dir("kernels")
+        .splice("CURVE", "real curve(real x) { return x; }")
+        .compile("kernels");
 }

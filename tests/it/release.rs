@@ -78,7 +78,7 @@ fn adopts(mut command: Command, name: &str, from: &str) -> PathBuf {
         .args(["test", "--test", "kernels"])
         .on(Driver::Pocl)
         .ok();
-    assert_has(&ran.stdout, &["1 passed"]);
+    assert_has(&ran.stdout, &["2 passed"]);
     assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
     root
 }

@@ -11,7 +11,7 @@ const WIDTH: usize = 64;
 const HEIGHT: usize = 48;
 const GAIN: [f32; 4] = [2.0, 3.0, 4.0, 0.0];
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> ocl::Result<()> {
     let context = Context::builder().build()?;
     let queue = Queue::new(&context, context.devices()[0], None)?;
 
@@ -33,14 +33,20 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .len(WIDTH * HEIGHT)
         .build()?;
 
-    let mut colour = kernels::colour::load(&context)?;
+    let colour = kernels::colour::load(&context)?;
     println!("{}", colour.report());
     // SAFETY: the image and both buffers have one element for each work-item.
     unsafe {
         let amplify = colour.amplify(&image, &sampler, &pixels, GAIN.into());
-        amplify.global([WIDTH, HEIGHT]).enqueue(&queue)?;
+        let amplified: ocl::Event = amplify
+            .global((WIDTH, HEIGHT))
+            .enqueue_with_ocl_event(&queue)?;
         let brightness = colour.brightness(&pixels, &sums);
-        brightness.global(WIDTH * HEIGHT).enqueue(&queue)?;
+        brightness
+            .global(WIDTH * HEIGHT)
+            .wait_for([&amplified])
+            .enqueue(&queue)?;
+        amplified.wait_for()?;
     }
 
     let mut found = vec![0.0; WIDTH * HEIGHT];

@@ -8,7 +8,6 @@ mod kernels {
     clforge::include_kernels!("kernels");
 }
 
-use clforge::opencl3::{command_queue::CommandQueue, context::Context};
 use std::{error::Error, fs::File, process::ExitCode};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -33,16 +32,14 @@ fn run() -> Result<()> {
     }
     let scene = scene::Scene::new(height);
 
-    let device = kernels::select_device()?;
-    println!("device: {}", device.name()?);
-    let context = Context::from_device(&device)?;
-    let queue = CommandQueue::create_default(&context, 0)?;
-    let mut programs = kernels::load_all(&context, &clforge::LoadOptions::new())?;
+    let queue = kernels::open()?;
+    println!("device: {}", queue.device().name()?);
+    let programs = kernels::load_all(&queue, &clforge::LoadOptions::new())?;
     for program in [&*programs.scene, &*programs.glow, &*programs.tone] {
         println!("{}", program.report());
     }
 
-    let pixels = device::render(&context, &queue, &mut programs, &scene)?;
+    let pixels = device::render(&queue, &programs, &scene)?;
     let expected = cpu::render(&scene);
     // Devices round differently, by at most one step of 255.
     let differs = |&i: &usize| pixels[i].abs_diff(expected[i]) > 1;
@@ -58,7 +55,7 @@ fn run() -> Result<()> {
     println!("wrote {path}");
 
     let report = clforge::verify::Verifier::new(&kernels::PROGRAMS)
-        .device(device)
+        .device(queue.device())
         .run()?;
     println!("verifier:\n{report}");
     Ok(report.into_result()?)

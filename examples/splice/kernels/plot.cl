@@ -1,6 +1,6 @@
 typedef float real;
 
-real curve(real x) { return x; }
+CURVE
 
 /// Samples `curve` at 0, `spacing`, 2 `spacing`, and so on.
 kernel void plot(global real *y, real spacing)

@@ -78,7 +78,7 @@ fn sound_code_loads_and_a_mismatch_does_not_whatever_the_compiler_refuses() {
     in_copies(&compilers, Compiler::start, |_| {
         let (rig, programs) = (Rig::new(), pack(&[("a.cl", VARYING)], &[]));
         assert_eq!(
-            rig.answer(&mut programs.load("a", &rig.context).unwrap()),
+            rig.answer(&programs.load("a", &rig.context).unwrap()),
             42
         );
         for (option, assumption) in CHANGES {

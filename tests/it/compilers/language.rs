@@ -14,7 +14,7 @@ const WITH_A_VARIABLE: &str = "global int total = 18;\n\
 
 fn answer(source: &str, args: &[&str]) -> clforge::Result<i32> {
     let rig = Rig::new();
-    Ok(rig.answer(&mut pack(&[("a.cl", source)], args).load("a", &rig.context)?))
+    Ok(rig.answer(&pack(&[("a.cl", source)], args).load("a", &rig.context)?))
 }
 
 fn either_loads_unless_a_version_is_set() {

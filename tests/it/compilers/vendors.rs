@@ -25,7 +25,7 @@ fn from_spirv(source: &str, version: &str) -> i32 {
     );
     let mut program = programs.load("a", &rig.context).unwrap();
     assert_eq!(program.report().loaded_from(), Kind::Spirv);
-    rig.answer(&mut program)
+    rig.answer(&program)
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn each_vendors_kernels_are_optional_and_run_where_they_are() {
         let mut program = programs.load("a", &rig.context).unwrap();
         assert!(!program.has_kernel("adreno"));
         if driver == Driver::Intel {
-            assert_eq!(rig.answer(&mut program), 5);
+            assert_eq!(rig.answer(&program), 5);
         } else {
             assert_fails(
                 program.raw_kernel("intel"),

@@ -103,7 +103,7 @@ fn packs_of_each_version_still_serve_their_source() {
                 Programs::open(&merged)
                     .unwrap()
                     .load_with("lines", &rig.context, &options);
-            assert_eq!(rig.answer(&mut program.unwrap()), 107);
+            assert_eq!(rig.answer(&program.unwrap()), 107);
         }
     });
 }

@@ -36,7 +36,7 @@ fn a_second_load_comes_from_the_cache_unless_anything_differs() {
                 "{:#}",
                 program.report()
             );
-            assert_eq!(rig.answer(&mut program), answer);
+            assert_eq!(rig.answer(&program), answer);
             program
         };
         let first = check("A", options(), Kind::Source, 1);
@@ -70,7 +70,7 @@ fn source_that_includes_a_file_is_never_stale() {
                 format!("#define VALUE {value}\n"),
             );
             let mut program = rig.build(&text, &options);
-            assert_eq!(rig.answer(&mut program), value);
+            assert_eq!(rig.answer(&program), value);
             assert_has(&format!("{:#}", program.report()), &["includes files"]);
         }
     });
@@ -83,7 +83,7 @@ fn an_unsafe_or_unusable_folder_costs_only_the_speed_up() {
         let root = tree(&[("file", "")]);
         let load = |folder: &Path| {
             let mut program = rig.build(&answering("5"), &LoadOptions::new().cache_dir(folder));
-            assert_eq!(rig.answer(&mut program), 5);
+            assert_eq!(rig.answer(&program), 5);
             format!("{:#}", program.report())
         };
         assert_has(&load(&root.path().join("file/cache")), &["from source"]);

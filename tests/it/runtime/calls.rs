@@ -90,7 +90,7 @@ fn an_optional_kernel_is_absent_with_its_reason() {
         let mut loaded = programs
             .load_all(&rig.context, &LoadOptions::new())
             .unwrap();
-        assert_eq!(rig.answer(&mut loaded[1]), 1);
+        assert_eq!(rig.answer(&loaded[1]), 1);
         for mut program in loaded {
             assert_eq!(program.has_kernel("precise"), driver == Pocl);
             let out = rig.buffer(&[0.0_f64]);

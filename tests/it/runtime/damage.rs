@@ -40,7 +40,7 @@ fn a_thousand_corruptions_give_no_crash_and_no_wrong_result() {
             let programs = Programs::from_bytes(damaged(&whole, &mut rng));
             let loaded = programs.and_then(|p| p.load_with("a", &rig.context, &options));
             outcomes.push(loaded.ok().map(|mut program| {
-                assert_eq!(rig.answer(&mut program), 42);
+                assert_eq!(rig.answer(&program), 42);
                 program.report().loaded_from()
             }));
         }
@@ -58,7 +58,7 @@ fn a_thousand_corruptions_give_no_crash_and_no_wrong_result() {
             let harmed = bytes != whole;
             fs::write(entry, bytes).unwrap();
             if round % 50 == 0 {
-                assert_eq!(rig.answer(&mut rig.build(&text, &options)), 42);
+                assert_eq!(rig.answer(&rig.build(&text, &options)), 42);
             } else {
                 let only_cache = options.clone().kinds([Kind::Cache]);
                 let loaded = Program::from_source(&rig.context, &text, &only_cache);
@@ -79,14 +79,14 @@ fn a_hundred_kills_during_a_write_leave_the_cache_sound() {
         if let Some(folder) = part() {
             let mut program = rig.build(&text, &in_folder(&folder).kinds([Kind::Source]));
             println!("saved: {:?}", program.save_to_cache());
-            return assert_eq!(rig.answer(&mut program), 42);
+            return assert_eq!(rig.answer(&program), 42);
         }
         let root = tree(&[]);
         let folder = root.path().to_str().unwrap();
         let check = |kind| {
             let mut program = rig.build(&text, &in_folder(folder));
             assert_eq!(
-                (program.report().loaded_from(), rig.answer(&mut program)),
+                (program.report().loaded_from(), rig.answer(&program)),
                 (kind, 42)
             );
         };
@@ -126,7 +126,7 @@ fn eight_processes_share_one_cache() {
             let (rig, options) = (Rig::new(), LoadOptions::new().cache_dir(folder));
             for expected in [None, Some(Kind::Cache)] {
                 let mut program = rig.build(&answering("42"), &options);
-                assert_eq!(rig.answer(&mut program), 42);
+                assert_eq!(rig.answer(&program), 42);
                 assert!(expected.is_none_or(|kind| kind == program.report().loaded_from()));
             }
             return;

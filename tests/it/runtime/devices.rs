@@ -36,10 +36,10 @@ fn each_device_of_a_context_runs_its_own_build() {
             for which in [1, 0, 1] {
                 // SAFETY: the device is one of the context's.
                 rig.queue = unsafe { CommandQueue::create(&rig.context, ids[which], 0) }.unwrap();
-                assert_eq!(rig.answer(&mut program), which as i32);
+                assert_eq!(rig.answer(&program), which as i32);
             }
             assert_eq!(
-                rig.answer(&mut program.on_device(&ids[1].into()).unwrap()),
+                rig.answer(&program.on_device(&ids[1].into()).unwrap()),
                 1
             );
             program.save_to_cache().unwrap();
@@ -89,7 +89,7 @@ fn sub_devices_run_programs() {
             for &id in ids {
                 // SAFETY: the device is one of the context's.
                 rig.queue = unsafe { CommandQueue::create(&rig.context, id, 0) }.unwrap();
-                assert_eq!(rig.answer(&mut program), 3);
+                assert_eq!(rig.answer(&program), 3);
             }
         }
     });

@@ -1,6 +1,6 @@
 //! The examples for code that teams already have.
 
-use crate::support::Driver::{Intel, Pocl};
+use crate::support::Driver::{Intel, Oclgrind, Pocl, Rusticl};
 use crate::support::{Run, assert_has, example, tree, write};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
@@ -12,6 +12,21 @@ fn an_ocl_program_makes_typed_launches() {
         let ran = Command::new(&executable).on(driver).ok();
         assert_has(&ran.stdout, &["3072 pixels match"]);
     }
+}
+
+#[test]
+fn the_first_program_runs_on_every_driver() {
+    let executable = example("saxpy").build();
+    for driver in [Pocl, Intel, Rusticl, Oclgrind] {
+        let ran = Command::new(&executable).on(driver).ok();
+        assert_eq!(ran.stdout, "[3.0, 5.0, 7.0, 9.0]\n");
+    }
+}
+
+#[test]
+fn a_tuner_tries_tiles_and_vector_widths() {
+    let ran = Command::new(example("tuner").build()).on(Intel).ok();
+    assert_has(&ran.stdout, &["tile 4, float:", "tile 16, float8:", "best: tile"]);
 }
 
 #[test]
@@ -35,7 +50,6 @@ fn spliced_source_is_cached_guarded_and_reloaded() {
     }
 
     let file = folder.path().join("plot.cl");
-    let original = std::fs::read_to_string(project.root.join("kernels/plot.cl")).unwrap();
     splice
         .arg(&file)
         .stdin(Stdio::piped())
@@ -48,7 +62,7 @@ fn spliced_source_is_cached_guarded_and_reloaded() {
     for (curve, last) in [("2 * x", "4.0]"), ("a typo", "4.0]"), ("-x", "-2.0]")] {
         write(
             &file,
-            original.replace("return x", &format!("return {curve}")),
+            format!("real curve(real x) {{ return {curve}; }}"),
         );
         writeln!(running.stdin.as_mut().unwrap()).unwrap();
         assert_has(&results.next().unwrap(), &[last]);

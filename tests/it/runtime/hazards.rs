@@ -72,7 +72,7 @@ fn no_option_crashes_a_driver() {
         ];
         for option in odd {
             if let Ok(mut program) = load(option) {
-                assert_eq!(rig.answer(&mut program), 1, "{option}");
+                assert_eq!(rig.answer(&program), 1, "{option}");
             }
         }
     });
@@ -110,7 +110,7 @@ fn a_fork_is_refused_once_a_driver_has_started() {
         let (text, options) = (answering("1"), LoadOptions::new());
         let works = || {
             let rig = Rig::new();
-            rig.answer(&mut rig.build(&text, &options)) == 1
+            rig.answer(&rig.build(&text, &options)) == 1
         };
         assert!(holds_in_fork(works), "a fork that comes first is sound");
 

@@ -26,7 +26,7 @@ fn artifacts_are_tried_in_order_and_only_as_they_were_made() {
                 "{}",
                 passed_over(&program)
             );
-            assert_eq!(rig.answer(&mut program), answer);
+            assert_eq!(rig.answer(&program), answer);
             passed_over(&program)
         };
 
@@ -89,11 +89,11 @@ fn a_frozen_macro_never_changes_the_result() {
             .map(|(name, text)| (name.as_str(), text.as_str()));
         let programs = pack(&files, &["--emit", &format!("source,{kind}")]);
         for ((name, _, portable), (_, text)) in conditions.into_iter().zip(&texts) {
-            let expected = rig.answer(&mut rig.build(text, &LoadOptions::new()));
+            let expected = rig.answer(&rig.build(text, &LoadOptions::new()));
             let options = LoadOptions::new().kinds([kind, Kind::Source]);
             let mut program = programs.load_with(name, &rig.context, &options).unwrap();
             let report = passed_over(&program);
-            assert_eq!(rig.answer(&mut program), expected, "{report}");
+            assert_eq!(rig.answer(&program), expected, "{report}");
             let frozen = program.report().loaded_from() == kind;
             assert_eq!(frozen, portable || driver == Intel, "{report}");
         }
@@ -117,7 +117,7 @@ fn a_failed_load_names_its_cause() {
         assert_has(error.message(), &["`outright`", "needs fp64"]);
         let demoted = LoadOptions::new().option("-Ddouble=float");
         let demoted = programs.load_with("outright", &rig.context, &demoted);
-        assert_eq!(rig.answer(&mut demoted.unwrap()), 4);
+        assert_eq!(rig.answer(&demoted.unwrap()), 4);
 
         let parts = ["does not match its bindings", "halve", "the driver's log"];
         assert_fails(programs.load("either", &rig.context), &parts);
@@ -162,7 +162,7 @@ fn the_compiler_judges_what_source_really_needs() {
         ];
         let programs = pack(&files, &[]);
         let load = |name| programs.load(name, &rig.context);
-        assert_eq!(rig.answer(&mut load("stored").unwrap()), 1);
+        assert_eq!(rig.answer(&load("stored").unwrap()), 1);
         assert_fails(load("computed"), &["asks for fp16", "the driver's log"]);
         let error = assert_fails(
             load("real"),

@@ -11,6 +11,8 @@ mod launch;
 mod loading;
 pub mod profiles;
 pub mod rig;
+mod queue;
 mod settings;
 mod shapes;
+mod specialising;
 mod text;

@@ -46,7 +46,7 @@ impl Rig {
 
     /// What the program's kernel `answer` writes.
     #[track_caller]
-    pub fn answer(&self, program: &mut Program) -> i32 {
+    pub fn answer(&self, program: &Program) -> i32 {
         let out = self.buffer(&[-1]);
         let launch = program.call("answer", [Any::buffer(&out)]).unwrap();
         // SAFETY: the kernel writes one element.

@@ -15,7 +15,7 @@ fn a_binary_is_used_only_under_the_variables_that_it_was_made_with() {
                 .unwrap()
                 .load("a", &rig.context)
                 .unwrap();
-            return println!("{} {:#}", rig.answer(&mut program), program.report());
+            return println!("{} {:#}", rig.answer(&program), program.report());
         }
         let source = format!("#ifndef V\n#define V 1\n#endif\n{}", answering("V"));
         let folder = tree(&[("a.cl", &source)]);

@@ -15,7 +15,7 @@ fn any_text_loads_with_its_defines_and_options() {
             .options_by_device(|device| format!("-DBITS={}", device.address_bits().unwrap()));
         let text = format!("\u{feff}{}", answering("SUM + TENS + BITS * 100"));
         let mut program = rig.build(&text, &options);
-        assert_eq!(rig.answer(&mut program), 6425);
+        assert_eq!(rig.answer(&program), 6425);
         assert_fails(
             program.call("answer", []),
             &["takes 1 argument, and was given 0"],
@@ -82,7 +82,7 @@ fn edited_text_is_held_to_the_interface() {
             let options = LoadOptions::new().text(source.replace(old, new));
             programs.load_with("a", &rig.context, &options)
         };
-        assert_eq!(rig.answer(&mut edit("+ 1", "+ 2").unwrap()), 42);
+        assert_eq!(rig.answer(&edit("+ 1", "+ 2").unwrap()), 42);
         let extra = "kernel void extra(global int *out) {} kernel void first";
         let mut extended = edit("kernel void first", extra).unwrap();
         assert_fails(extended.call("extra", []), &["takes 1 argument"]);

@@ -157,7 +157,7 @@ fn arithmetic_is_done_in_the_type_that_was_given() {
             ("isnan(NOT_A_NUMBER) + sizeof(NOT_A_NUMBER)", 5),
         ] {
             assert_eq!(
-                rig.answer(&mut rig.build(&answering(expression), &options)),
+                rig.answer(&rig.build(&answering(expression), &options)),
                 answer
             );
         }
@@ -176,7 +176,7 @@ fn a_paste_that_a_suffix_breaks_gets_a_hint() {
             LoadOptions::new().define("N", 4_usize),
             LoadOptions::new().define("N", "4"),
         ] {
-            assert_eq!(rig.answer(&mut load(options).unwrap()), 16);
+            assert_eq!(rig.answer(&load(options).unwrap()), 16);
         }
         let hint = "to paste bare digits";
         assert_fails(load(LoadOptions::new().define("N", 4_u32)), &["`N`", hint]);

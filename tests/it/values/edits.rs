@@ -23,18 +23,18 @@ fn an_edit_that_changes_an_exported_constant_is_refused() {
             assert!(source.contains(old));
             load(LoadOptions::new().text(source.replace(old, new)))
         };
-        assert_eq!(rig.answer(&mut edit("+ STEP", "- STEP").unwrap()), 29);
+        assert_eq!(rig.answer(&edit("+ STEP", "- STEP").unwrap()), 29);
         assert_eq!(
-            rig.answer(&mut edit("TILE 16", "TILE (4 * 4)").unwrap()),
+            rig.answer(&edit("TILE 16", "TILE (4 * 4)").unwrap()),
             35
         );
         let repeated = "#define TILE /* again */ 16\n/*\n#define TILE 5\n*/ kernel";
-        assert_eq!(rig.answer(&mut edit("kernel", repeated).unwrap()), 35);
-        assert_eq!(rig.answer(&mut edit("2.0f", "20e-1f").unwrap()), 35);
+        assert_eq!(rig.answer(&edit("kernel", repeated).unwrap()), 35);
+        assert_eq!(rig.answer(&edit("2.0f", "20e-1f").unwrap()), 35);
         let strict = LoadOptions::new().text(&source).option("-Werror");
-        assert_eq!(rig.answer(&mut load(strict).unwrap()), 35);
+        assert_eq!(rig.answer(&load(strict).unwrap()), 35);
         let bare = LoadOptions::new().text("kernel void answer(global int *out) { *out = 1; }");
-        assert_eq!(rig.answer(&mut load(bare).unwrap()), 1);
+        assert_eq!(rig.answer(&load(bare).unwrap()), 1);
         for (old, new, name) in [
             ("TILE 16", "TILE 32", "`TILE`"),
             ("TILE 16", "TILE 16L", "`TILE`"),
@@ -83,7 +83,7 @@ fn an_option_that_changes_an_exported_constant_is_refused() {
             &["`HIT` is 0"],
         );
         assert_eq!(
-            rig.answer(&mut programs.load_with("b", &rig.context, &single).unwrap()),
+            rig.answer(&programs.load_with("b", &rig.context, &single).unwrap()),
             35
         );
     });
@@ -98,7 +98,7 @@ fn an_edit_is_refused_where_the_defines_were_left_out_with_the_source() {
             let options = LoadOptions::new().text(PLAIN.replace('1', "2"));
             pack(&[("a.cl", PLAIN)], args).load_with("a", &rig.context, &options)
         };
-        assert_eq!(rig.answer(&mut edit(&["--emit", "spirv"]).unwrap()), 2);
+        assert_eq!(rig.answer(&edit(&["--emit", "spirv"]).unwrap()), 2);
         assert_fails(
             edit(&["--emit", "spirv", "-D", "FAST"]),
             &["without its source", "from_source"],
@@ -124,7 +124,7 @@ fn a_define_at_load_time_cannot_change_what_a_header_exports() {
             "-D BLOCK=(4*4)",
             "-Werror -DOTHER",
         ] {
-            assert_eq!(rig.answer(&mut load(harmless).unwrap()), 35);
+            assert_eq!(rig.answer(&load(harmless).unwrap()), 35);
         }
         for (option, name) in [
             ("-DBLOCK=8+8", "`BLOCK`"),
@@ -148,6 +148,6 @@ fn an_optional_kernel_may_take_types_that_the_device_lacks() {
     on_drivers(&[Pocl, Intel, Rusticl, Oclgrind], |_| {
         let rig = Rig::new();
         let loaded = pack(&[("a.cl", OPTIONAL)], &[]).load("a", &rig.context);
-        assert_eq!(rig.answer(&mut loaded.unwrap()), 1);
+        assert_eq!(rig.answer(&loaded.unwrap()), 1);
     });
 }
