@@ -92,6 +92,7 @@ mod tests {
     #[test]
     fn an_argument_of_another_size_sort_or_place_is_refused() {
         let arg = |kind| Arg {
+            doc: String::new(),
             name: "a".into(),
             spelling: String::new(),
             kind,

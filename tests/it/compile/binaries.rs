@@ -202,7 +202,7 @@ fn named_sizes_are_not_compiled_again() {
     let rig = Rig::new();
     let compiles = |name, global: usize, local: usize, offset: usize| {
         let pack = Programs::open(folder.join(name)).unwrap();
-        let (mut program, x) = (
+        let (program, x) = (
             rig.load(&pack, name, Kind::Binary).unwrap(),
             rig.buffer(vec![]),
         );

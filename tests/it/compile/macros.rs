@@ -84,7 +84,7 @@ fn a_module_is_loaded_only_where_it_is_what_the_source_would_be() {
         let (folder, _) = compile(&format!("source,{kind}"));
         let (rig, pack) = (Rig::new(), Programs::open(folder.path().join("p")).unwrap());
         let result = |name, kind| {
-            let (mut program, x) = (rig.load(&pack, name, kind)?, rig.buffer(vec![]));
+            let (program, x) = (rig.load(&pack, name, kind)?, rig.buffer(vec![]));
             // SAFETY: the kernel touches one element.
             unsafe {
                 program

@@ -77,10 +77,7 @@ fn sound_code_loads_and_a_mismatch_does_not_whatever_the_compiler_refuses() {
     ];
     in_copies(&compilers, Compiler::start, |_| {
         let (rig, programs) = (Rig::new(), pack(&[("a.cl", VARYING)], &[]));
-        assert_eq!(
-            rig.answer(&programs.load("a", &rig.context).unwrap()),
-            42
-        );
+        assert_eq!(rig.answer(&programs.load("a", &rig.context).unwrap()), 42);
         for (option, assumption) in CHANGES {
             let loaded = programs.load_with("a", &rig.context, &LoadOptions::new().option(option));
             let error = assert_fails(loaded, &["does not match its bindings"]).to_string();

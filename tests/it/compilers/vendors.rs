@@ -23,7 +23,7 @@ fn from_spirv(source: &str, version: &str) -> i32 {
         Rig::new(),
         pack(&[("a.cl", source)], &["--emit", "spirv", "--std", version]),
     );
-    let mut program = programs.load("a", &rig.context).unwrap();
+    let program = programs.load("a", &rig.context).unwrap();
     assert_eq!(program.report().loaded_from(), Kind::Spirv);
     rig.answer(&program)
 }

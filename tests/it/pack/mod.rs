@@ -42,7 +42,7 @@ fn a_version_1_pack_runs() {
         let queue = CommandQueue::create_default(&context, 0).unwrap();
         for kind in [Kind::Source, Kind::Spirv, Kind::Spir] {
             let options = LoadOptions::new().define("SCALE", 2).kinds([kind]);
-            let mut program = Programs::embedded(VERSION_1)
+            let program = Programs::embedded(VERSION_1)
                 .load_with("v1", &context, &options)
                 .unwrap();
             let mut values = [0; 4];

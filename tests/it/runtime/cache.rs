@@ -29,7 +29,7 @@ fn a_second_load_comes_from_the_cache_unless_anything_differs() {
         let folder = root.path().join("new/cache");
         let options = || LoadOptions::new().cache_dir(&folder).define("A", 1);
         let check = |expression, options: LoadOptions, kind, answer| {
-            let mut program = rig.build(&answering(expression), &options);
+            let program = rig.build(&answering(expression), &options);
             assert_eq!(
                 program.report().loaded_from(),
                 kind,
@@ -69,7 +69,7 @@ fn source_that_includes_a_file_is_never_stale() {
                 root.path().join("value.h"),
                 format!("#define VALUE {value}\n"),
             );
-            let mut program = rig.build(&text, &options);
+            let program = rig.build(&text, &options);
             assert_eq!(rig.answer(&program), value);
             assert_has(&format!("{:#}", program.report()), &["includes files"]);
         }
@@ -82,7 +82,7 @@ fn an_unsafe_or_unusable_folder_costs_only_the_speed_up() {
         let rig = Rig::new();
         let root = tree(&[("file", "")]);
         let load = |folder: &Path| {
-            let mut program = rig.build(&answering("5"), &LoadOptions::new().cache_dir(folder));
+            let program = rig.build(&answering("5"), &LoadOptions::new().cache_dir(folder));
             assert_eq!(rig.answer(&program), 5);
             format!("{:#}", program.report())
         };

@@ -32,7 +32,7 @@ fn a_call_by_name_is_checked_against_the_interface() {
         kernel void shared(local float *a) {}";
     on_drivers(&[Pocl], |_| {
         let rig = Rig::new();
-        let mut program = pack(&[("a.cl", SOURCE)], &[])
+        let program = pack(&[("a.cl", SOURCE)], &[])
             .load("a", &rig.context)
             .unwrap();
         let (floats, ints) = (rig.buffer(&[0.0_f32]), rig.buffer(&[0]));
@@ -87,11 +87,11 @@ fn an_optional_kernel_is_absent_with_its_reason() {
         let rig = Rig::new();
         let both = answering("1") + ALONE;
         let programs = pack(&[("alone.cl", ALONE), ("both.cl", &both)], &[]);
-        let mut loaded = programs
+        let loaded = programs
             .load_all(&rig.context, &LoadOptions::new())
             .unwrap();
         assert_eq!(rig.answer(&loaded[1]), 1);
-        for mut program in loaded {
+        for program in loaded {
             assert_eq!(program.has_kernel("precise"), driver == Pocl);
             let out = rig.buffer(&[0.0_f64]);
             let launch = program.call("precise", [Any::buffer(&out)]).unwrap();

@@ -39,7 +39,7 @@ fn a_thousand_corruptions_give_no_crash_and_no_wrong_result() {
             let options = LoadOptions::new().kinds(kinds);
             let programs = Programs::from_bytes(damaged(&whole, &mut rng));
             let loaded = programs.and_then(|p| p.load_with("a", &rig.context, &options));
-            outcomes.push(loaded.ok().map(|mut program| {
+            outcomes.push(loaded.ok().map(|program| {
                 assert_eq!(rig.answer(&program), 42);
                 program.report().loaded_from()
             }));
@@ -77,14 +77,14 @@ fn a_hundred_kills_during_a_write_leave_the_cache_sound() {
         let (rig, text) = (Rig::new(), answering("42"));
         let in_folder = |folder: &str| LoadOptions::new().cache_dir(folder);
         if let Some(folder) = part() {
-            let mut program = rig.build(&text, &in_folder(&folder).kinds([Kind::Source]));
+            let program = rig.build(&text, &in_folder(&folder).kinds([Kind::Source]));
             println!("saved: {:?}", program.save_to_cache());
             return assert_eq!(rig.answer(&program), 42);
         }
         let root = tree(&[]);
         let folder = root.path().to_str().unwrap();
         let check = |kind| {
-            let mut program = rig.build(&text, &in_folder(folder));
+            let program = rig.build(&text, &in_folder(folder));
             assert_eq!(
                 (program.report().loaded_from(), rig.answer(&program)),
                 (kind, 42)
@@ -125,7 +125,7 @@ fn eight_processes_share_one_cache() {
         if let Some(folder) = part() {
             let (rig, options) = (Rig::new(), LoadOptions::new().cache_dir(folder));
             for expected in [None, Some(Kind::Cache)] {
-                let mut program = rig.build(&answering("42"), &options);
+                let program = rig.build(&answering("42"), &options);
                 assert_eq!(rig.answer(&program), 42);
                 assert!(expected.is_none_or(|kind| kind == program.report().loaded_from()));
             }

@@ -27,7 +27,7 @@ fn each_device_of_a_context_runs_its_own_build() {
             })
             .cache_dir(cache.path());
         for kind in [Kind::Source, Kind::Cache] {
-            let mut program = rig.build(&answering("WHICH"), &options);
+            let program = rig.build(&answering("WHICH"), &options);
             let kinds: Vec<_> = program
                 .reports()
                 .map(|report| report.loaded_from())
@@ -38,10 +38,7 @@ fn each_device_of_a_context_runs_its_own_build() {
                 rig.queue = unsafe { CommandQueue::create(&rig.context, ids[which], 0) }.unwrap();
                 assert_eq!(rig.answer(&program), which as i32);
             }
-            assert_eq!(
-                rig.answer(&program.on_device(&ids[1].into()).unwrap()),
-                1
-            );
+            assert_eq!(rig.answer(&program.on_device(&ids[1].into()).unwrap()), 1);
             program.save_to_cache().unwrap();
         }
     });
@@ -58,7 +55,7 @@ fn a_queue_of_another_device_is_refused() {
         let queue = CommandQueue::create_default(&context, 0).unwrap();
         let rig = Rig { queue, context };
         let program = rig.build(&answering("1"), &LoadOptions::new());
-        let mut second = program.on_device(&ids[1].into()).unwrap();
+        let second = program.on_device(&ids[1].into()).unwrap();
         let out = rig.buffer(&[0]);
         let launch = second.call("answer", [Any::buffer(&out)]).unwrap();
         // SAFETY: the kernel writes one element.
@@ -85,7 +82,7 @@ fn sub_devices_run_programs() {
             let context = Context::from_devices(ids, &[], None, ptr::null_mut()).unwrap();
             let queue = CommandQueue::create_default(&context, 0).unwrap();
             let mut rig = Rig { queue, context };
-            let mut program = rig.build(&answering("3"), &LoadOptions::new());
+            let program = rig.build(&answering("3"), &LoadOptions::new());
             for &id in ids {
                 // SAFETY: the device is one of the context's.
                 rig.queue = unsafe { CommandQueue::create(&rig.context, id, 0) }.unwrap();

@@ -26,7 +26,10 @@ fn the_first_program_runs_on_every_driver() {
 #[test]
 fn a_tuner_tries_tiles_and_vector_widths() {
     let ran = Command::new(example("tuner").build()).on(Intel).ok();
-    assert_has(&ran.stdout, &["tile 4, float:", "tile 16, float8:", "best: tile"]);
+    assert_has(
+        &ran.stdout,
+        &["tile 4, float:", "tile 16, float8:", "best: tile"],
+    );
 }
 
 #[test]
@@ -60,10 +63,7 @@ fn spliced_source_is_cached_guarded_and_reloaded() {
         .map(Result::unwrap)
         .filter(|line| line.starts_with("now"));
     for (curve, last) in [("2 * x", "4.0]"), ("a typo", "4.0]"), ("-x", "-2.0]")] {
-        write(
-            &file,
-            format!("real curve(real x) {{ return {curve}; }}"),
-        );
+        write(&file, format!("real curve(real x) {{ return {curve}; }}"));
         writeln!(running.stdin.as_mut().unwrap()).unwrap();
         assert_has(&results.next().unwrap(), &[last]);
     }

@@ -71,7 +71,7 @@ fn no_option_crashes_a_driver() {
             "-DA=\"ab\"", "-DA=\"1\"", "-D A=\"a b\"", "-I\"/\"y", "-D \"A=a b\"",
         ];
         for option in odd {
-            if let Ok(mut program) = load(option) {
+            if let Ok(program) = load(option) {
                 assert_eq!(rig.answer(&program), 1, "{option}");
             }
         }
@@ -122,7 +122,7 @@ fn a_fork_is_refused_once_a_driver_has_started() {
             "opencl3 has started it"
         );
 
-        let (mut program, queue) = (
+        let (program, queue) = (
             load().unwrap(),
             CommandQueue::create_default(&context, 0).unwrap(),
         );

@@ -37,7 +37,7 @@ fn work_sizes_are_applied_or_refused() {
         let rig = Rig::new();
         let programs = pack(&[("a.cl", SIZES)], &["--runtime-define", "TILE=2"]);
         let options = LoadOptions::new().define("TILE", 8);
-        let mut p = programs.load_with("a", &rig.context, &options).unwrap();
+        let p = programs.load_with("a", &rig.context, &options).unwrap();
 
         assert_eq!(
             seen!(rig, p.any.global(6).local(3).offset(5)).unwrap(),
@@ -78,7 +78,7 @@ fn work_sizes_are_applied_or_refused() {
         assert_fails(huge, &["work-group size of 16384"]);
 
         let out = rig.buffer(&[0]);
-        let mut with_room = |elements, queue| {
+        let with_room = |elements, queue| {
             let launch = p.call("shared", [Any::buffer(&out), Any::local::<i32>(elements)]);
             // SAFETY: the kernel writes one element of each.
             unsafe { launch.unwrap().global(1).enqueue(queue) }
@@ -105,7 +105,7 @@ fn a_launch_waits_for_every_event_and_can_give_one() {
     on_drivers(&[Pocl, Intel], |_| {
         let rig = Rig::new();
         let text = "kernel void count(global int *n) { *n += 1; }";
-        let mut program = rig.build(text, &LoadOptions::new());
+        let program = rig.build(text, &LoadOptions::new());
         let count = rig.buffer(&[0]);
         // Reads go through the rig's queue, which the gates do not hold up.
         let gated = CommandQueue::create_default(&rig.context, 0).unwrap();
@@ -137,11 +137,11 @@ fn an_image_of_the_wrong_shape_is_refused() {
         "kernel void wide(image2d_t picture, global int *out) { *out = get_image_width(picture); }";
     on_drivers(&[Pocl, Intel, Rusticl], |_| {
         let rig = Rig::new();
-        let mut program = pack(&[("a.cl", SOURCE)], &[])
+        let program = pack(&[("a.cl", SOURCE)], &[])
             .load("a", &rig.context)
             .unwrap();
         let out = rig.buffer(&[0]);
-        let mut launch_on = |image_type| {
+        let launch_on = |image_type| {
             let format = types::cl_image_format {
                 image_channel_order: mem::CL_RGBA,
                 image_channel_data_type: mem::CL_FLOAT,
@@ -175,7 +175,7 @@ fn each_thread_launches_on_kernels_of_its_own() {
         let text = "kernel void add(global int *sum, int n) { *sum += n; }";
         let program = rig.build(text, &LoadOptions::new());
         let sum_of = |n: i32| {
-            let mut own = program.clone();
+            let own = program.clone();
             let queue = CommandQueue::create_default(&rig.context, 0).unwrap();
             let sum = rig.buffer(&[0]);
             for _ in 0..500 {
@@ -212,7 +212,7 @@ fn a_kernel_that_cannot_run_here_is_refused_and_the_others_run() {
         }";
     on_drivers(&[Pocl], |_| {
         let rig = Rig::new();
-        let mut p = pack(&[("a.cl", SOURCE)], &[])
+        let p = pack(&[("a.cl", SOURCE)], &[])
             .load("a", &rig.context)
             .unwrap();
         assert_fails(

@@ -19,7 +19,7 @@ fn artifacts_are_tried_in_order_and_only_as_they_were_made() {
         let load = |options: LoadOptions| programs.load_with("a", &rig.context, &options);
         let sample = || LoadOptions::new().define("N", 4);
         let check = |options, kind, answer| {
-            let mut program = load(options).unwrap();
+            let program = load(options).unwrap();
             assert_eq!(
                 program.report().loaded_from(),
                 kind,
@@ -91,7 +91,7 @@ fn a_frozen_macro_never_changes_the_result() {
         for ((name, _, portable), (_, text)) in conditions.into_iter().zip(&texts) {
             let expected = rig.answer(&rig.build(text, &LoadOptions::new()));
             let options = LoadOptions::new().kinds([kind, Kind::Source]);
-            let mut program = programs.load_with(name, &rig.context, &options).unwrap();
+            let program = programs.load_with(name, &rig.context, &options).unwrap();
             let report = passed_over(&program);
             assert_eq!(rig.answer(&program), expected, "{report}");
             let frozen = program.report().loaded_from() == kind;

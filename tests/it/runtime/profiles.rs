@@ -278,7 +278,7 @@ fn an_amd_gpu_with_opencl_1_2_takes_a_smaller_last_group_in_opencl_c_2() {
         let rig = Rig::new();
         let out = rig.buffer(&[0]);
         for (option, is_allowed) in [("-cl-std=CL2.0", true), ("-cl-std=CL1.2", false)] {
-            let mut program = rig.build(PLAIN, &LoadOptions::new().option(option));
+            let program = rig.build(PLAIN, &LoadOptions::new().option(option));
             let launch = program.call("k", [Any::buffer(&out)]).unwrap();
             // SAFETY: the kernel does nothing.
             let launched = unsafe { launch.global(100).local(64).enqueue(&rig.queue) };

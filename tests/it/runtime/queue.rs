@@ -15,7 +15,10 @@ fn acts_as_a_vec<T: Plain + PartialEq + Debug>(queue: &Queue, make: fn(u8) -> T)
     for len in [0, 1, 37] {
         let mut model = vec![T::zeroed(); len];
         let others = Vec::from_iter((0..len).map(|_| make(random.u8(..))));
-        let (buffer, other) = (queue.zeros::<T>(len).unwrap(), queue.upload(&others).unwrap());
+        let (buffer, other) = (
+            queue.zeros::<T>(len).unwrap(),
+            queue.upload(&others).unwrap(),
+        );
         for step in 0..30 {
             let start = random.usize(..=len);
             let (range, value) = (start..random.usize(start..=len), make(random.u8(..)));
@@ -43,7 +46,9 @@ fn buffers_of_any_element_and_length_act_as_vectors() {
         acts_as_a_vec(&queue, |it| [it, 1, 2]);
         acts_as_a_vec(&queue, |it| [u32::from(it); 3]);
         acts_as_a_vec(&queue, |it| Float3::new([it.into(), 1.0, 2.0]));
-        acts_as_a_vec(&queue, |it| std::array::from_fn::<_, 32, _>(|at| at as u64 + u64::from(it)));
+        acts_as_a_vec(&queue, |it| {
+            std::array::from_fn::<_, 32, _>(|at| at as u64 + u64::from(it))
+        });
         acts_as_a_vec(&queue, |_| [0_u8; 0]);
         let long = queue.zeros(700_001).unwrap();
         long.fill([1_u8, 2, 3]).unwrap();
@@ -58,14 +63,23 @@ fn mistakes_with_memory_are_named() {
         let buffer = queue.upload(&[1, 2, 3, 4]).unwrap();
         assert_fails(buffer.read(2..=usize::MAX), &["of a buffer that has 4"]);
         assert_fails(buffer.write(usize::MAX, &[1]), &["cannot write"]);
-        assert_fails(buffer.copy_range_from(1, &buffer, ..2), &["onto themselves"]);
-        assert_fails(buffer.copy_from(&queue.zeros(3).unwrap()), &["3 elements to one of 4"]);
+        assert_fails(
+            buffer.copy_range_from(1, &buffer, ..2),
+            &["onto themselves"],
+        );
+        assert_fails(
+            buffer.copy_from(&queue.zeros(3).unwrap()),
+            &["3 elements to one of 4"],
+        );
         let foreign = queue.sibling().unwrap().zeros(4).unwrap();
         assert_fails(buffer.copy_from(&foreign), &["another queue"]);
         for len in [1 << 50, usize::MAX] {
             assert_fails(queue.zeros::<u32>(len), &["bytes of memory", "in parts"]);
         }
-        assert_fails(queue.upload_image([2, 2], &[0.0_f32; 16]), &["16 pixels do not make 2×2"]);
+        assert_fails(
+            queue.upload_image([2, 2], &[0.0_f32; 16]),
+            &["16 pixels do not make 2×2"],
+        );
         assert_fails(queue.zeros_image::<f32>([1 << 30, 1]), &["allows", "tiles"]);
     });
 }
@@ -78,16 +92,28 @@ fn an_images_format_follows_its_pixels() {
             write_imagef(to, at, read_imagef(from, at)); }";
         let queue = Queue::open().unwrap();
         let program = pack(&[("a.cl", source)], &[]).load("a", &queue).unwrap();
-        let bytes = queue.upload_image([3, 2], Norm::slice(&[[0_u8, 255, 0, 255]; 6])).unwrap();
+        let bytes = queue
+            .upload_image([3, 2], Norm::slice(&[[0_u8, 255, 0, 255]; 6]))
+            .unwrap();
         bytes.write([1, 1], [2, 1], &[Norm([255; 4]); 2]).unwrap();
         let [floats, copy] = [(); 2].map(|()| queue.zeros_image::<[f32; 4]>([3, 2]).unwrap());
         let launch = program.call("copy", [Any::image(&bytes), Any::image(&floats)]);
         // SAFETY: both images have a pixel for each work-item.
         unsafe { launch.unwrap().global(bytes.size()).enqueue(&queue) }.unwrap();
         copy.copy_from(&floats).unwrap();
-        assert_eq!(copy.read([0, 1], [2, 1]).unwrap(), [[0.0, 1.0, 0.0, 1.0], [1.0; 4]]);
+        assert_eq!(
+            copy.read([0, 1], [2, 1]).unwrap(),
+            [[0.0, 1.0, 0.0, 1.0], [1.0; 4]]
+        );
         assert_fails(copy.read([2, 0], [2, 1]), &["of an image of 3×2"]);
-        assert!(queue.zeros_image::<[f32; 4]>([0, 5]).unwrap().to_vec().unwrap().is_empty());
+        assert!(
+            queue
+                .zeros_image::<[f32; 4]>([0, 5])
+                .unwrap()
+                .to_vec()
+                .unwrap()
+                .is_empty()
+        );
     });
 }
 
@@ -111,7 +137,8 @@ fn threads_share_one_program_and_keep_their_own_arguments() {
 #[test]
 fn a_kept_launch_outlives_its_program_and_arguments() {
     on_drivers(&[Pocl, Intel, Oclgrind], |driver| {
-        let source = "kernel void add(global int *p, global const int *n) { p[get_global_id(0)] += *n; }";
+        let source =
+            "kernel void add(global int *p, global const int *n) { p[get_global_id(0)] += *n; }";
         let queue = Queue::wrap(&Rig::new().queue).unwrap();
         let sums = queue.zeros::<i32>(3).unwrap();
         let kept = {
@@ -125,8 +152,13 @@ fn a_kept_launch_outlives_its_program_and_arguments() {
         unsafe {
             kept.enqueue(&queue).unwrap();
             let time = kept.launch().offset(1).time(&queue).unwrap();
-            assert!(time < Duration::from_secs(60) && (time > Duration::ZERO || driver == Oclgrind));
-            assert_eq!(kept.launch().global(0).time(&queue).unwrap(), Duration::ZERO);
+            assert!(
+                time < Duration::from_secs(60) && (time > Duration::ZERO || driver == Oclgrind)
+            );
+            assert_eq!(
+                kept.launch().global(0).time(&queue).unwrap(),
+                Duration::ZERO
+            );
             assert_fails(kept.launch().global(-1).enqueue(&queue), &["negative"]);
         }
         assert_eq!(sums.to_vec().unwrap(), [7, 14, 7]);

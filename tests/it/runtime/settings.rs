@@ -11,7 +11,7 @@ fn a_binary_is_used_only_under_the_variables_that_it_was_made_with() {
     on_drivers(&[Pocl], |_| {
         if let Some(pack) = part() {
             let rig = Rig::new();
-            let mut program = Programs::open(pack)
+            let program = Programs::open(pack)
                 .unwrap()
                 .load("a", &rig.context)
                 .unwrap();

@@ -17,11 +17,17 @@ fn a_define_may_be_absent_or_function_like() {
         assert_eq!(programs.interface("a").unwrap().kernels.len(), 3);
         let (rig, samples) = (Rig::new(), LoadOptions::new().define("MIX", "a+b"));
         let others = LoadOptions::new().define("MIX", "a*b").define("NEGATE", 1);
-        for (options, answer, is_negated) in [(samples, 4, false), (others.optional_define("BASE", Some(5)), 15, true)] {
+        for (options, answer, is_negated) in [
+            (samples, 4, false),
+            (others.optional_define("BASE", Some(5)), 15, true),
+        ] {
             let program = programs.load_with("a", &rig.context, &options).unwrap();
             assert_eq!(program.report().loaded_from() == Kind::Binary, !is_negated);
             assert_eq!(rig.answer(&program), answer);
-            assert_eq!([program.has_kernel("negate"), !program.has_kernel("keep")], [is_negated; 2]);
+            assert_eq!(
+                [program.has_kernel("negate"), !program.has_kernel("keep")],
+                [is_negated; 2]
+            );
         }
     });
 }
@@ -29,9 +35,16 @@ fn a_define_may_be_absent_or_function_like() {
 #[test]
 fn a_place_takes_any_code_that_keeps_the_interface() {
     on_drivers(&[Pocl, Intel, Rusticl], |_| {
-        let source = "#include \"place.h\"\nkernel void answer(global int *out) {\n*out = f() + __LINE__; }";
-        let files = [("a.cl", source), ("place.h", "#pragma once\r\n  BODY; // here\r\n")];
-        let programs = pack(&files, &["--splice", "BODY=#define K 10\nint f(void) { return K; }"]);
+        let source =
+            "#include \"place.h\"\nkernel void answer(global int *out) {\n*out = f() + __LINE__; }";
+        let files = [
+            ("a.cl", source),
+            ("place.h", "#pragma once\r\n  BODY; // here\r\n"),
+        ];
+        let programs = pack(
+            &files,
+            &["--splice", "BODY=#define K 10\nint f(void) { return K; }"],
+        );
         let rig = Rig::new();
         let load = |place, code: &str| {
             let options = LoadOptions::new().splice(place, Fragment::new("mine.cl", code));
@@ -40,8 +53,14 @@ fn a_place_takes_any_code_that_keeps_the_interface() {
         assert_eq!(rig.answer(&programs.load("a", &rig.context).unwrap()), 13);
         let code = "\u{feff}#define K 20\r\nint f(void) { return K; } // \\";
         assert_eq!(rig.answer(&load("BODY", code).unwrap()), 23);
-        assert_fails(load("BODY", "\nint f(void) { return oops; }"), &["mine.cl:2:"]);
-        assert_fails(load("BODY", "#define int float\nint f(void) { return 1; }"), &["does not match"]);
+        assert_fails(
+            load("BODY", "\nint f(void) { return oops; }"),
+            &["mine.cl:2:"],
+        );
+        assert_fails(
+            load("BODY", "#define int float\nint f(void) { return 1; }"),
+            &["does not match"],
+        );
         assert_fails(load("BOD", ""), &["`BOD` is not a place"]);
     });
 }
@@ -54,10 +73,17 @@ fn an_opaque_pointee_may_change_and_nothing_else() {
         let flags = "--runtime-define ELEM=float --runtime-define N=4 --runtime-define COUNT=int \
             --opaque ELEM --opaque scratch";
         let programs = pack(&[("a.cl", source)], &Vec::from_iter(flags.split(' ')));
-        let (rig, options) = (Rig::new(), LoadOptions::new().define("ELEM", "float4").define("N", 8));
-        let load = |count| programs.load_with("a", &rig.context, &options.clone().define("COUNT", count));
+        let (rig, options) = (
+            Rig::new(),
+            LoadOptions::new().define("ELEM", "float4").define("N", 8),
+        );
+        let load =
+            |count| programs.load_with("a", &rig.context, &options.clone().define("COUNT", count));
         let (program, p) = (load("int").unwrap(), rig.buffer(&[1.0_f32, 2.0, 3.0, 4.0]));
-        let launch = program.call("twice", [Any::buffer(&p), Any::local_bytes(32), Any::value(&0)]);
+        let launch = program.call(
+            "twice",
+            [Any::buffer(&p), Any::local_bytes(32), Any::value(&0)],
+        );
         // SAFETY: the buffer has one `float4`.
         unsafe { launch.unwrap().global(1).enqueue(&rig.queue) }.unwrap();
         assert_eq!(rig.read(&p), [2.0, 4.0, 6.0, 8.0]);
@@ -68,8 +94,15 @@ fn an_opaque_pointee_may_change_and_nothing_else() {
 #[test]
 fn a_place_or_type_that_is_not_there_is_an_error() {
     let folder = tree(&[("a.cl", &answering("1"))]);
-    for (flag, message) in [("--splice", "has the place `X`"), ("--opaque", "a pointer to `X`")] {
-        let ran = clforge().arg("check").arg(folder.path()).args([flag, "X"]).fails();
+    for (flag, message) in [
+        ("--splice", "has the place `X`"),
+        ("--opaque", "a pointer to `X`"),
+    ] {
+        let ran = clforge()
+            .arg("check")
+            .arg(folder.path())
+            .args([flag, "X"])
+            .fails();
         assert_has(&ran.stderr, &[message]);
     }
 }
@@ -77,17 +110,36 @@ fn a_place_or_type_that_is_not_there_is_an_error() {
 #[test]
 fn a_program_that_is_reflected_at_run_time_is_checked_cached_and_logged() {
     on_drivers(&[Intel], |_| {
-        let source = "#include \"a.h\"\nkernel void NAME(global int *out) { int unused = 1.5; *out = K; }";
-        let (folder, rig) = (tree(&[("a.cl", source), ("a.h", "#define K 6")]), Rig::new());
+        let source =
+            "#include \"a.h\"\nkernel void NAME(global int *out) { int unused = 1.5; *out = K; }";
+        let (folder, rig) = (
+            tree(&[("a.cl", source), ("a.h", "#define K 6")]),
+            Rig::new(),
+        );
         let options = LoadOptions::new().cache_dir(folder.path().join("cache"));
         for kind in [Kind::Source, Kind::Cache] {
-            let programs = Build::new().dir(folder.path()).define("NAME", "answer").reflect().unwrap();
+            let programs = Build::new()
+                .dir(folder.path())
+                .define("NAME", "answer")
+                .reflect()
+                .unwrap();
             let program = programs.load_with("a", &rig.context, &options).unwrap();
-            assert_eq!((rig.answer(&program), program.report().loaded_from()), (6, kind));
-            assert_eq!(program.report().log().contains("a.cl:2:"), kind == Kind::Source);
+            assert_eq!(
+                (rig.answer(&program), program.report().loaded_from()),
+                (6, kind)
+            );
+            assert_eq!(
+                program.report().log().contains("a.cl:2:"),
+                kind == Kind::Source
+            );
             assert_fails(program.call("answer", [Any::value(&1)]), &["global int *"]);
         }
-        assert_fails(Build::new().source("b", "kernel void b(size_t n) {}").reflect(), &["b.cl:1:"]);
+        assert_fails(
+            Build::new()
+                .source("b", "kernel void b(size_t n) {}")
+                .reflect(),
+            &["b.cl:1:"],
+        );
     });
 }
 
@@ -101,12 +153,22 @@ fn typed_specialisation_works_in_every_edition() {
     }
     project.cargo(&["clippy"]).ok();
     Command::new(project.build()).on(Pocl).ok();
-    let bindings = fs::read_to_string(project.out_dir().join("clforge-kernels/bindings.rs")).unwrap();
+    let bindings =
+        fs::read_to_string(project.out_dir().join("clforge-kernels/bindings.rs")).unwrap();
     let docs = Vec::from_iter(bindings.lines().map(str::trim)).join("\n");
-    assert_has(&docs, &["*y`: the numbers\n/// - `float a`: the factor\n///\n/// # Safety\n/// One"]);
+    assert_has(
+        &docs,
+        &["*y`: the numbers\n/// - `float a`: the factor\n///\n/// # Safety\n/// One"],
+    );
 
     project.edit("src/main.rs", "[Pair([1.0, 2.0])]", "[[0_u8; 3]]");
-    assert_has(&project.cargo(&["build"]).run().stderr, &["not a whole number"]);
+    assert_has(
+        &project.cargo(&["build"]).run().stderr,
+        &["not a whole number"],
+    );
     project.edit("src/main.rs", "unsafe impl StandsFor<i32> for Mode {}", "");
-    assert_has(&project.cargo(&["check"]).run().stderr, &["the mapped type has `Mode`"]);
+    assert_has(
+        &project.cargo(&["check"]).run().stderr,
+        &["the mapped type has `Mode`"],
+    );
 }

@@ -14,7 +14,7 @@ fn any_text_loads_with_its_defines_and_options() {
             .option("-DTENS=20")
             .options_by_device(|device| format!("-DBITS={}", device.address_bits().unwrap()));
         let text = format!("\u{feff}{}", answering("SUM + TENS + BITS * 100"));
-        let mut program = rig.build(&text, &options);
+        let program = rig.build(&text, &options);
         assert_eq!(rig.answer(&program), 6425);
         assert_fails(
             program.call("answer", []),
@@ -57,7 +57,7 @@ fn a_kernel_called_like_a_built_in_keeps_its_name() {
         let packed = pack(&[("a.cl", text)], &[])
             .load("a", &rig.context)
             .unwrap();
-        for mut program in [packed.clone(), packed, rig.build(text, &LoadOptions::new())] {
+        for program in [packed.clone(), packed, rig.build(text, &LoadOptions::new())] {
             let out = rig.buffer(&[0]);
             let launch = program.call("step", [Any::buffer(&out)]).unwrap();
             // SAFETY: the kernel writes one element.
@@ -84,7 +84,7 @@ fn edited_text_is_held_to_the_interface() {
         };
         assert_eq!(rig.answer(&edit("+ 1", "+ 2").unwrap()), 42);
         let extra = "kernel void extra(global int *out) {} kernel void first";
-        let mut extended = edit("kernel void first", extra).unwrap();
+        let extended = edit("kernel void first", extra).unwrap();
         assert_fails(extended.call("extra", []), &["takes 1 argument"]);
         let mismatch = "does not match its bindings";
         assert_fails(edit("int a; int b;", "int b; int a;"), &[mismatch, "pair"]);

@@ -109,7 +109,7 @@ fn every_exported_constant_has_the_value_and_type_that_the_device_computes() {
                 LoadOptions::new()
                     .option("-w")
                     .option(if case.is_empty() { "" } else { single });
-            let mut built = rig.build(&program(&names), &options);
+            let built = rig.build(&program(&names), &options);
             let out = rig.buffer(&[0_u64; 3 * COUNT]);
             let launch = built.call("report", [Any::buffer(&out)]).unwrap();
             // SAFETY: the kernel writes three words for each of at most `COUNT` constants.

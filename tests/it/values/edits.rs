@@ -24,10 +24,7 @@ fn an_edit_that_changes_an_exported_constant_is_refused() {
             load(LoadOptions::new().text(source.replace(old, new)))
         };
         assert_eq!(rig.answer(&edit("+ STEP", "- STEP").unwrap()), 29);
-        assert_eq!(
-            rig.answer(&edit("TILE 16", "TILE (4 * 4)").unwrap()),
-            35
-        );
+        assert_eq!(rig.answer(&edit("TILE 16", "TILE (4 * 4)").unwrap()), 35);
         let repeated = "#define TILE /* again */ 16\n/*\n#define TILE 5\n*/ kernel";
         assert_eq!(rig.answer(&edit("kernel", repeated).unwrap()), 35);
         assert_eq!(rig.answer(&edit("2.0f", "20e-1f").unwrap()), 35);

@@ -29,7 +29,7 @@ kernel void race(global int *out) {
 fn launch(kernel: &str) -> Result<(), Box<dyn Error>> {
     let context = Context::from_device(&clforge::select_device()?)?;
     let queue = CommandQueue::create_default(&context, 0)?;
-    let mut program = Programs::open("k.clpack")?.load("faults", &context)?;
+    let program = Programs::open("k.clpack")?.load("faults", &context)?;
     // SAFETY: the device is Oclgrind, which catches the accesses that are out of bounds.
     unsafe {
         let out = Buffer::<i32>::create(&context, CL_MEM_READ_WRITE, 4, ptr::null_mut())?;

@@ -15,7 +15,7 @@ fn double(
     context: &Context,
     queue: &CommandQueue,
 ) -> Result<(Kind, Vec<f32>), Box<dyn Error>> {
-    let mut program = programs.load("scale", context)?;
+    let program = programs.load("scale", context)?;
     let mut numbers = vec![1f32, 2.0, 3.0, 4.0];
     // SAFETY: the buffer, the launch and the read all cover the four numbers.
     unsafe {
