@@ -6,7 +6,7 @@ use clforge::opencl3::{command_queue::CommandQueue, context::Context, types::CL_
 pub fn run() -> probes::Result<()> {
     let context = Context::from_device(&kernels::select_device()?)?;
     let queue = CommandQueue::create_default(&context, 0)?;
-    let mut program = kernels::saxpy::load(&context)?;
+    let program = kernels::saxpy::load(&context)?;
     let mut values = [1.0_f32; 1024];
     let x = probes::buffer(&context, &values)?;
     let y = probes::buffer(&context, &values)?;

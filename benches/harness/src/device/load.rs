@@ -55,6 +55,33 @@ pub fn one(bench: &mut Bench) -> Result<()> {
     run(bench, &bundled("one"), &Targets::default(), 1)
 }
 
+/// Source that is known only at run time.
+pub fn reflect(bench: &mut Bench) -> Result<()> {
+    const REFLECTED: &str = "reflected at run time";
+    let few = bench.work.join("darktable");
+    files::copy(&bundled("darktable"), &few)?;
+    for (index, path) in files::list(&few, ".cl")?.iter().enumerate() {
+        if index % 9 != 0 {
+            fs::remove_file(path)?;
+        }
+    }
+    let some = format!(
+        "{} of darktable's programs",
+        files::list(&few, ".cl")?.len()
+    );
+    for (what, sources) in [("one kernel", &*bundled("one")), (&some, &few)] {
+        let ways = [
+            (FROM_SOURCE, "load", "source", sources),
+            (REFLECTED, "reflect", "load", sources),
+        ];
+        let samples = race(&ways, &bench.work, true).run(2)?;
+        let what = format!("Fresh machine: {what}, {REFLECTED}");
+        let ours = (&*what, samples.spread(REFLECTED)?);
+        (bench.results).add(ours, samples.named(FROM_SOURCE)?, Target::at_most(1.1));
+    }
+    Ok(())
+}
+
 /// Packs of darktable that were made on a machine with no GPU.
 pub fn offline(bench: &mut Bench) -> Result<()> {
     const ALL: &str = "code for all GPUs, parallel";

@@ -3,6 +3,7 @@
 mod kernels;
 mod launch;
 mod load;
+mod queue;
 mod start;
 
 use crate::files::bundled;
@@ -16,8 +17,10 @@ pub const GROUPS: &[Group] = &[
     ("load-offline", load::offline),
     ("start", start::run),
     ("launch", launch::run),
+    ("queue", queue::run),
     ("load-generated", load::generated),
     ("load-one", load::one),
+    ("reflect", load::reflect),
 ];
 
 const FROM_SOURCE: &str = "opencl3 from source";

@@ -31,14 +31,10 @@ fn main() -> Result<()> {
 /// Builds each file in `folder` that has this ending.
 fn plain(folder: &Path, ending: &str, build: impl Fn(&[u8]) -> Result<Program>) -> Result<()> {
     let mut files = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.extension().is_some_and(|other| other == ending) {
-            // NVIDIA's driver reads PTX up to a NUL, whatever length it is given.
-            files.push([fs::read(path)?, vec![0]].concat());
-        }
+    for path in probes::files(folder, ending)? {
+        // NVIDIA's driver reads PTX up to a NUL, whatever length it is given.
+        files.push([fs::read(path)?, vec![0]].concat());
     }
-    assert!(!files.is_empty(), "there is nothing to load");
     let start = Instant::now();
     let mut loaded = Vec::<(Vec<Kernel>, Program)>::new();
     for file in &files {

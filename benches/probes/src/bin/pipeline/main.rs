@@ -14,7 +14,6 @@ mod kernels {
     include!(concat!(env!("OUT_DIR"), "/clforge-pipeline/from_file.rs"));
 }
 
-use clforge::opencl3::{command_queue::CommandQueue, context::Context};
 use clforge::{LoadOptions, Programs};
 use probes::Result;
 use std::sync::LazyLock;
@@ -29,13 +28,9 @@ fn main() -> Result<()> {
     if how == "source" {
         return plain::render(&probes::context()?, path.as_ref(), &scene);
     }
-    let context = Context::from_device(&kernels::select_device()?)?;
-    let queue = CommandQueue::create_default(&context, 0)?;
-    let mut programs = kernels::load_all(&context, &LoadOptions::new())?;
-    finish(
-        &device::render(&context, &queue, &mut programs, &scene)?,
-        &scene,
-    )?;
+    let queue = kernels::open()?;
+    let programs = kernels::load_all(&queue, &LoadOptions::new())?;
+    finish(&device::render(&queue, &programs, &scene)?, &scene)?;
     [&*programs.scene, &*programs.glow, &*programs.tone]
         .iter()
         .try_for_each(|program| probes::expect_binary(program.report()))
