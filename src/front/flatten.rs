@@ -5,7 +5,7 @@
 use super::preprocess::{Edit, Inclusion, Origin, Preprocessed, quoted};
 use super::source::{Directive, Keyword, Token};
 use super::spacing::Observed;
-use crate::interface::lines::{PLACE_END, PLACE_START};
+use crate::interface::lines::PLACE_START;
 use std::fmt::Write;
 
 pub(super) struct Flat {
@@ -134,9 +134,6 @@ impl<'w, 'a> Writer<'w, 'a> {
                     self.line(&format!("{PLACE_START}{}", inclusion.name));
                 }
                 Writer::new(self.output, inclusion, self.flat).file();
-                if inclusion.is_sample {
-                    self.line(&format!("{PLACE_END}{}", inclusion.name));
-                }
             }
             Edit::Drop => {}
             Edit::Fail(message) => {

@@ -149,9 +149,8 @@ impl Session {
             preprocessor.may_be_absent(&define.name);
         }
         for (place, sample) in &request.places {
-            match File::from_text(sample, &file_cache.symbols) {
-                Ok(file) => preprocessor.add_place(place, keep(file)),
-                Err(cause) => errors.push(unreadable(place, cause)),
+            if let Err(cause) = preprocessor.add_place(place, sample) {
+                errors.push(unreadable(place, cause));
             }
         }
         for input in &request.inputs {

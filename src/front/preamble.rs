@@ -22,6 +22,8 @@ pub(super) fn directives(request: &Request, changes: &[Setting]) -> Vec<(Origin,
     }
     for runtime in &request.runtime_defines {
         let value = match changes.iter().find(|it| it.0 == runtime.name) {
+            // A change to 1 asks only that it be defined.
+            Some((_, Some(one))) if one == "1" => runtime.text(&runtime.sample).or(Some(one)),
             Some((_, value)) if runtime.is_optional => value.as_deref(),
             _ => runtime.text(&runtime.sample),
         };

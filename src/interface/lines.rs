@@ -1,8 +1,12 @@
 //! The marks in a flattened text that tell where its lines come from.
 
-/// The comment lines around what fills a place.
+/// With a place's name, the line before what fills it.
 pub(crate) const PLACE_START: &str = "// clforge-place ";
-pub(crate) const PLACE_END: &str = "// clforge-end ";
+
+/// The comment after what fills a place.
+pub(crate) fn place_end(name: &str) -> String {
+    format!("/* clforge-end {name} */")
+}
 
 /// The file and line of the line at `index`, by the `#line` markers before it.
 pub(crate) fn origin(text: &str, index: usize) -> String {

@@ -48,6 +48,23 @@ impl Settings {
         });
     }
 
+    pub(crate) fn optional_define<T: MacroValue>(&mut self, name: &str, sample: Option<T>) {
+        let Some(sample) = sample else {
+            let ty = std::any::type_name::<T>();
+            let is_number = ty != "char" && ty.chars().all(char::is_alphanumeric);
+            return self.defines.push(Define {
+                name: name.to_owned(),
+                value: ABSENT.to_owned(),
+                given: Given::Optionally,
+                rust: is_number.then(|| RustValue {
+                    ty: ty.to_owned(),
+                    expression: String::new(),
+                }),
+            });
+        };
+        self.define(name, sample, Given::Optionally);
+    }
+
     /// Adds these settings to a request, where they win over those that it has.
     pub(super) fn apply(&self, request: &mut Request) -> Result<()> {
         request.include_dirs.splice(..0, self.include_dirs.clone());
@@ -103,7 +120,10 @@ impl Define {
         });
         if self.given == Given::Optionally {
             field.ty = format!("Option<{}>", field.ty);
-            field.expression = format!("Some({})", field.expression);
+            field.expression = match sample {
+                ABSENT => "None".to_owned(),
+                _ => format!("Some({})", field.expression),
+            };
         }
         Parameter {
             is_optional: self.given != Given::AtRunTime,
@@ -163,8 +183,10 @@ macro_rules! settings_methods {
         }
 
         /// As [`runtime_define`](Self::runtime_define), for a macro that a load may leave undefined.
-        pub fn optional_define(&mut self, name: &str, sample: impl MacroValue) -> &mut Self {
-            self.$($settings).+.define(name, sample, $crate::sources::Given::Optionally);
+        ///
+        /// The sample may be absent too, as in `None::<f32>`.
+        pub fn optional_define(&mut self, name: &str, sample: Option<impl MacroValue>) -> &mut Self {
+            self.$($settings).+.optional_define(name, sample);
             self
         }
 
@@ -177,7 +199,7 @@ macro_rules! settings_methods {
         }
 
         /// Declares a place that a load can fill with any code: each line that has only `place`,
-        /// or that and a `;`.
+        /// or that and a `;`, which stays.
         ///
         /// Bindings and offline artifacts are made with `sample`, which may `#include` a file.
         pub fn splice(&mut self, place: &str, sample: impl Into<String>) -> &mut Self {

@@ -51,7 +51,7 @@ pub(super) struct Preprocessor<'a> {
     search: &'a Search,
     /// Keeps the files that belong to this program alone.
     files: &'a boxcar::Vec<File>,
-    /// The name and sample of each place.
+    /// The name and sample of each place, and of each again with a `;` after both.
     places: Vec<(String, &'a File)>,
     out: Preprocessed<'a>,
     frames: Vec<Frame<'a>>,

@@ -5,13 +5,21 @@
 
 use super::{Edit, Inclusion, Origin, Preprocessor};
 use crate::front::source::{DependsOn, File};
+use crate::interface::lines::place_end;
 
 /// How the name in such an `#include` starts.
 const PREFIX: &str = "clforge-place:";
 
 impl<'a> Preprocessor<'a> {
-    pub(in crate::front) fn add_place(&mut self, name: &str, sample: &'a File) {
-        self.places.push((name.to_owned(), sample));
+    pub(in crate::front) fn add_place(&mut self, name: &str, sample: &str) -> std::io::Result<()> {
+        for end in ["", ";"] {
+            // The blank line keeps a final backslash from swallowing what follows.
+            let text = format!("{sample}\n\n{}{end}\n", place_end(name));
+            let file = self.files.push(File::from_text(&text, self.symbols)?);
+            self.places
+                .push((format!("{name}{end}"), &self.files[file]));
+        }
+        Ok(())
     }
 
     /// The file with an `#include` for each place, if it has one.
@@ -23,8 +31,10 @@ impl<'a> Preprocessor<'a> {
         file.copy(0..file.text.len() as u32, &mut written);
         for line in written.split_inclusive('\n') {
             let code = line.split("//").next().unwrap_or(line).trim();
-            let word = code.strip_suffix(';').unwrap_or(code).trim_end();
-            if self.places.iter().any(|(name, _)| name == word) && !text.ends_with("\\\n") {
+            let word = code
+                .strip_suffix(';')
+                .map_or(code.to_owned(), |it| format!("{};", it.trim_end()));
+            if self.places.iter().any(|(name, _)| *name == word) && !text.ends_with("\\\n") {
                 text += &format!("#include \"{PREFIX}{word}\"\n");
             } else {
                 text += line;
@@ -39,7 +49,10 @@ impl<'a> Preprocessor<'a> {
     pub(super) fn sample(&self, included: &str) -> Option<Inclusion<'a>> {
         let wanted = included.strip_prefix(PREFIX)?;
         let (name, sample) = self.places.iter().find(|(name, _)| name == wanted)?;
-        let mut inclusion = self.search.text(sample, Origin::Header, name);
+        let mut inclusion = (self.search).text(sample, Origin::Header, name.trim_end_matches(';'));
+        // It includes as the file that has the place would.
+        let around = &self.out.inclusions[self.frames.last()?.inclusion];
+        inclusion.folder.clone_from(&around.folder);
         inclusion.is_sample = true;
         Some(inclusion)
     }

@@ -122,7 +122,17 @@ impl<'a> Reflector<'a> {
         } else {
             self.program.requirements.add(&needs);
         }
-        self.has_varying_names |= self.output.tokens[parsed.name].depends_on == DependsOn::Device;
+        let name_varies = self.output.tokens[parsed.name].depends_on == DependsOn::Device;
+        if name_varies && !self.program.parameters.is_empty() {
+            let warning = super::Diagnostic::warning(format!(
+                "the name of the kernel `{name}` may depend on a run-time define"
+            ));
+            let help =
+                "only this name is bound; for others, build variants or use `Build::reflect`";
+            self.problems
+                .push(Problem::new(parsed.name, warning.help(help)));
+        }
+        self.has_varying_names |= name_varies;
         self.program.kernels.push(kernel);
     }
 

@@ -25,7 +25,7 @@ impl<A: Arguments> Launch<'_, A> {
     ///
     /// # Errors
     /// If the driver does not know one of the handles.
-    pub fn keep(&self) -> Result<KeptLaunch> {
+    pub fn keep(self) -> Result<KeptLaunch> {
         exclusive::refuse_fork()?;
         let _alone = self.program.lock();
         let failed = |code| api::cannot("keep a launch")(ClError(code));

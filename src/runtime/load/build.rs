@@ -92,6 +92,11 @@ impl BuildSettings<'_> {
             match create_kernel(program, self.info, name) {
                 Ok(kernel) => drop(kernels.insert(name.to_owned(), kernel)),
                 Err(ClError(CL_INVALID_KERNEL_NAME)) if optional => {}
+                Err(ClError(CL_INVALID_KERNEL_NAME)) if self.edited => {
+                    let what = format!("the edited source has no kernel `{name}`");
+                    let error = api::failed(ErrorKind::Load, &what, CL_INVALID_KERNEL_NAME);
+                    return Err(error.help("keep every kernel that the bindings have"));
+                }
                 Err(ClError(code)) => {
                     let what = format!("cannot create kernel `{name}`");
                     return Err(api::failed(ErrorKind::Load, &what, code));

@@ -3,7 +3,7 @@
 use super::LoadOptions;
 use super::text::line_marker;
 use crate::error::{Error, Result};
-use crate::interface::lines::{PLACE_END, PLACE_START};
+use crate::interface::lines::{PLACE_START, place_end};
 use crate::pack::Entry;
 
 /// Code for a place that `Build::splice` declared. The default is the sample.
@@ -11,26 +11,40 @@ use crate::pack::Entry;
 /// Text converts to one that is named after its place.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Fragment {
-    name: Option<String>,
-    text: Option<String>,
+    /// Each with its name, unless that is the place's.
+    parts: Vec<(Option<String>, String)>,
 }
 
 impl Fragment {
     /// Code that a driver's log calls `name`, with lines counted from its own start.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self {
-            name: Some(name.into()),
-            text: Some(text.into()),
+        Self::default().join(name, text)
+    }
+
+    /// Appends code that has a name and lines of its own.
+    #[must_use]
+    pub fn join(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        self.parts.push((Some(name.into()), text.into()));
+        self
+    }
+
+    fn code(&self, place: &str) -> Result<String> {
+        let mut code = String::new();
+        for (name, text) in &self.parts {
+            let name = name.as_deref().unwrap_or(place);
+            super::text::refuse_nul(&format!("`{name}`"), text)?;
+            let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+            // The blank line keeps a final backslash from swallowing what follows.
+            code += &format!("{}{text}\n\n", line_marker(name));
         }
+        Ok(code)
     }
 }
 
 impl<T: Into<String>> From<T> for Fragment {
     fn from(text: T) -> Self {
-        Self {
-            name: None,
-            text: Some(text.into()),
-        }
+        let parts = vec![(None, text.into())];
+        Self { parts }
     }
 }
 
@@ -44,7 +58,11 @@ fn places(entry: &Entry) -> Result<Vec<&str>> {
 
 /// Refuses code for a place that no program has.
 pub(crate) fn check_places(entries: &[Entry], options: &LoadOptions) -> Result<()> {
-    for (place, _) in options.fragments.iter().filter(|(_, it)| it.text.is_some()) {
+    for (place, _) in options
+        .fragments
+        .iter()
+        .filter(|(_, it)| !it.parts.is_empty())
+    {
         let known = entries.iter().map(places).collect::<Result<Vec<_>>>()?;
         if !known.concat().contains(&place.as_str()) {
             let message = format!("`{place}` is not a place in the source that is being loaded");
@@ -59,32 +77,22 @@ pub(crate) fn check_places(entries: &[Entry], options: &LoadOptions) -> Result<(
 pub(crate) fn spliced(entry: &Entry, options: &LoadOptions) -> Result<Option<LoadOptions>> {
     let mut edited = None;
     for (place, fragment) in &options.fragments {
-        let (Some(code), Some(source)) = (&fragment.text, entry.source()) else {
+        let Some(source) = entry.source().filter(|_| !fragment.parts.is_empty()) else {
             continue;
         };
-        if !places(entry)?.contains(&place.as_str()) {
-            continue;
+        if places(entry)?.contains(&place.as_str()) {
+            let text = edited.as_deref().or(options.text.as_deref());
+            let text = text
+                .map_or_else(|| source.text(), Ok)?
+                .replace("\r\n", "\n");
+            edited = Some(filled(&text, place, &fragment.code(place)?)?);
         }
-        let name = fragment.name.as_ref().unwrap_or(place);
-        super::text::refuse_nul(&format!("`{name}`"), code)?;
-        let code = code.strip_prefix('\u{feff}').unwrap_or(code);
-        // The blank line keeps a final backslash from swallowing what follows.
-        let code = format!("{}{code}\n\n", line_marker(name));
-        let text = edited.as_deref().or(options.text.as_deref());
-        edited = Some(filled(
-            text.map_or_else(|| source.text(), Ok)?,
-            place,
-            &code,
-        )?);
     }
     Ok(edited.map(|text| options.clone().text(text)))
 }
 
 fn filled(text: &str, place: &str, code: &str) -> Result<String> {
-    let (start, end) = (
-        format!("{PLACE_START}{place}\n"),
-        format!("{PLACE_END}{place}\n"),
-    );
+    let (start, end) = (format!("{PLACE_START}{place}\n"), place_end(place));
     let (mut result, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once(&start)
         && let Some((_, after)) = after.split_once(&end)

@@ -72,12 +72,11 @@ impl Queue {
     ) -> Result<Buffer<T>> {
         let size = size_of::<T>();
         let failed = |code| self.explain(&format!("make a buffer of {len} × {size} bytes"), code);
-        // Drivers add their own alignment to a size, and some let that overflow.
+        let _alone = self.enter()?;
         let bytes = len
             .checked_mul(size)
-            .filter(|&it| it <= isize::MAX as usize);
+            .filter(|&bytes| self.could_hold(bytes));
         let bytes = bytes.ok_or_else(|| failed(cl3::error_codes::CL_INVALID_BUFFER_SIZE))?;
-        let _alone = self.enter()?;
         let (context, no_host) = (self.0.context.get(), ptr::null_mut());
         // SAFETY: the context is valid, and there is no host memory.
         let handle = unsafe {
@@ -138,6 +137,11 @@ impl<T> Buffer<T> {
             Bound::Excluded(&end) => end as u128,
             Bound::Unbounded => self.len as u128,
         };
+        self.between(verb, start, end)
+    }
+
+    #[inline]
+    fn between(&self, verb: &str, start: u128, end: u128) -> Result<Range<usize>> {
         if start <= end && end <= self.len as u128 {
             return Ok(start as usize..end as usize);
         }
@@ -150,7 +154,7 @@ impl<T> Buffer<T> {
     /// The offset and size in bytes of `count` elements from `start` on.
     #[inline]
     fn bytes(&self, verb: &str, start: usize, count: usize) -> Result<(usize, usize)> {
-        let range = self.within(verb, start..start.saturating_add(count))?;
+        let range = self.between(verb, start as u128, start as u128 + count as u128)?;
         Ok((range.start * size_of::<T>(), range.len() * size_of::<T>()))
     }
 

@@ -49,6 +49,18 @@ impl Queue {
         }
     }
 
+    /// Oclgrind ends the process over a size that the host cannot allocate. The limit on one piece is
+    /// left to the driver, since NVIDIA's allows more than it says.
+    #[inline]
+    pub(super) fn could_hold(&self, bytes: usize) -> bool {
+        const EVERY_DEVICE_HAS: usize = 1 << 20;
+        bytes <= EVERY_DEVICE_HAS
+            || self
+                .device()
+                .global_mem_size()
+                .is_ok_and(|all| bytes as u64 <= all)
+    }
+
     /// Refuses to copy from the memory of `other`, whose commands this queue would not wait for.
     pub(super) fn require_same(&self, other: &Self) -> Result<()> {
         if self.0.queue.get() == other.0.queue.get() {

@@ -52,6 +52,14 @@ impl Queue {
         Self::on(&super::select_device()?)
     }
 
+    /// Opens the first device that `[platform:]device` matches, each an index or part of a name.
+    ///
+    /// # Errors
+    /// If none does. The error lists the devices.
+    pub fn select(selector: &str) -> Result<Self> {
+        Self::on(&super::device::selected(&Env::current(), selector)?.device)
+    }
+
     /// Opens a device, in a new context.
     ///
     /// # Errors

@@ -9,9 +9,10 @@ fn main() {
     let mut tuned = Source::file("kernels/tuned.cl");
     tuned
         .runtime_define("SCALE", 2.0_f32)
-        .runtime_define("MIX(a, b)", "a + b");
+        .runtime_define("MIX(a, b)", "(a + b)");
     tuned
-        .optional_define("BIAS", 1_u8)
+        .optional_define("BIAS", Some(1_u8))
+        .optional_define("UNUSED", None::<f64>)
         .runtime_flag("NEGATE", false)
         .splice("MORE", "");
     Build::new()

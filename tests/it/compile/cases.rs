@@ -22,7 +22,7 @@ pub const CASES: [(&str, Case); 4] = [
 /// Every launch starts away from the origin.
 pub const OFFSET: usize = 8;
 
-pub fn enqueue(rig: &Rig, program: &mut Program, kernel: &str, args: &[Any], rows: usize) -> Event {
+pub fn enqueue(rig: &Rig, program: &Program, kernel: &str, args: &[Any], rows: usize) -> Event {
     let launch = program.call(kernel, args).unwrap();
     let launch = launch
         .global([SIDE - OFFSET, rows])

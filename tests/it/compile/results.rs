@@ -28,9 +28,9 @@ fn compare(portable: &[Kind]) {
         let mut others: Vec<_> = kinds.map(|&kind| (&all, kind)).collect();
         others.extend((name == "constructs").then_some((&discreet, Kind::Binary)));
         let run = |pack, kind| {
-            let mut program = rig.load(pack, name, kind).unwrap();
+            let program = rig.load(pack, name, kind).unwrap();
             case(&rig, &mut |kernel, args, rows| {
-                enqueue(&rig, &mut program, kernel, args, rows);
+                enqueue(&rig, &program, kernel, args, rows);
             })
         };
         let expected = run(&all, Kind::Source);

@@ -422,7 +422,7 @@ fn an_opencl_1_1_driver_loads_and_launches() {
             let huge = program
                 .call("k", [Any::buffer(&out)])
                 .unwrap()
-                .global(1 << 32);
+                .global(1_usize << 32);
             assert_fails(
                 huge.enqueue(&rig.queue),
                 &["must fit in the device's `size_t`"],

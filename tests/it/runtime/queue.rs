@@ -58,8 +58,9 @@ fn buffers_of_any_element_and_length_act_as_vectors() {
 
 #[test]
 fn mistakes_with_memory_are_named() {
-    on_drivers(&[Pocl, Intel], |_| {
-        let queue = Queue::open().unwrap();
+    on_drivers(&[Pocl, Intel, Oclgrind], |_| {
+        assert_fails(Queue::select("0:99"), &["the devices are"]);
+        let queue = Queue::select("0:0").unwrap();
         let buffer = queue.upload(&[1, 2, 3, 4]).unwrap();
         assert_fails(buffer.read(2..=usize::MAX), &["of a buffer that has 4"]);
         assert_fails(buffer.write(usize::MAX, &[1]), &["cannot write"]);
@@ -136,7 +137,7 @@ fn threads_share_one_program_and_keep_their_own_arguments() {
 
 #[test]
 fn a_kept_launch_outlives_its_program_and_arguments() {
-    on_drivers(&[Pocl, Intel, Oclgrind], |driver| {
+    on_drivers(&[Pocl, Intel, Rusticl, Oclgrind], |_| {
         let source =
             "kernel void add(global int *p, global const int *n) { p[get_global_id(0)] += *n; }";
         let queue = Queue::wrap(&Rig::new().queue).unwrap();
@@ -152,9 +153,7 @@ fn a_kept_launch_outlives_its_program_and_arguments() {
         unsafe {
             kept.enqueue(&queue).unwrap();
             let time = kept.launch().offset(1).time(&queue).unwrap();
-            assert!(
-                time < Duration::from_secs(60) && (time > Duration::ZERO || driver == Oclgrind)
-            );
+            assert!(time > Duration::from_nanos(1));
             assert_eq!(
                 kept.launch().global(0).time(&queue).unwrap(),
                 Duration::ZERO

@@ -66,6 +66,32 @@ fn a_place_takes_any_code_that_keeps_the_interface() {
 }
 
 #[test]
+fn a_place_keeps_its_semicolon_its_folder_and_each_parts_name() {
+    on_drivers(&[Pocl], |_| {
+        let source = "kernel void answer(global int *out) {\n*out =\nX ;\n*out += 1; }";
+        let folder = tree(&[("in/a.cl", source), ("in/two.h", "2")]);
+        let mut build = Build::new();
+        build.dir(folder.path()).splice("X", "#include \"two.h\"");
+        let (programs, rig) = (build.reflect().unwrap(), Rig::new());
+        let load =
+            |options: LoadOptions| programs.load_with("a", &rig.context, &options.no_cache());
+        assert_eq!(rig.answer(&load(LoadOptions::new()).unwrap()), 3);
+        let saved = LoadOptions::new().text(programs.source("a").unwrap().replace('\n', "\r\n"));
+        assert_eq!(rig.answer(&load(saved.splice("X", "5")).unwrap()), 6);
+        let parts = Fragment::new("one.cl", "\n\n1 +").join("two.cl", "\noops");
+        assert_fails(load(LoadOptions::new().splice("X", parts)), &["two.cl:2:"]);
+    });
+}
+
+#[test]
+fn a_kernel_under_flags_and_a_sample_is_bound() {
+    let source = "#if defined(F)&&defined(G)&&O==3\nkernel void a(int n) {}\n#endif\nkernel void b(int n) {}";
+    let flags = "--optional-define F --optional-define G --optional-define O=3";
+    let programs = pack(&[("a.cl", source)], &Vec::from_iter(flags.split(' ')));
+    assert_eq!(programs.interface("a").unwrap().kernels.len(), 2);
+}
+
+#[test]
 fn an_opaque_pointee_may_change_and_nothing_else() {
     on_drivers(&[Pocl, Intel], |_| {
         let source = "struct scratch { uint word[N]; };
@@ -105,6 +131,20 @@ fn a_place_or_type_that_is_not_there_is_an_error() {
             .fails();
         assert_has(&ran.stderr, &[message]);
     }
+}
+
+#[test]
+fn a_kernel_that_a_define_names_gets_a_warning() {
+    let folder = tree(&[("a.cl", "kernel void NAME(int n) {}")]);
+    let ran = clforge()
+        .arg("check")
+        .arg(folder.path())
+        .arg("--runtime-define=NAME=a")
+        .ok();
+    assert_has(
+        &ran.stderr,
+        &["`a` may depend on a run-time define", "a.cl:1:"],
+    );
 }
 
 #[test]
@@ -161,7 +201,11 @@ fn typed_specialisation_works_in_every_edition() {
         &["*y`: the numbers\n/// - `float a`: the factor\n///\n/// # Safety\n/// One"],
     );
 
-    project.edit("src/main.rs", "[Pair([1.0, 2.0])]", "[[0_u8; 3]]");
+    project.edit(
+        "src/main.rs",
+        "[Pair([1.0, 2.0])]",
+        "[(Pair([1.0; 2]), [0_u8; 3]).1]",
+    );
     assert_has(
         &project.cargo(&["build"]).run().stderr,
         &["not a whole number"],

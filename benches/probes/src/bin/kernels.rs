@@ -33,7 +33,7 @@ fn main() -> Result<()> {
         .into_iter()
         .filter(|(name, _)| names.contains(name))
     {
-        let mut program = match rig.load(&pack, name, kind) {
+        let program = match rig.load(&pack, name, kind) {
             // An error with no code never reached the driver.
             Err(error)
                 if compared == 0
@@ -49,7 +49,7 @@ fn main() -> Result<()> {
         }
         let found = case(&rig, &mut |kernel, args, rows| {
             let launch = |_| {
-                let event = cases::enqueue(&rig, &mut program, kernel, args, rows);
+                let event = cases::enqueue(&rig, &program, kernel, args, rows);
                 event.wait().unwrap();
                 event.profiling_command_end().unwrap() - event.profiling_command_start().unwrap()
             };

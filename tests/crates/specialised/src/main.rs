@@ -78,9 +78,9 @@ fn main() -> Result<()> {
     assert_eq!(computed(&queue, &defines.load(&queue)?)?, 15.0);
     defines.bias = None;
     defines.negate = true;
-    defines.more = "x /= 4;".into();
+    defines.more = "x /= 4".into();
     assert_eq!(computed(&queue, &defines.load(&queue)?)?, -3.5);
-    let tuned = kernels::tuned::load(&queue, 0.5_f32, "a * b", Some(3), false, "")?;
+    let tuned = kernels::tuned::load(&queue, 0.5_f32, "a * b", Some(3), None, false, "")?;
     assert_eq!(computed(&queue, &tuned)?, 9.0);
 
     let pairs = queue.upload_pod(&[Pair([1.0, 2.0])])?;
