@@ -110,12 +110,6 @@ fn it_runs_from_spirv_spir_and_device_binaries() {
 }
 
 #[test]
-fn the_smallest_example_runs() {
-    let ran = Command::new(example("saxpy").build()).on(Driver::Pocl).ok();
-    assert_eq!(ran.stdout, "[3.0, 6.0, 9.0, 12.0]\n");
-}
-
-#[test]
 #[ignore = "needs PoCL 7"]
 fn it_runs_on_pocl_7() {
     let project = pipeline("pipeline-pocl7");

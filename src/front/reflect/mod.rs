@@ -123,7 +123,13 @@ impl<'a> Reflector<'a> {
             self.program.requirements.add(&needs);
         }
         let name_varies = self.output.tokens[parsed.name].depends_on == DependsOn::Device;
-        if name_varies && !self.program.parameters.is_empty() {
+        let is_written = |(file, at): (&super::source::File, usize)| {
+            file.tokens[at].symbol == self.output.tokens[parsed.name].symbol
+        };
+        if name_varies
+            && !self.program.parameters.is_empty()
+            && !self.output.source(parsed.name).is_some_and(is_written)
+        {
             let warning = super::Diagnostic::warning(format!(
                 "the name of the kernel `{name}` may depend on a run-time define"
             ));

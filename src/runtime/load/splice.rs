@@ -1,52 +1,9 @@
-//! Code that fills a named place when a program is loaded.
+//! Fills the named places of a program when it is loaded.
 
 use super::LoadOptions;
-use super::text::line_marker;
 use crate::error::{Error, Result};
 use crate::interface::lines::{PLACE_START, place_end};
 use crate::pack::Entry;
-
-/// Code for a place that `Build::splice` declared. The default is the sample.
-///
-/// Text converts to one that is named after its place.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Fragment {
-    /// Each with its name, unless that is the place's.
-    parts: Vec<(Option<String>, String)>,
-}
-
-impl Fragment {
-    /// Code that a driver's log calls `name`, with lines counted from its own start.
-    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self::default().join(name, text)
-    }
-
-    /// Appends code that has a name and lines of its own.
-    #[must_use]
-    pub fn join(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
-        self.parts.push((Some(name.into()), text.into()));
-        self
-    }
-
-    fn code(&self, place: &str) -> Result<String> {
-        let mut code = String::new();
-        for (name, text) in &self.parts {
-            let name = name.as_deref().unwrap_or(place);
-            super::text::refuse_nul(&format!("`{name}`"), text)?;
-            let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-            // The blank line keeps a final backslash from swallowing what follows.
-            code += &format!("{}{text}\n\n", line_marker(name));
-        }
-        Ok(code)
-    }
-}
-
-impl<T: Into<String>> From<T> for Fragment {
-    fn from(text: T) -> Self {
-        let parts = vec![(None, text.into())];
-        Self { parts }
-    }
-}
 
 /// The names of an entry's places, as often as each stands.
 fn places(entry: &Entry) -> Result<Vec<&str>> {
@@ -58,11 +15,7 @@ fn places(entry: &Entry) -> Result<Vec<&str>> {
 
 /// Refuses code for a place that no program has.
 pub(crate) fn check_places(entries: &[Entry], options: &LoadOptions) -> Result<()> {
-    for (place, _) in options
-        .fragments
-        .iter()
-        .filter(|(_, it)| !it.parts.is_empty())
-    {
+    for (place, _) in options.fragments.iter().filter(|(_, it)| !it.is_sample()) {
         let known = entries.iter().map(places).collect::<Result<Vec<_>>>()?;
         if !known.concat().contains(&place.as_str()) {
             let message = format!("`{place}` is not a place in the source that is being loaded");
@@ -77,7 +30,7 @@ pub(crate) fn check_places(entries: &[Entry], options: &LoadOptions) -> Result<(
 pub(crate) fn spliced(entry: &Entry, options: &LoadOptions) -> Result<Option<LoadOptions>> {
     let mut edited = None;
     for (place, fragment) in &options.fragments {
-        let Some(source) = entry.source().filter(|_| !fragment.parts.is_empty()) else {
+        let Some(source) = entry.source().filter(|_| !fragment.is_sample()) else {
             continue;
         };
         if places(entry)?.contains(&place.as_str()) {

@@ -1,5 +1,6 @@
 //! Source that is made or edited at run time.
 
+use super::fragment::{line_marker, refuse_nul};
 use super::{BuildSettings, LoadOptions, directives, option_text};
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{self, Arg, ArgKind, Parameter};
@@ -56,23 +57,6 @@ pub(crate) fn with_text(mut entry: Entry, text: &str, options: &LoadOptions) -> 
         kernel.work_group_size_varies = true;
     }
     Ok(entry)
-}
-
-/// A driver would stop at one, and never see the guard.
-pub(super) fn refuse_nul(subject: &str, text: &str) -> Result<()> {
-    let Some((before, _)) = text.split_once('\0') else {
-        return Ok(());
-    };
-    let line = before.split('\n').count();
-    let message = format!("{subject} has a NUL in line {line}");
-    Err(Error::new(ErrorKind::Source, message))
-}
-
-/// Tells a compiler that the next line is the first of `file`.
-pub(super) fn line_marker(file: &str) -> String {
-    let file = file.replace('\\', "/");
-    let file = file.replace(|c: char| c == '"' || c == '?' || c.is_control(), "_");
-    format!("#line 1 \"{file}\"\n")
 }
 
 /// Whether the driver may read other files, so that the text does not tell what is built.

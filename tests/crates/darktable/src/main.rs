@@ -38,7 +38,7 @@ fn main() -> Result<()> {
     let (input, output) = (image(&context, &mut before)?, image(&context, &mut after)?);
     let (black, scale) = (0.25, 4.0);
 
-    let mut basic = kernels::basic::load(&context)?;
+    let basic = kernels::basic::load(&context)?;
     let (origin, region) = ([0; 3], [WIDTH, HEIGHT, 1]);
     // SAFETY: the kernel stays inside the images, and `after` has their size.
     unsafe {

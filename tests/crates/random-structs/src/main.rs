@@ -68,7 +68,7 @@ fn compare<T: Plain>(
 fn main() {
     let context = Context::from_device(&select_device().unwrap()).unwrap();
     let queue = CommandQueue::create_default(&context, 0).unwrap();
-    let mut program = structs::load(&context).unwrap();
+    let program = structs::load(&context).unwrap();
     let layout = buffer(&context, 16);
     // The test puts its checks here.
 }

@@ -83,7 +83,7 @@ fn host_side() {
 }
 
 fn structs(bench: &Bench) {
-    let mut layouts = kernels::layouts::load(&bench.context).unwrap();
+    let layouts = kernels::layouts::load(&bench.context).unwrap();
     let ray = Ray::new([0.0; 3].into(), [1.0, 2.0, 3.0].into(), 0.5);
     let packed = Packed::new(1, [0.0, 0.0, 0.0, 20.0].into(), 300);
     let mut mixed = Mixed {
@@ -119,7 +119,7 @@ fn structs(bench: &Bench) {
 }
 
 fn names_and_handles(bench: &Bench) {
-    let mut layouts = kernels::layouts::load(&bench.context).unwrap();
+    let layouts = kernels::layouts::load(&bench.context).unwrap();
     let out = bench.buffer(&[0]);
     let launch = layouts.r#match(&out, 1, 2, 4, 8, [0, 0, 16].into());
     assert_eq!(bench.run(launch, 1, &out), [31]);
@@ -159,27 +159,27 @@ fn names_and_handles(bench: &Bench) {
 fn sources(bench: &Bench) {
     let context = &bench.context;
     let out = bench.buffer(&[0; 8]);
-    let mut a = kernels::a_util::load(context).unwrap();
+    let a = kernels::a_util::load(context).unwrap();
     let launch = a.get(&out, kernels::a_util::Config::new(10), Ray::default());
     assert_eq!(bench.run(launch, 1, &out), [11]);
-    let mut b = kernels::b_util::load(context).unwrap();
+    let b = kernels::b_util::load(context).unwrap();
     let launch = b.get(&out, kernels::b_util::Config::new(0, 10));
     assert_eq!(bench.run(launch, 1, &out), [12]);
-    let mut joined = kernels::joined::load(context).unwrap();
+    let joined = kernels::joined::load(context).unwrap();
     assert_eq!(bench.run(joined.get(&out), 1, &out), [7]);
-    let mut generated = kernels::generated::load(context).unwrap();
+    let generated = kernels::generated::load(context).unwrap();
     assert_eq!(bench.run(generated.ramp(&out), 3, &out), [0, 3, 6]);
-    let mut other = more::other::load(context).unwrap();
+    let other = more::other::load(context).unwrap();
     assert_eq!(bench.run(other.ramp(&out), 3, &out), [0, 5, 10]);
 
-    let mut integers = kernels::sum_i32::load(context).unwrap();
+    let integers = kernels::sum_i32::load(context).unwrap();
     assert_eq!(bench.run(integers.add(&out, 1), 3, &out), [1, 6, 11]);
     let reals = bench.buffer(&[1.0_f32]);
-    let mut floats = kernels::sum_f32::load(context).unwrap();
+    let floats = kernels::sum_f32::load(context).unwrap();
     assert_eq!(bench.run(floats.add(&reals, 0.5), 1, &reals), [1.5]);
 
     for tile in [2, 8] {
-        let mut tiled = kernels::tiled::load(context, tile).unwrap();
+        let tiled = kernels::tiled::load(context, tile).unwrap();
         let launch = tiled.group_size(&out, Local::new(8));
         assert_eq!(bench.run(launch, 8, &out), [tile; 8]);
     }
@@ -190,7 +190,7 @@ fn sources(bench: &Bench) {
 /// Code that depends on fp64 gives the right result, or refuses with the reason.
 fn precision(bench: &Bench, has_fp64: bool) {
     let single = bench.buffer(&[0.0_f32]);
-    let mut optional = kernels::optional::load(&bench.context).unwrap();
+    let optional = kernels::optional::load(&bench.context).unwrap();
     assert_eq!(bench.run(optional.single(&single), 1, &single), [1.5]);
     let wide = optional.wide(&single, kernels::Wide::new(2.5));
     let either = kernels::precision::load(&bench.context);
