@@ -1,7 +1,7 @@
 //! Numbers, constants and enums.
 
 use super::{TypeOptions, code::Code, doc, ident::Names};
-use crate::interface::{Constant, Enum, Number, Scalar};
+use crate::interface::{Constant, Enum, MacroValue, Number, Scalar};
 
 pub(super) fn scalar(scalar: Scalar) -> &'static str {
     match scalar {
@@ -28,18 +28,12 @@ fn constant_type(constant: &Constant) -> &'static str {
 }
 
 pub(super) fn literal(constant: &Constant) -> String {
-    let text = match (constant.value, constant.ty) {
+    let float = match (constant.value, constant.ty) {
         (Number::Integer(value), _) => return value.to_string(),
-        (Number::Float(value), Scalar::Double) => format!("{value:?}"),
-        (Number::Float(value), _) => format!("{:?}", value as f32),
+        (Number::Float(value), Scalar::Double) => value.to_rust(),
+        (Number::Float(value), _) => (value as f32).to_rust(),
     };
-    let special = match &*text {
-        "inf" => "INFINITY",
-        "-inf" => "NEG_INFINITY",
-        "NaN" => "NAN",
-        _ => return text,
-    };
-    format!("{}::{special}", constant_type(constant))
+    float.expect("a float is not text").expression
 }
 
 pub(super) fn write_constant(code: &mut Code, ident: &str, constant: &Constant) {

@@ -5,8 +5,8 @@ use crate::runtime::{LoadOptions, Program, api, probe};
 use crate::verify::{Status, Tolerance};
 use crate::{error::Result, interface::Version, sys::Env};
 use opencl3::memory::{self as cl, ClMem, Image};
-use opencl3::{context::Context, types::cl_image_desc, types::cl_image_format};
-use std::{array, fmt, ptr};
+use opencl3::{context::Context, types::cl_image_format};
+use std::{array, fmt};
 
 /// Each kernel runs this many work-items, on as many words that hold their own indices.
 const ITEMS: usize = 64;
@@ -183,18 +183,7 @@ fn image(context: &Context, version: Version) -> Result<Image> {
         image_channel_order: cl::CL_RGBA,
         image_channel_data_type: cl::CL_UNSIGNED_INT8,
     };
-    let shape = cl_image_desc {
-        image_type: cl::CL_MEM_OBJECT_IMAGE2D,
-        image_width: SIDE,
-        image_height: SIDE,
-        image_depth: 1,
-        image_array_size: 1,
-        image_row_pitch: 0,
-        image_slice_pitch: 0,
-        num_mip_levels: 0,
-        num_samples: 0,
-        buffer: ptr::null_mut(),
-    };
+    let shape = crate::runtime::api::image_2d(SIDE, SIDE);
     let flags = cl::CL_MEM_READ_ONLY | cl::CL_MEM_COPY_HOST_PTR;
     let pixels = bytes.as_mut_ptr().cast();
     let created = match cl3::load_library() {

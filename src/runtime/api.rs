@@ -34,6 +34,22 @@ pub(crate) fn context(device: &Device) -> Result<Context> {
     Context::from_device(device).map_err(cannot("open a context"))
 }
 
+/// Describes a 2-D image whose rows have no gaps.
+pub(crate) fn image_2d(width: usize, height: usize) -> opencl3::types::cl_image_desc {
+    opencl3::types::cl_image_desc {
+        image_type: opencl3::memory::CL_MEM_OBJECT_IMAGE2D,
+        image_width: width,
+        image_height: height,
+        image_depth: 1,
+        image_array_size: 1,
+        image_row_pitch: 0,
+        image_slice_pitch: 0,
+        num_mip_levels: 0,
+        num_samples: 0,
+        buffer: std::ptr::null_mut(),
+    }
+}
+
 /// The text of a driver's answer, without its terminator and padding.
 pub(crate) fn text(bytes: Vec<u8>) -> String {
     let text = String::from_utf8_lossy(&bytes);

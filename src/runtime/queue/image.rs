@@ -3,10 +3,10 @@
 use super::Queue;
 use super::memory::{FILL_BYTES, read_vec};
 use crate::error::{Error, ErrorKind, Result};
-use crate::runtime::{AsQueue, arg::AsImage, exclusive::Owned, handles::owns};
+use crate::runtime::{AsQueue, api, arg::AsImage, exclusive::Owned, handles::owns};
 use crate::{interface::Version, types::Pixel};
 use opencl3::memory::{self, CL_MEM_OBJECT_IMAGE2D, CL_MEM_READ_WRITE, ClMem};
-use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
+use opencl3::types::{CL_BLOCKING, cl_image_format};
 use std::{any::type_name, fmt, marker::PhantomData, ptr};
 
 /// An `image2d_t`. [`Queue::upload_image`] and [`Queue::zeros_image`] make one.
@@ -59,18 +59,7 @@ impl Queue {
             let message = format!("cannot {action}: {name} {why}");
             return Err(Error::new(ErrorKind::Driver, message).help(remedy));
         }
-        let description = cl_image_desc {
-            image_type: CL_MEM_OBJECT_IMAGE2D,
-            image_width: width,
-            image_height: height,
-            image_depth: 1,
-            image_array_size: 1,
-            image_row_pitch: 0,
-            image_slice_pitch: 0,
-            num_mip_levels: 0,
-            num_samples: 0,
-            buffer: ptr::null_mut(),
-        };
+        let description = api::image_2d(width, height);
         // SAFETY: there is no host memory, and the driver has the call.
         let made = unsafe {
             memory::Image::create(

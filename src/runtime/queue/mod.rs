@@ -69,7 +69,8 @@ impl Queue {
         let info = DeviceInfo::of(*device, &Env::current())?;
         let _alone = info.lock();
         let context = api::context(device)?;
-        Self::new(probe::queue(&context, device.id())?, context, info, false)
+        let queue = probe::queue(&context, device.id())?;
+        Ok(Self::new(queue, context, info, false))
     }
 
     /// Shares a queue of another library, and so its context. They stay alive as long as this does.
@@ -91,7 +92,8 @@ impl Queue {
         // SAFETY: the handle is valid, and the wrapper below releases it.
         unsafe { cl3::command_queue::retain_command_queue(borrowed.get()) }
             .map_err(|code| failed(ClError(code)))?;
-        Self::new(CommandQueue::new(borrowed.get(), 3), context, info, true)
+        let queue = CommandQueue::new(borrowed.get(), 3);
+        Ok(Self::new(queue, context, info, true))
     }
 
     /// Opens another queue in this context, which can use the same programs and buffers.
@@ -105,22 +107,17 @@ impl Queue {
         let _alone = self.enter()?;
         let context = retained_context(self.raw_queue(), self.device())?;
         let queue = probe::queue(&context, self.device().id())?;
-        Self::new(queue, context, Arc::clone(&self.0.info), false)
+        Ok(Self::new(queue, context, Arc::clone(&self.0.info), false))
     }
 
-    fn new(
-        queue: CommandQueue,
-        context: Context,
-        info: Arc<DeviceInfo>,
-        is_wrapped: bool,
-    ) -> Result<Self> {
-        Ok(Self(Arc::new(Shared {
+    fn new(queue: CommandQueue, context: Context, info: Arc<DeviceInfo>, is_wrapped: bool) -> Self {
+        Self(Arc::new(Shared {
             api: Calls::get().expect("the loader has made a queue"),
             queue: Owned::new(queue, info.driver),
             context: Owned::new(context, info.driver),
             info,
             is_wrapped,
-        })))
+        }))
     }
 
     /// Waits for every command so far. Reads do so by themselves.

@@ -4,7 +4,7 @@ use super::{build_script, repository};
 use crate::files::{self, bundled, empty};
 use crate::{Bench, process::Measure, race::Race, results::Target};
 use anyhow::{Context, Result};
-use std::{env, fs, path::Path, process::Command, thread};
+use std::{env, fs, path::Path, process::Command};
 
 const NINJA: &str = "Ninja with the same tools";
 const RULES: &str = "builddir = out
@@ -96,10 +96,5 @@ fn ninja(kernels: &Path, root: &Path) -> Result<Command> {
             }
         }
     }
-    files::write(&root.join("build.ninja"), text)?;
-    let mut command = Command::new("ninja");
-    command
-        .current_dir(root)
-        .arg(format!("-j{}", thread::available_parallelism()?));
-    Ok(command)
+    super::ninja_in(root, text)
 }

@@ -66,6 +66,15 @@ fn build_script(root: &Path, out_dir: &Path) -> Command {
     command
 }
 
+/// Writes a build file in `root`, and gives the command that runs it on all cores.
+fn ninja_in(root: &Path, build_file: String) -> Result<Command> {
+    crate::files::write(&root.join("build.ninja"), build_file)?;
+    let mut command = Command::new("ninja");
+    let cores = std::thread::available_parallelism()?;
+    command.current_dir(root).arg(format!("-j{cores}"));
+    Ok(command)
+}
+
 /// Runs a command, and gives its seconds and the peak memory of its largest process.
 fn seconds_and_memory(name: &str, command: &Command) -> Result<Vec<(String, f64)>> {
     let report = tempfile::NamedTempFile::new()?;

@@ -4,7 +4,7 @@ use super::{build_script, clang};
 use crate::files::{self, bundled, empty};
 use crate::{Bench, generate, process::Measure, race::Race, results::Target};
 use anyhow::{Result, ensure};
-use std::{path::Path, process::Command, thread};
+use std::{path::Path, process::Command};
 
 /// The quickest known commands that give valid modules for most of darktable. clforge must give one
 /// for every program, and these may fail on a few.
@@ -112,10 +112,5 @@ fn ninja(root: &Path, recipe: &str) -> Result<Command> {
     {
         text += &format!("build out/{name}.spv: spirv kernels/{name}\n");
     }
-    files::write(&root.join("build.ninja"), text)?;
-    let mut command = Command::new("ninja");
-    command
-        .current_dir(root)
-        .arg(format!("-j{}", thread::available_parallelism()?));
-    Ok(command)
+    super::ninja_in(root, text)
 }
