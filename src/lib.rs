@@ -79,14 +79,15 @@ pub use {artifacts::Emit, build::Build, build::Strict, sources::Source, toolchai
 #[cfg(feature = "runtime")]
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::__plain as plain;
     #[cfg(feature = "cli")]
     pub use crate::cli::main;
+    pub use crate::runtime::exposed::Calls;
     pub use crate::runtime::{Typed, arg::setter::Setter, is_release};
     pub use crate::types::layout::{read_member, write_member};
     pub use crate::types::mapped::{
         Field, Unchecked, assert_number, assert_plain, assert_wraps, field_size,
     };
+    pub use crate::{__element as element, __plain as plain};
     #[cfg(fuzzing)]
     pub use crate::{front::fuzz, pack::unpack_all};
     #[cfg(feature = "bytemuck")]

@@ -4,7 +4,7 @@ use clforge::{Build, Emit};
 
 fn main() {
     let mut build = Build::new();
-    build.dir("kernels");
+    build.dir("kernels").expose("brightness");
     if cfg!(feature = "spirv") {
         build.emit(Emit::spirv()).without_source();
     }

@@ -27,6 +27,15 @@ pub struct Build {
     pub(super) checked_gpus: Vec<Emit>,
     pub(super) warnings: Option<bool>,
     pub(super) c_header: bool,
+    pub(super) imports: Vec<Import>,
+}
+
+/// A library that a build takes from.
+#[derive(Clone, Debug)]
+pub(super) struct Import {
+    pub(super) links: String,
+    /// The Rust path of its bindings, if their types are to be used.
+    pub(super) bindings: Option<String>,
 }
 
 /// What [`Build::strict`] takes: a `bool` for clang, or an [`Emit`] that names GPUs.
@@ -73,10 +82,14 @@ impl Build {
             checked_gpus: Vec::new(),
             warnings: None,
             c_header: false,
+            imports: Vec::new(),
         }
     }
 
     /// Adds a file as a program, named after the file.
+    ///
+    /// One with no kernel is a module of types and constants, if it has a type that is
+    /// [bound](Build::bind_type) or a function that is [exposed](Build::expose).
     pub fn file(&mut self, path: impl AsRef<Path>) -> &mut Self {
         self.program(Source::file(path))
     }
@@ -107,6 +120,39 @@ impl Build {
     }
 
     settings_methods!(sources.settings);
+
+    /// Lets dependent crates include the headers and kernels in a folder, as this build can.
+    ///
+    /// The package needs a `links` name in its manifest, which they give to [`Build::import`].
+    pub fn publish(&mut self, folder: impl AsRef<Path>) -> &mut Self {
+        self.sources.published.push(folder.as_ref().to_owned());
+        self.include(folder)
+    }
+
+    /// Adds the include folders that a dependency [publishes](Build::publish) under its `links` name.
+    pub fn import(&mut self, links: &str) -> &mut Self {
+        self.imports.push(Import {
+            links: links.to_owned(),
+            bindings: None,
+        });
+        self
+    }
+
+    /// As [`Build::import`], and takes the dependency's structs, unions and enums for those that
+    /// are the same here, so that values and buffers pass between the crates.
+    ///
+    /// `bindings` is its public module with `include_kernels!`.
+    ///
+    /// ```no_run
+    /// clforge::Build::new().dir("kernels").import_types("colour", "colour::kernels").compile("kernels");
+    /// ```
+    pub fn import_types(&mut self, links: &str, bindings: &str) -> &mut Self {
+        self.imports.push(Import {
+            links: links.to_owned(),
+            bindings: Some(bindings.to_owned()),
+        });
+        self
+    }
 
     /// Generates a struct, union or enum that no kernel's signature names.
     pub fn bind_type(&mut self, name: &str) -> &mut Self {

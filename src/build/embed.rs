@@ -13,6 +13,7 @@ impl Build {
         mut pack: Pack,
         cx: &Context,
         directives: &mut Vec<Directive>,
+        warnings: &mut Vec<String>,
     ) -> Result<Pack> {
         self.emits
             .iter()
@@ -30,10 +31,9 @@ impl Build {
         directives.extend(watched.into_iter().map(Directive::WatchPath));
         // docs.rs has no compiler or driver, and shows only the bindings.
         let is_for_docs = cx.env.get("DOCS_RS").is_some();
-        let mut warnings = Vec::new();
         let mut filled = Ok(());
         if !is_for_docs {
-            filled = self.fill(&mut pack, cx, &mut warnings);
+            filled = self.fill(&mut pack, cx, directives, warnings);
         }
         // A machine that lacks the tools still exports, so that another can add what is missing.
         if let Some(folder) = cx.env.get("CLFORGE_EXPORT_DIR") {
@@ -50,12 +50,29 @@ impl Build {
                     .map_err(|error| explain(error.help(help)))?;
             }
         }
-        directives.extend(warnings.into_iter().map(Directive::Warning));
+        directives.extend(warnings.iter().cloned().map(Directive::Warning));
         Ok(pack)
     }
 
-    fn fill(&self, pack: &mut Pack, cx: &Context, warnings: &mut Vec<String>) -> Result<()> {
+    fn fill(
+        &self,
+        pack: &mut Pack,
+        cx: &Context,
+        directives: &mut Vec<Directive>,
+        warnings: &mut Vec<String>,
+    ) -> Result<()> {
         for path in &self.prebuilt {
+            // The command may be about to make it.
+            if let (false, Some(later)) =
+                (cx.root.join(path).exists(), super::put_off_failure(cx.env))
+            {
+                warnings.push(format!(
+                    "the crate does not build until there is `{}`",
+                    path.display()
+                ));
+                directives.push(later);
+                continue;
+            }
             for file in files::list(&cx.root.join(path))? {
                 let name = file.strip_prefix(cx.root).unwrap_or(&file);
                 let other = files::read(&file)?;

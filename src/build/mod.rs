@@ -1,17 +1,25 @@
 //! `Build`: joins the stages for Cargo.
 
 mod builder;
+mod description;
+#[cfg(feature = "cli")]
+pub(crate) mod editor;
 mod embed;
 mod export;
+mod library;
 #[cfg(feature = "reflect")]
 mod reflect;
 mod run;
 #[cfg(feature = "cli")]
 pub(crate) mod scaffold;
 
-pub use builder::{Build, Strict};
+#[cfg(feature = "cli")]
+pub(crate) mod workspace;
 
-use crate::sys::Env;
+pub use builder::{Build, Strict};
+pub(crate) use description::Description;
+
+use crate::sys::{Directive, Env};
 use std::path::Path;
 
 /// The build that Cargo is running.
@@ -24,4 +32,11 @@ struct Context<'a> {
     out_dir: &'a Path,
     /// Where compilers' results are kept.
     cache_dir: &'a Path,
+}
+
+/// What lets a script go on in spite of a fault, if it runs for the command line. Cargo then runs it
+/// again the next time, since a watched path is missing.
+fn put_off_failure(env: &Env) -> Option<Directive> {
+    let missing = Directive::Setting("rerun-if-changed", "clforge.failed".to_owned());
+    env.peek(description::ASKED).map(|_| missing)
 }

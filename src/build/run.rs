@@ -4,22 +4,36 @@
 //! OUT_DIR/clforge-NAME/
 //!     bindings.rs        what `include_kernels!` includes
 //!     programs.clpack    what the bindings embed
+//!     tests.clpack       what they embed in tests, for exposed functions
+//!     description        the settings, for the command line
 //!     constants.rs       the artifacts as constants, from the files in plain/
 //!     NAME.h             the same for C, on request
 //! OUT_DIR/clforge.cache/ compilers' results, by content
 //! ```
 
-use super::{Build, Context, builder::type_name};
+use super::{Build, Context, Description, builder::type_name, description};
+use crate::codegen::{self, Interfaces};
 use crate::error::{Error, Result};
-use crate::sys::{self, Directive, Env};
-use crate::{artifacts::constants, codegen, pack::Pack, toolchain::BodyCheck};
-use std::path::PathBuf;
+use crate::pack::{Pack, wire};
+use crate::sys::{self, Directive, Env, RELEASE};
+use crate::{artifacts::constants, sources::Translated, toolchain::BodyCheck};
+use std::path::{Path, PathBuf};
+
+const PACK: &str = "programs.clpack";
 
 impl Build {
     /// As [`Build::try_compile`], but an error is printed and ends the build script.
     pub fn compile(&self, name: &str) -> PathBuf {
-        self.try_compile(name)
-            .unwrap_or_else(|error| error.end_build_script())
+        let env = Env::current();
+        let folder = self
+            .folder(name, &env)
+            .unwrap_or_else(|error| error.end_build_script());
+        if let Err(error) = self.compile_into(&folder, name, &env) {
+            // The command line wants the script's later builds too, and those of dependent packages.
+            let later = super::put_off_failure(&env).unwrap_or_else(|| error.end_build_script());
+            Directive::print(&[later], &folder, &env);
+        }
+        folder
     }
 
     /// Builds the programs, for `include_kernels!(name)`, and returns the folder of the output.
@@ -28,45 +42,101 @@ impl Build {
     /// If a setting or a kernel is wrong, or a requested artifact can be neither made nor found.
     /// The error lists every mistake in the kernels.
     pub fn try_compile(&self, name: &str) -> Result<PathBuf> {
-        self.check_settings(name)?;
         let env = Env::current();
-        let out_dir = PathBuf::from(env.given_by_cargo("OUT_DIR")?);
-        let folder = out_dir.join(format!("clforge-{name}"));
-        let context = Context {
-            env: &env,
-            name,
-            root: &PathBuf::from(env.given_by_cargo("CARGO_MANIFEST_DIR")?),
-            out_dir: &folder,
-            cache_dir: &out_dir.join("clforge.cache"),
-        };
-        let mut directives = Vec::new();
-        let result = self.run(&context, &mut directives);
-        directives.extend(Directive::watch_variables(&env));
-        Directive::print(&directives, &out_dir, &env);
-        result.map(|()| folder)
+        let folder = self.folder(name, &env)?;
+        self.compile_into(&folder, name, &env).map(|()| folder)
     }
 
-    fn run(&self, context: &Context<'_>, directives: &mut Vec<Directive>) -> Result<()> {
+    fn folder(&self, name: &str, env: &Env) -> Result<PathBuf> {
+        self.check_settings(name)?;
+        env.given_by_cargo("CARGO_MANIFEST_DIR")?;
+        Ok(Path::new(&env.given_by_cargo("OUT_DIR")?).join(format!("clforge-{name}")))
+    }
+
+    fn compile_into(&self, folder: &Path, name: &str, env: &Env) -> Result<()> {
+        let out_dir = folder.parent().unwrap_or(folder);
+        let context = Context {
+            env,
+            name,
+            root: &PathBuf::from(env.given_by_cargo("CARGO_MANIFEST_DIR")?),
+            out_dir: folder,
+            cache_dir: &out_dir.join("clforge.cache"),
+        };
+        let mut description = Description {
+            package: env.text("CARGO_PKG_NAME").unwrap_or_default(),
+            manifest_dir: context.root.to_owned(),
+            name: name.to_owned(),
+            working_dir: std::env::current_dir().unwrap_or_default(),
+            pack: folder.join(PACK),
+            cache_dir: context.cache_dir.to_owned(),
+            sources: self.sources.clone(),
+            without_source: self.without_source,
+            ..Description::default()
+        };
+        let mut directives = Vec::new();
+        let result = self.with_imports(env).and_then(|build| {
+            description.sources = build.sources.clone();
+            build.run(&context, &mut directives, &mut description.warnings)
+        });
+        description.error = result.clone().err();
+        let path = folder.join("description");
+        let bytes = [
+            format!("{RELEASE}\n").into_bytes(),
+            wire::to_bytes(&description),
+        ]
+        .concat();
+        let described = sys::write_if_changed(&path, &bytes);
+        let place = sys::text::line(&path.to_string_lossy());
+        directives.push(Directive::Setting(
+            "rustc-env",
+            format!("{}{name}={place}", description::KEY),
+        ));
+        directives.extend(Directive::watch_variables(env));
+        Directive::print(&directives, out_dir, env);
+        result.and(described)
+    }
+
+    /// `warnings` gets those about artifacts.
+    fn run(
+        &self,
+        context: &Context<'_>,
+        directives: &mut Vec<Directive>,
+        warnings: &mut Vec<String>,
+    ) -> Result<()> {
+        directives.extend(self.publish_folders(context)?);
         // A script may carry on after an error, and must rerun once the kernel is mended.
         let mut watched = Vec::new();
         let translated = self.sources.translate(true, &mut watched);
         directives.extend(watched.into_iter().map(Directive::WatchPath));
         let translated = translated?;
         directives.extend(translated.warnings.iter().map(warning));
-        let sources = translated.pack;
-        self.check_type_names(&sources)?;
+        self.check_type_names(&translated)?;
+        let Translated {
+            pack: sources,
+            headers,
+            tests,
+            ..
+        } = &translated;
 
-        let pack = self.embedded_pack(sources.clone(), context, directives)?;
+        let pack = self.embedded_pack(sources.clone(), context, directives, warnings)?;
         // This comes second, since a program that has just been compiled needs no check.
-        let findings = self.check_bodies(&sources, context)?;
+        let findings = self.check_bodies(sources, context)?;
         directives.extend(findings.iter().map(warning));
 
-        let interfaces: Vec<_> = sources.interfaces().collect();
-        let bindings = codegen::bindings(&interfaces, &self.types);
+        let interfaces = Interfaces {
+            programs: sources.interfaces().collect(),
+            headers,
+            tests: tests.interfaces().collect(),
+        };
+        let (bindings, types) = codegen::bindings(&interfaces, &self.types);
+        directives.extend(self.publish_types(&types, context));
 
         let write =
             |name: &str, bytes: &[u8]| sys::write_if_changed(&context.out_dir.join(name), bytes);
-        write("programs.clpack", &pack.to_bytes())?;
+        write(PACK, &pack.to_bytes())?;
+        if !tests.programs.is_empty() {
+            write("tests.clpack", &tests.to_bytes())?;
+        }
         write("bindings.rs", bindings.as_bytes())?;
         if self.c_header {
             let header = constants::c_header(context.name, &pack)?;
@@ -93,7 +163,8 @@ impl Build {
                     .help("use letters, digits, `_` and `-`"),
             );
         }
-        for path in self.types.paths() {
+        let imported = self.imports.iter().filter_map(|it| it.bindings.as_ref());
+        for path in self.types.paths().chain(imported) {
             let mut parts = path.strip_prefix("::").unwrap_or(path).split("::");
             if !parts.all(|part| !part.is_empty() && part.chars().all(is_word)) {
                 return Err(Error::config(format!("{path:?} is not a Rust path"))
@@ -103,14 +174,17 @@ impl Build {
         Ok(())
     }
 
-    fn check_type_names(&self, pack: &Pack) -> Result<()> {
+    fn check_type_names(&self, translated: &Translated) -> Result<()> {
+        let mut interfaces = Vec::from_iter(&translated.headers);
+        interfaces.extend(translated.pack.interfaces());
+        interfaces.extend(translated.tests.interfaces());
         for name in self.sources.types.iter().chain(self.types.names()) {
             let name = type_name(name);
-            let mut records = pack.interfaces().flat_map(|interface| &interface.records);
+            let mut records = interfaces.iter().flat_map(|interface| &interface.records);
             if records.any(|record| record.name == name) {
                 continue;
             }
-            let mut enums = pack.interfaces().flat_map(|interface| &interface.enums);
+            let mut enums = interfaces.iter().flat_map(|interface| &interface.enums);
             if !enums.any(|other| other.name == name) {
                 return Err(Error::config(format!("no program has a type named `{name}`"))
                     .help("use its typedef name, or its tag if it has none; `bind_type` adds a type that no signature names"));

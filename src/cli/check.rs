@@ -9,7 +9,7 @@ use crate::toolchain::BodyCheck;
 use crate::{error::Result, front::source_errors, sys::Env};
 use crate::{pack::Pack, sys::text::quoted};
 use serde_json::{Value, json};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Show the kernels and types of OpenCL C sources, and report their mistakes
 ///
@@ -18,22 +18,32 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  clforge check                 the programs of this crate's build.rs
   clforge check kernels
   clforge check blur.cl -I include -D RADIUS=3 --json
   clforge check kernels --nvidia-gpu all --amd-gpu all --intel-gpu all")]
 pub(super) struct Args {
     #[command(flatten)]
-    sources: SourceArgs,
-    #[command(flatten)]
     gpus: super::values::Gpus,
+    #[command(flatten)]
+    sources: SourceArgs,
 }
 
 /// Which programs there are, and how they are read.
 #[derive(clap::Args)]
 pub(super) struct SourceArgs {
-    /// Files, or folders to search for `.cl` files that define kernels
-    #[arg(required = true, value_name = "PATH")]
+    /// Files, or folders to search for `.cl` files that define kernels [default: as the crate's build.rs says]
+    #[arg(value_name = "PATH", conflicts_with = "CargoArgs")]
     pub(super) paths: Vec<PathBuf>,
+    #[command(flatten)]
+    settings: SettingArgs,
+    #[command(flatten)]
+    pub(super) cargo: super::cargo::CargoArgs,
+}
+
+#[derive(clap::Args)]
+#[group(requires = "paths")]
+struct SettingArgs {
     /// A folder for `#include` to look in
     #[arg(short = 'I', value_name = "DIR")]
     include: Vec<PathBuf>,
@@ -62,13 +72,18 @@ pub(super) struct SourceArgs {
 
 impl SourceArgs {
     pub(super) fn settings(&self) -> Settings {
+        self.settings.parse()
+    }
+}
+
+impl SettingArgs {
+    fn parse(&self) -> Settings {
         let mut settings = Settings {
             include_dirs: self.include.clone(),
-            defines: Vec::new(),
             language: self.std,
             options: self.option.clone(),
-            places: Vec::new(),
             opaque: self.opaque.clone(),
+            ..Settings::default()
         };
         for (defines, given) in [
             (&self.define, Given::AtBuildTime),
@@ -95,17 +110,50 @@ impl SourceArgs {
 
 pub(super) fn run(args: Args) -> Result<CommandResult> {
     let env = Env::current();
-    let sources = Sources::at(&args.sources.paths, args.sources.settings());
+    let (sources, gpus) = (&args.sources, &args.gpus.0);
+    if !sources.paths.is_empty() {
+        return check(
+            &Sources::at(&sources.paths, sources.settings()),
+            gpus,
+            None,
+            &env,
+        );
+    }
+    sources.cargo.each(&env, &|build| {
+        let mut result =
+            build.in_working_dir(|| check(&build.sources, gpus, Some(&build.cache_dir), &env))?;
+        build
+            .warnings
+            .iter()
+            .for_each(|text| tell(&format!("warning: {text}")));
+        for program in result.json["programs"].as_array_mut().into_iter().flatten() {
+            program["package"] = build.package.clone().into();
+            program["build"] = build.name.clone().into();
+        }
+        // The script can fail over more than the kernels, as over a missing tool.
+        Ok(match (result.ok, build.embedded()) {
+            (true, Err(error)) => result.join(CommandResult::of_error(error)),
+            _ => result,
+        })
+    })
+}
+
+fn check(
+    sources: &Sources,
+    gpus: &[Emit],
+    cache_dir: Option<&Path>,
+    env: &Env,
+) -> Result<CommandResult> {
     // Only compilers need the programs' text.
-    let (policy, gpus) = (BodyCheck::new(false, &env), args.gpus.0);
-    let needs_text = !gpus.is_empty() || policy.needs_text(&env)?;
+    let policy = BodyCheck::new(false, env);
+    let needs_text = !gpus.is_empty() || policy.needs_text(env)?;
     let translated = sources.translate(needs_text, &mut Vec::new())?;
     translated.warnings.iter().for_each(|warning| tell(warning));
     let pack = translated.pack;
     if !gpus.is_empty() {
-        return on_gpus(&pack, &gpus, &env);
+        return on_gpus(&pack, gpus, env);
     }
-    let checked = policy.run(&pack, None, &env)?;
+    let checked = policy.run(&pack, cache_dir, env)?;
     // Finding mistakes is what this command is for, so they fail it under either policy.
     let errors = checked.errors;
     match errors {

@@ -18,17 +18,16 @@ const QUIET_TIME: Duration = Duration::from_secs(2);
 /// Make a pack from sources, or add artifacts to packs and merge them
 #[derive(clap::Args)]
 #[command(after_help = "\
-A PATH may also be a pack, or a folder that holds only packs.
+A PATH may also be a pack, or a folder that holds only packs. With none, the programs are those of the
+crate's build.rs, and unless options name others, so are the artifacts.
 
 Examples:
+  clforge compile -o prebuilt/gpus.clpack --nvidia-gpu all
   clforge compile kernels -o kernels.clpack --emit source,spirv
-  clforge compile exported/kernels.clpack --device NVIDIA: -o prebuilt/nvidia.clpack
   clforge compile kernels -o kernels.clpack --nvidia-gpu all --amd-gpu all --intel-gpu all
   clforge compile nvidia.clpack intel.clpack -o all.clpack
   clforge compile kernels -o kernels.clpack --c-header kernels.h --depfile kernels.d")]
 pub(super) struct Args {
-    #[command(flatten)]
-    sources: Box<SourceArgs>,
     /// The pack to write
     #[arg(short, long, value_name = "PACK")]
     output: PathBuf,
@@ -62,6 +61,8 @@ pub(super) struct Args {
     /// Replace outputs that hold something other than an earlier output
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    sources: Box<SourceArgs>,
 }
 
 fn kinds() -> impl TypedValueParser<Value = Kind> {
@@ -88,15 +89,26 @@ fn local_size(text: &str) -> Result<[u64; 3], &'static str> {
 
 pub(super) fn run(args: Args) -> Result<CommandResult> {
     args.check_usage();
-    let without_source = !args.emit.is_empty() && !args.emit.contains(&Kind::Source);
+    let env = Env::current();
+    let build = match args.sources.paths[..] {
+        [] => Some(args.sources.cargo.load(&env)?.single()?),
+        _ => None,
+    };
+    let without_source = match args.emit[..] {
+        [] => build.as_ref().is_some_and(|it| it.without_source),
+        _ => !args.emit.contains(&Kind::Source),
+    };
     // Binaries that are about to be dropped need no warning.
     let keeps_binaries = args.emit.contains(&Kind::Binary);
     let (paths, settings) = (&args.sources.paths, args.sources.settings());
-    let inputs = inputs::read(paths, settings, without_source && keeps_binaries)?;
+    let inputs = match &build {
+        Some(build) => build.inputs(args.emit.is_empty() && !args.names_binaries())?,
+        None => inputs::read(paths, settings, without_source && keeps_binaries)?,
+    };
     inputs.warnings.iter().for_each(|text| tell(text));
     let mut pack = inputs.pack;
     let requests = args.requests(&pack)?;
-    let env = Env::current();
+    let cache_dir = build.as_ref().map(|it| &*it.cache_dir);
     let mut read = [inputs.sources, args.compiler.clone()].concat();
     read.extend(requests.iter().flat_map(|request| request.files(&env)));
     let outputs = Outputs {
@@ -110,12 +122,12 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
     let is_unread = requests.is_empty() && inputs.packs.is_empty();
     let policy = BodyCheck::new(false, &env);
     if is_unread || policy == BodyCheck::Strict {
-        let warnings = policy.run(&pack, None, &env)?.warnings(None, &env);
+        let warnings = policy.run(&pack, cache_dir, &env)?.warnings(None, &env);
         warnings.iter().for_each(|text| tell(text));
     }
     let started = Instant::now();
     let options = ArtifactOptions {
-        context: CompileContext::new(&env, None, std::env::temp_dir()),
+        context: CompileContext::new(&env, cache_dir, std::env::temp_dir()),
         without_source,
         renews_binaries: true,
         progress: &|line| {
@@ -132,6 +144,8 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
     made?;
     if !args.emit.is_empty() {
         pack.keep_kinds(&args.emit)?;
+    } else if without_source {
+        pack.strip_source();
     }
     outputs.write(&pack, &[read, inputs.packs].concat())?;
     Ok(CommandResult {

@@ -1,13 +1,14 @@
 //! `clforge init`.
 
-use super::output::CommandResult;
-use crate::{build::scaffold, error::Result};
+use super::output::{CommandResult, tell};
+use crate::build::scaffold::{self, Changes};
+use crate::error::Result;
 use serde_json::json;
 use std::path::PathBuf;
 
-/// Add clforge to a crate: its dependencies, a build script, a kernel and a test
+/// Add clforge to a crate: its dependencies, a build script and a test
 ///
-/// Nothing that the crate already has is overwritten.
+/// It takes the crate's `.cl` files, or else adds a kernel. Nothing that the crate already has is overwritten.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -26,12 +27,19 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<CommandResult> {
-    let [changed, left] = scaffold::add_to(&args.path, args.from.as_deref())?;
-    let added = changed.iter().map(|line| format!("added  {line}\n"));
-    let kept = left.iter().map(|line| format!("kept   {line}\n"));
+    let Changes {
+        added,
+        kept,
+        warnings,
+    } = scaffold::add_to(&args.path, args.from.as_deref())?;
+    warnings
+        .iter()
+        .for_each(|text| tell(&format!("warning: {text}")));
+    let lines = added.iter().map(|line| format!("added  {line}\n"));
+    let lines = lines.chain(kept.iter().map(|line| format!("kept   {line}\n")));
     Ok(CommandResult {
         ok: true,
-        text: added.chain(kept).collect::<String>() + "\nNext: cargo test",
-        json: json!({ "ok": true, "added": changed, "kept": left }),
+        text: lines.collect::<String>() + "\nNext: cargo test",
+        json: json!({ "ok": true, "added": added, "kept": kept, "warnings": warnings }),
     })
 }

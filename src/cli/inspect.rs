@@ -2,8 +2,8 @@
 
 use super::check::{program_json, program_text};
 use super::output::{CommandResult, tell};
-use crate::error::Result;
 use crate::pack::{Artifact, Assumption, Fit, Pack, Target, extract, files};
+use crate::{error::Result, sys::Env};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -13,7 +13,9 @@ use std::path::PathBuf;
 Examples:
   clforge inspect kernels.clpack
   clforge inspect kernels.clpack --extract out
-  clforge inspect prebuilt/h100.clpack --against exported/kernels.clpack")]
+  clforge inspect prebuilt/gpus.clpack --against        is it fresh for this crate?
+  clforge inspect old.clpack --against new.clpack")]
+#[command(mut_group("CargoArgs", |group| group.requires("against")))]
 pub(super) struct Args {
     /// The pack
     pack: PathBuf,
@@ -23,16 +25,27 @@ pub(super) struct Args {
     /// Let `--extract` replace files that it did not write, or that were edited since
     #[arg(long, requires = "extract")]
     force: bool,
-    /// Fail unless the pack has the same programs, with the same code, as this current one
+    /// Fail unless the pack has the same programs, with the same code, as this one or else the crate
     #[arg(long, value_name = "PACK")]
-    against: Option<PathBuf>,
+    against: Option<Option<PathBuf>>,
+    #[command(flatten)]
+    cargo: super::cargo::CargoArgs,
 }
 
 pub(super) fn run(args: Args) -> Result<CommandResult> {
     let pack = files::read(&args.pack)?;
     let mut outcome = describe(&pack);
     if let Some(current) = &args.against {
-        let current = files::read(current)?;
+        let current = match current {
+            Some(path) => files::read(path)?,
+            None => {
+                args.cargo
+                    .load(&Env::current())?
+                    .single()?
+                    .inputs(false)?
+                    .pack
+            }
+        };
         let differences = pack.differences(&current);
         outcome.ok = differences.is_empty();
         if !outcome.ok {

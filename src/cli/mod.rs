@@ -1,9 +1,11 @@
 //! The `clforge` command: arguments and printing.
 
 mod cache;
+mod cargo;
 mod check;
 mod compile;
 mod doctor;
+mod editor;
 mod fetch_tools;
 mod find;
 mod gpu_report;
@@ -34,6 +36,7 @@ enum Command {
     Compile(compile::Args),
     Inspect(inspect::Args),
     Verify(verify::Args),
+    Editor(editor::Args),
     Doctor(doctor::Args),
     Init(init::Args),
     Cache(cache::Args),
@@ -49,6 +52,7 @@ pub fn main() -> ExitCode {
         Command::Compile(args) => compile::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Verify(args) => verify::run(args),
+        Command::Editor(args) => editor::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Init(args) => init::run(args),
         Command::Cache(args) => cache::run(args),

@@ -1,6 +1,6 @@
 //! What a command hands back, and how that is printed.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -13,6 +13,36 @@ pub(super) struct CommandResult {
     pub(super) text: String,
     /// For `--json`.
     pub(super) json: Value,
+}
+
+impl CommandResult {
+    /// Prints the error, which is then all that there is to say.
+    pub(super) fn of_error(error: Error) -> Self {
+        tell(&format!("error: {error}"));
+        Self {
+            ok: false,
+            text: String::new(),
+            json: json!({ "ok": false, "error": error.to_string() }),
+        }
+    }
+
+    /// The result of both: lists are joined, counts added, and a verdict holds if both do.
+    pub(super) fn join(mut self, other: Self) -> Self {
+        for (key, value) in other.json.as_object().into_iter().flatten() {
+            match (&mut self.json[key], value) {
+                (Value::Array(list), Value::Array(more)) => list.extend_from_slice(more),
+                (Value::Bool(holds), Value::Bool(too)) => *holds &= too,
+                (count @ Value::Number(_), more) => {
+                    *count = count.as_u64().zip(more.as_u64()).map(|(a, b)| a + b).into();
+                }
+                (absent @ Value::Null, value) => *absent = value.clone(),
+                _ => {}
+            }
+        }
+        self.ok &= other.ok;
+        self.text += &other.text;
+        self
+    }
 }
 
 /// Prints progress or a diagnostic on stderr, colouring a leading `error` or `warning`.
@@ -34,14 +64,7 @@ pub(super) fn tell(text: &str) {
 }
 
 pub(super) fn finish(result: Result<CommandResult>, as_json: bool) -> ExitCode {
-    let outcome = result.unwrap_or_else(|error| {
-        tell(&format!("error: {error}"));
-        CommandResult {
-            ok: false,
-            text: String::new(),
-            json: json!({ "ok": false, "error": error.to_string() }),
-        }
-    });
+    let outcome = result.unwrap_or_else(CommandResult::of_error);
     let printed = match (as_json, outcome.text.trim_end()) {
         (true, _) => writeln!(io::stdout(), "{:#}", outcome.json),
         (false, "") => Ok(()),

@@ -12,6 +12,7 @@ use std::{ffi::OsString, path::Path, path::PathBuf, time::Duration};
 
 const EXAMPLES: &str = "\
 Examples:
+  clforge verify                                 what this crate embeds
   clforge verify kernels.clpack                  on every device
   clforge verify kernels.clpack --device nvidia:0 --json
   clforge verify kernels.clpack -D TILE=32       with a run-time define
@@ -21,8 +22,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// The pack to check
-    #[arg(required_unless_present = "oclgrind", conflicts_with = "oclgrind")]
+    /// The pack to check [default: those that the crate embeds]
+    #[arg(conflicts_with_all = ["oclgrind", "CargoArgs"])]
     pack: Option<PathBuf>,
     /// Check only the devices that match: `[platform:]device`, each an index or part of a name
     #[arg(long = "device", value_name = "SEL", conflicts_with = "oclgrind")]
@@ -37,11 +38,13 @@ pub(super) struct Args {
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = super::values::seconds, conflicts_with = "oclgrind")]
     timeout: Duration,
     /// Run COMMAND with Oclgrind as its only device, and fail on what that finds
-    #[arg(long, requires = "command")]
+    #[arg(long, requires = "command", conflicts_with = "CargoArgs")]
     oclgrind: bool,
     /// The command for `--oclgrind`
     #[arg(last = true, requires = "oclgrind", conflicts_with = "pack")]
     command: Vec<OsString>,
+    #[command(flatten)]
+    cargo: super::cargo::CargoArgs,
 }
 
 fn define(text: &str) -> Result<(String, String), &'static str> {
@@ -50,8 +53,25 @@ fn define(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub(super) fn run(args: Args) -> Result<CommandResult> {
+    let of_pack = |path: &Path| check(path, &args).map(|report| describe(&report, args.strict));
     let outcome = match &args.pack {
-        Some(path) => check(path, &args).map(|report| describe(&report, args.strict)),
+        Some(path) => of_pack(path),
+        None if !args.oclgrind => args.cargo.each(&Env::current(), &|build| {
+            build
+                .warnings
+                .iter()
+                .for_each(|text| tell(&format!("warning: {text}")));
+            let path = build.embedded()?;
+            if !Programs::open(path)?.names()?.is_empty() {
+                return of_pack(path);
+            }
+            let text = "there are only headers, and so nothing to load".to_owned();
+            Ok(CommandResult {
+                ok: true,
+                text,
+                json: json!({ "ok": true, "devices": [] }),
+            })
+        }),
         #[cfg(unix)]
         None => oclgrind::run(&args.command, &Env::current()).map(describe_oclgrind),
         #[cfg(not(unix))]
@@ -60,12 +80,9 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
     };
     // Scripts can count on the keys of the document, even when there was nothing to check.
     outcome.or_else(|error| {
-        tell(&format!("error: {error}"));
-        Ok(CommandResult {
-            ok: false,
-            text: String::new(),
-            json: json!({ "ok": false, "error": error.to_string(), "devices": [] }),
-        })
+        let mut failure = CommandResult::of_error(error);
+        failure.json["devices"] = json!([]);
+        Ok(failure)
     })
 }
 

@@ -31,7 +31,7 @@ pub(super) struct Item<'a> {
     /// in the module of its first program instead.
     pub(super) is_shared: bool,
     /// The items that its fields have as types.
-    parts: Vec<usize>,
+    pub(super) parts: Vec<usize>,
 }
 
 /// One program's view of the catalog.
@@ -45,7 +45,10 @@ pub(super) struct Module<'a> {
 }
 
 pub(super) struct Catalog<'a> {
+    /// The programs', then the headers', then those that only tests have.
     pub(super) modules: Vec<Module<'a>>,
+    /// How many there are of the first two sorts.
+    pub(super) public: usize,
     pub(super) items: Vec<Item<'a>>,
     /// The patterns of all modules.
     pub(super) patterns: Names,
@@ -62,8 +65,10 @@ pub(super) struct Catalog<'a> {
 }
 
 impl<'a> Catalog<'a> {
-    pub(super) fn new(programs: &[&'a Program]) -> Self {
+    /// `tests` add items, but change none of the others'.
+    pub(super) fn new(programs: &[&'a Program], tests: &[&'a Program]) -> Self {
         let mut catalog = Self {
+            public: programs.len(),
             modules: Vec::new(),
             items: Vec::new(),
             patterns: Names::reserving(OWN_PATTERNS),
@@ -73,27 +78,42 @@ impl<'a> Catalog<'a> {
             shapes: HashMap::new(),
         };
         for &program in programs {
-            catalog.modules.push(Module {
-                program,
-                ident: catalog.names.claim(&program.name),
-                items: Vec::new(),
-                patterns: Names::reserving(OWN_PATTERNS),
-            });
+            catalog.add_module(program, &program.name);
         }
         for (position, program) in programs.iter().enumerate() {
-            let enums = program.enums.iter().map(Definition::Enum);
-            let records = program.records.iter().map(Definition::Record);
-            let constants = program.constants.iter().map(Definition::Constant);
-            let mut repeats = HashMap::new();
-            for definition in enums.chain(records).chain(constants) {
-                let repeat = repeats.entry(definition.name()).or_insert(0);
-                let item = catalog.intern(position, definition, *repeat);
-                catalog.modules[position].items.push(item);
-                *repeat += 1;
-            }
+            catalog.add_items(position, &program.constants);
         }
         catalog.share();
+        for &program in tests {
+            catalog.add_module(program, &format!("clforge_tests_{}", program.name));
+            catalog.add_items(catalog.modules.len() - 1, &[]);
+        }
         catalog
+    }
+
+    fn add_module(&mut self, program: &'a Program, name: &str) {
+        self.modules.push(Module {
+            program,
+            ident: self.names.claim(name),
+            items: Vec::new(),
+            patterns: Names::reserving(OWN_PATTERNS),
+        });
+    }
+
+    fn add_items(&mut self, position: usize, constants: &'a [Constant]) {
+        let program = self.modules[position].program;
+        let enums = program.enums.iter().map(Definition::Enum);
+        let records = program.records.iter().map(Definition::Record);
+        let mut repeats = HashMap::new();
+        for definition in enums
+            .chain(records)
+            .chain(constants.iter().map(Definition::Constant))
+        {
+            let repeat = repeats.entry(definition.name()).or_insert(0);
+            let item = self.intern(position, definition, *repeat);
+            self.modules[position].items.push(item);
+            *repeat += 1;
+        }
     }
 
     /// The Rust type for `ty`, as written where `module`'s items are in scope.
@@ -196,7 +216,7 @@ impl<'a> Catalog<'a> {
 
 impl Module<'_> {
     /// The item that `ty` is, or is an array of.
-    fn item(&self, ty: &Type) -> Option<usize> {
+    pub(super) fn item(&self, ty: &Type) -> Option<usize> {
         match ty {
             Type::Enum(index) => Some(self.items[*index]),
             Type::Record(index) => Some(self.items[self.program.enums.len() + index]),
@@ -207,7 +227,17 @@ impl Module<'_> {
 }
 
 impl<'a> Definition<'a> {
-    fn name(self) -> &'a str {
+    /// The key of a [`SharedType`](super::SharedType), unless its meaning is not known.
+    pub(super) fn key(self) -> Option<String> {
+        let (fingerprint, align) = match self {
+            Self::Record(record) => (record.fingerprint, record.align),
+            Self::Enum(definition) => (definition.fingerprint, definition.repr.size()),
+            Self::Constant(_) => return None,
+        };
+        (fingerprint != 0).then(|| format!("{fingerprint:x}-{align}"))
+    }
+
+    pub(super) fn name(self) -> &'a str {
         match self {
             Self::Record(record) => &record.name,
             Self::Enum(definition) => &definition.name,

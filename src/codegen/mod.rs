@@ -6,13 +6,14 @@ mod code;
 mod constants;
 mod defines;
 mod doc;
+mod exposed;
 mod ident;
 mod kernel;
 mod record;
 mod value;
 mod variants;
 
-pub(crate) use bindings::bindings;
+pub(crate) use bindings::{Interfaces, bindings};
 pub(crate) use constants::is_c_header;
 pub(crate) use constants::{ConstantFile, ConstantProgram, c_header, constants};
 
@@ -23,9 +24,31 @@ pub(crate) struct TypeOptions {
     pub(crate) derives: Vec<(Option<String>, String)>,
     /// Names in the source, with the paths of the Rust types that stand for them.
     pub(crate) mapped: Vec<(String, String)>,
+    /// The types that other crates have generated.
+    pub(crate) imported: Vec<SharedType>,
+}
+
+/// A generated type, as one crate tells another of it.
+#[derive(Clone, Debug)]
+pub(crate) struct SharedType {
+    /// Equal for two types only if they have the same name, meaning and layout.
+    pub(crate) key: String,
+    pub(crate) path: String,
 }
 
 impl TypeOptions {
+    /// The user's own type for the record of this name.
+    fn mapping(&self, name: &str) -> Option<&str> {
+        Some(&self.mapped.iter().rev().find(|it| it.0 == name)?.1)
+    }
+
+    /// Another crate's type for a definition, unless the user has mapped that.
+    fn import(&self, definition: catalog::Definition<'_>) -> Option<&str> {
+        let key = definition
+            .key()
+            .filter(|_| self.mapping(definition.name()).is_none())?;
+        Some(&self.imported.iter().find(|it| it.key == key)?.path)
+    }
     /// Every Rust path that is written into the bindings.
     pub(crate) fn paths(&self) -> impl Iterator<Item = &String> {
         let derives = self.derives.iter().map(|(_, path)| path);

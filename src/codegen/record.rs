@@ -68,8 +68,7 @@ impl<'a> RustRecord<'a> {
         let kind = if record.is_union { "union" } else { "struct" };
         let fact = format!("The {kind} {}.", doc::span(&record.name));
         doc::write(code, &record.doc, &fact);
-        let mut mapped = options.mapped.iter().rev();
-        if let Some((_, path)) = mapped.find(|(name, _)| *name == record.name) {
+        if let Some(path) = options.mapping(&record.name) {
             code.line(&format!("pub type {ident} = {path};"));
             self.write_type_checks(code);
             return self.write_assertions(code, true);
@@ -89,6 +88,12 @@ impl<'a> RustRecord<'a> {
             record.name, record.fingerprint
         ));
         self.write_assertions(code, false);
+    }
+
+    /// The fields that can be compared one by one.
+    pub(super) fn fields(&self) -> impl Iterator<Item = &str> {
+        let members = self.members.iter().filter(|_| !self.record.is_union);
+        members.map(|member| &*member.ident)
     }
 
     fn slots(&self) -> Vec<Slot<'_>> {

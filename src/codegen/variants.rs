@@ -37,7 +37,8 @@ struct Shared<'a> {
 pub(super) fn write(code: &mut Code, catalog: &Catalog<'_>) {
     let mut families = Vec::<Family<'_>>::new();
     for module in &catalog.modules {
-        let Some(variant) = &module.program.choices.variant else {
+        let variant = module.program.choices.variant.as_ref();
+        let Some(variant) = variant.filter(|_| !module.program.kernels.is_empty()) else {
             continue;
         };
         let is_own = |it: &&mut Family<'_>| {

@@ -22,6 +22,8 @@ mod reflect;
 mod request;
 mod source;
 mod spacing;
+#[cfg(feature = "cli")]
+pub(crate) mod surroundings;
 mod table;
 #[cfg(test)]
 mod tests;

@@ -56,7 +56,7 @@ pub(super) fn combine(read: Read<'_>) -> Unit {
 }
 
 /// The reading that bindings are made from, with its changes to the profile.
-fn first_sound(read: Read<'_>) -> (Reading, Vec<Setting>) {
+pub(super) fn first_sound(read: Read<'_>) -> (Reading, Vec<Setting>) {
     let mut plain = read(&[], None);
     // A missing file or a passed limit is the same on every device.
     if plain.unit.is_sound() || (plain.unit.is_partial && plain.refusals.is_empty()) {

@@ -28,6 +28,8 @@ pub(crate) struct Request {
     /// The names of pointees that may differ from load to load.
     pub(crate) opaque: Vec<String>,
     pub(crate) variant: Option<Variant>,
+    /// The functions that tests may call, where this program has them.
+    pub(crate) exposed: Vec<String>,
 }
 
 /// A part of a program's source.

@@ -2,6 +2,7 @@
 //!
 //! This is plain data. Layouts are those of a 64-bit, little-endian device.
 
+mod exposed;
 mod guard;
 mod kernel;
 pub(crate) mod lines;
@@ -9,6 +10,7 @@ mod macro_value;
 mod parameter;
 mod types;
 
+pub(crate) use exposed::{Exposed, ExposedParameter, Passing};
 pub(crate) use guard::{
     GUARD_FILE, IF_CLANG, NO_WARNINGS, broken_assumptions, check_line, read_check, same_type,
 };
@@ -57,6 +59,8 @@ pub struct Program {
     pub(crate) undefined: Vec<String>,
     /// Packs do not store these.
     pub(crate) choices: Choices,
+    /// The functions that tests may call. Packs do not store these.
+    pub(crate) exposed: Vec<Exposed>,
 }
 
 /// What the settings have left open in a program, apart from run-time defines.

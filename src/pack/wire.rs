@@ -2,6 +2,7 @@
 
 use super::{Blob, Bytes};
 use crate::sys::Hash;
+use std::path::PathBuf;
 
 /// The record that values are written to, and the body that takes their blobs.
 pub(crate) struct Encoder<'a> {
@@ -166,6 +167,17 @@ impl Wire for String {
         let (text, rest) = input.record.split_at_checked(length)?;
         input.record = rest;
         Some(str::from_utf8(text).ok()?.to_owned())
+    }
+}
+
+/// As text, which is all that Cargo can tell of a path.
+impl Wire for PathBuf {
+    fn put(&self, out: &mut Encoder<'_>) {
+        self.to_string_lossy().into_owned().put(out);
+    }
+
+    fn take(input: &mut Decoder<'_>) -> Option<Self> {
+        String::take(input).map(Self::from)
     }
 }
 

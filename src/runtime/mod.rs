@@ -18,6 +18,7 @@ pub(crate) mod probe;
 pub(crate) mod setup;
 
 mod calls;
+pub(crate) mod exposed;
 mod handles;
 mod kernel;
 mod kernel_pool;

@@ -2,9 +2,12 @@
 
 use super::Source;
 use super::settings::Settings;
-use super::walk::Walk;
+use super::walk::{Walk, is_source};
 use crate::error::{Error, Result};
 use crate::front::{Input, Request};
+#[cfg(feature = "cli")]
+use crate::front::{Session, surroundings::Surroundings};
+use crate::pack::wire::wire_struct;
 use crate::{interface::Variant, sys::sorted_positions};
 use std::path::{Component, Path, PathBuf};
 
@@ -19,7 +22,11 @@ pub(crate) struct Sources {
     pub(crate) types: Vec<String>,
     /// Whether relative paths start at a crate, and so are the same on every machine.
     pub(crate) in_crate: bool,
+    /// The include folders that other crates get. With one, there need be no program.
+    pub(crate) published: Vec<PathBuf>,
 }
+
+wire_struct!(Sources: folders, excluded, programs, settings, types, in_crate, published);
 
 /// What may be a program.
 pub(super) struct Candidate {
@@ -41,6 +48,25 @@ impl Sources {
             ..Self::default()
         }
     }
+    /// Each candidate as its files. Every published header is one too.
+    #[cfg(feature = "cli")]
+    pub(crate) fn surroundings(&self) -> Result<Vec<(Request, Surroundings)>> {
+        let mut requests = Vec::from_iter(self.candidates()?.0.into_iter().map(|it| it.request));
+        for folder in &self.published {
+            for file in super::files_under(folder)? {
+                if file
+                    .extension()
+                    .is_some_and(|it| it == "h" || it == "clh" || it == "cl")
+                {
+                    requests.extend(self.requests(&Source::file(file), self.root(folder))?);
+                }
+            }
+        }
+        let session = Session::default();
+        let found = crate::sys::parallel(&requests, |request| session.surroundings(request));
+        Ok(requests.into_iter().zip(found).collect())
+    }
+
     /// The candidates, and the folders that were searched for them.
     pub(super) fn candidates(&self) -> Result<(Vec<Candidate>, Vec<PathBuf>)> {
         let mut walk = Walk::default();
@@ -68,7 +94,7 @@ impl Sources {
         }
         for folder in &self.folders {
             let mut files = Vec::new();
-            walk.collect(folder, &mut files)?;
+            walk.collect(folder, &is_source, &mut files)?;
             for file in files {
                 let requests = self.requests(&Source::file(file), self.root(folder))?;
                 candidates.extend(requests.into_iter().map(|request| Candidate {

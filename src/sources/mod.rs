@@ -11,3 +11,6 @@ mod walk;
 pub(crate) use candidates::Sources;
 pub(crate) use settings::{Given, Settings, settings_methods};
 pub use source::Source;
+pub(crate) use translate::Translated;
+#[cfg(feature = "cli")]
+pub(crate) use walk::files_under;

@@ -2,7 +2,8 @@
 
 use crate::error::{Error, Result};
 use crate::interface::{ABSENT, MacroValue, Parameter, RustValue, Version};
-use crate::{front::Request, pack::define_line};
+use crate::pack::wire::{wire_enum, wire_struct};
+use crate::{front::Request, pack::define_line, sys::insert_sorted};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,7 +37,12 @@ pub(crate) struct Settings {
     /// Each place's name and sample.
     pub(crate) places: Vec<(String, String)>,
     pub(crate) opaque: Vec<String>,
+    pub(crate) exposed: Vec<String>,
 }
+
+wire_struct!(Settings: include_dirs, defines, language, options, places, opaque, exposed);
+wire_struct!(Define: name, value, given; skip: rust);
+wire_enum!(Given: 0 AtBuildTime, 1 AtRunTime, 2 Optionally, 3 AsFlag);
 
 impl Settings {
     pub(crate) fn define(&mut self, name: &str, value: impl MacroValue, given: Given) {
@@ -88,6 +94,9 @@ impl Settings {
             request.places.push((place.clone(), sample.clone()));
         }
         request.opaque.extend_from_slice(&self.opaque);
+        for name in &self.exposed {
+            insert_sorted(&mut request.exposed, name);
+        }
         for option in self.options.iter().flat_map(|text| text.split_whitespace()) {
             request.options.push(checked_option(option)?.to_owned());
         }
@@ -214,6 +223,15 @@ macro_rules! settings_methods {
         pub fn opaque(&mut self, name: &str) -> &mut Self {
             let name = name.split_whitespace().last().unwrap_or(name);
             self.$($settings).+.opaque.push(name.to_owned());
+            self
+        }
+
+        /// Lets tests call a function of the source that is no kernel.
+        ///
+        /// Under `cfg(test)`, the module of each program that defines `bin_of` then has `bin_of`, which
+        /// runs it on a device, and `bin_of_each`, which does so for a slice of inputs.
+        pub fn expose(&mut self, function: &str) -> &mut Self {
+            self.$($settings).+.exposed.push(function.to_owned());
             self
         }
 

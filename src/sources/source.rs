@@ -1,6 +1,7 @@
 //! One program with settings of its own.
 
 use super::settings::{Given, Settings, settings_methods};
+use crate::pack::wire::{wire_enum, wire_struct};
 use crate::{front::Input, interface::MacroValue};
 use std::path::Path;
 
@@ -28,6 +29,9 @@ pub struct Source {
     pub(super) settings: Settings,
     pub(super) variants: Vec<(String, Settings)>,
 }
+
+wire_struct!(Source: name, inputs, settings, variants);
+wire_enum!(Input: 0 File(path), 1 Text { name, text });
 
 impl Source {
     /// The program in a file, named after it.

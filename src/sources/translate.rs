@@ -2,7 +2,8 @@
 
 use super::candidates::{Candidate, Sources, unique_names};
 use crate::error::{Error, Result};
-use crate::front::{Diagnostic, Session, Unit, source_errors};
+use crate::front::{Diagnostic, Input, Request, Session, Unit, source_errors};
+use crate::interface::{Exposed, Parameter, Passing, Program};
 use crate::pack::{Artifact, Blob, Entry, Pack, constants, fingerprint_types};
 use crate::sys::{Hash, parallel, sort_by};
 use std::collections::{BTreeSet, HashSet};
@@ -11,6 +12,10 @@ use std::path::PathBuf;
 /// The programs of some sources, sorted by name.
 pub(crate) struct Translated {
     pub(crate) pack: Pack,
+    /// The files that were named for their types or functions, and have no kernel.
+    pub(crate) headers: Vec<Program>,
+    /// Each of both sorts that has exposed functions, with the kernels that call those.
+    pub(crate) tests: Pack,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -48,25 +53,46 @@ impl Sources {
         let (programs, mut warnings) = choose(&candidates, translations);
         warnings.extend(report(&programs)?);
         let (chosen, translations): (Vec<_>, Vec<_>) = programs.into_iter().unzip();
-        let mut programs = Vec::new();
-        for (name, Translation { mut entry, .. }) in
-            unique_names(&chosen)?.into_iter().zip(translations)
-        {
+        let (mut programs, mut requests) = (Vec::new(), Vec::new());
+        let names = unique_names(&chosen)?.into_iter().zip(chosen);
+        for ((name, candidate), Translation { mut entry, .. }) in names.zip(translations) {
             entry.interface.name = name;
+            if with_text && !entry.interface.exposed.is_empty() {
+                requests.push((
+                    with_callers(&candidate.request, &entry.interface),
+                    candidate,
+                ));
+            }
             programs.push(entry);
         }
         sort_by(&mut programs, |a, b| {
             a.interface.name.cmp(&b.interface.name)
         });
-        if programs.is_empty() {
+        if programs.is_empty() && self.published.is_empty() {
             return Err(self.no_kernels(warnings));
         }
-        let pack = Pack { programs };
+        let mut pack = Pack { programs };
         self.check_names(&pack)?;
-        Ok(Translated { pack, warnings })
+        let headers = pack
+            .programs
+            .extract_if(.., |it| it.interface.kernels.is_empty());
+        let headers = headers.map(|entry| entry.interface).collect();
+
+        let tests = parallel(&requests, |(request, _)| {
+            Translation::of(session.translate(request), request.sets_language)
+        });
+        let tests = Vec::from_iter(requests.iter().map(|it| it.1).zip(tests));
+        report(&tests)?;
+        let programs = tests.into_iter().map(|(_, test)| test.entry).collect();
+        Ok(Translated {
+            pack,
+            headers,
+            tests: Pack { programs },
+            warnings,
+        })
     }
 
-    /// Refuses a place or an opaque type that no program has.
+    /// Refuses a place, an opaque type or an exposed function that no program has.
     fn check_names(&self, pack: &Pack) -> Result<()> {
         let choices = || pack.interfaces().map(|it| &it.choices);
         let own = self.programs.iter().map(|it| &it.settings);
@@ -76,6 +102,20 @@ impl Sources {
                     return Err(Error::config(format!("no program has the place `{place}`"))
                         .help("put that name on a line of its own, where the code is to go"));
                 }
+            }
+            for name in &settings.exposed {
+                let mut functions = pack.interfaces().flat_map(|it| &it.exposed);
+                let mut kernels = pack.interfaces().flat_map(|it| &it.kernels);
+                if functions.any(|it| it.name == *name) {
+                    continue;
+                }
+                let error = |why| Error::config(format!("cannot expose `{name}`: {why}"));
+                return Err(match kernels.any(|it| it.name == *name) {
+                    true => error("it is a kernel").help("launch it through its method"),
+                    false => error("no program defines such a function").help(
+                        "if no kernel's file includes its own, add that with `file`; a macro or a built-in needs a function around it",
+                    ),
+                });
             }
             for name in &settings.opaque {
                 if !choices().any(|it| it.opaque.contains(name)) {
@@ -136,6 +176,27 @@ impl Translation {
     }
 }
 
+/// The request for `program`, followed by the kernels that call its exposed functions.
+fn with_callers(request: &Request, program: &Program) -> Request {
+    let (mut request, mut text) = (request.clone(), String::new());
+    request.name.clone_from(&program.name);
+    request.variant = None;
+    for function in &program.exposed {
+        text += &function.kernel;
+        for (position, parameter) in function.parameters.iter().enumerate() {
+            if let Passing::Own { length: None, .. } = parameter.passing {
+                let name = Exposed::length_name(&function.name, position);
+                request
+                    .runtime_defines
+                    .push(Parameter::declared(&name, "1".to_owned()));
+            }
+        }
+    }
+    let name = "clforge-exposed".to_owned();
+    request.inputs.push(Input::Text { name, text });
+    request
+}
+
 /// Leaves out the files of folders that are not programs, with a warning where that is in doubt.
 fn choose(
     candidates: &[Candidate],
@@ -155,7 +216,13 @@ fn choose(
     let (mut programs, mut warnings) = (Vec::new(), Vec::new());
     for (candidate, translation) in candidates.iter().zip(translations) {
         let has_kernels = !translation.entry.interface.kernels.is_empty();
-        let file = &translation.entry.interface.file;
+        let interface = &translation.entry.interface;
+        let file = &interface.file;
+        let is_wanted = !(interface.exposed.is_empty() && interface.records.is_empty())
+            || interface.enums.iter().any(|it| {
+                let mut wanted = candidate.request.types.iter();
+                wanted.any(|name| name.split_whitespace().last() == Some(&it.name))
+            });
         // A file that another includes need not stand on its own.
         let is_part = || {
             let real = candidate.file().and_then(|file| file.canonicalize().ok());
@@ -169,7 +236,7 @@ fn choose(
                 ))
             }
             (true, _) if !has_kernels => {}
-            (false, None) if !has_kernels => {
+            (false, None) if !has_kernels && !is_wanted => {
                 warnings.push(format!(
                     "warning: `{file}` is left out, since it has no kernel"
                 ));

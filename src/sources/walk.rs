@@ -29,8 +29,13 @@ impl Walk {
         Ok(self.seen.insert(real))
     }
 
-    /// Adds the new `.cl` files under `folder` to `files`.
-    pub(super) fn collect(&mut self, folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
+    /// Adds the new and wanted files under `folder` to `files`.
+    pub(super) fn collect(
+        &mut self,
+        folder: &Path,
+        is_wanted: &dyn Fn(&Path) -> bool,
+        files: &mut Vec<PathBuf>,
+    ) -> Result<()> {
         if !self.take(folder)? {
             return Ok(());
         }
@@ -48,9 +53,9 @@ impl Walk {
                 continue;
             } else if path.is_dir() {
                 if !OUTPUT_MARKS.iter().any(|mark| path.join(mark).exists()) {
-                    self.collect(&path, files)?;
+                    self.collect(&path, is_wanted, files)?;
                 }
-            } else if is_source(&path) && self.take(&path)? {
+            } else if is_wanted(&path) && self.take(&path)? {
                 files.push(path);
             }
         }
@@ -58,7 +63,15 @@ impl Walk {
     }
 }
 
-fn is_source(path: &Path) -> bool {
+/// Every file under a folder, apart from hidden ones and Cargo's output.
+#[cfg(feature = "cli")]
+pub(crate) fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    Walk::default().collect(folder, &Path::is_file, &mut files)?;
+    Ok(files)
+}
+
+pub(super) fn is_source(path: &Path) -> bool {
     // C++ is found only to be refused aloud.
     path.extension()
         .is_some_and(|it| it.eq_ignore_ascii_case("cl") || it == "clcpp")

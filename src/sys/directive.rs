@@ -15,6 +15,8 @@ pub(crate) enum Directive {
     Warning(String),
     /// `cargo::KEY=VALUE`. The value must be one line.
     Setting(&'static str, String),
+    /// A key and a value of one line, for the build scripts of dependent packages.
+    Metadata(String, String),
 }
 
 impl Directive {
@@ -38,6 +40,11 @@ impl Directive {
         let prefix = prefix(env);
         for directive in watches.chain(others) {
             for line in directive.to_string().lines() {
+                // With one colon, any unknown key is metadata.
+                let line = match line.strip_prefix("cargo::metadata=") {
+                    Some(pair) if prefix == "cargo:" => &format!("cargo:{pair}"),
+                    _ => line,
+                };
                 println!("{}", line.replacen("cargo::", prefix, 1));
             }
         }
@@ -69,6 +76,7 @@ impl fmt::Display for Directive {
                 write!(f, "cargo::rerun-if-env-changed={}", name.escape_debug())
             }
             Self::Setting(key, value) => write!(f, "cargo::{key}={value}"),
+            Self::Metadata(key, value) => write!(f, "cargo::metadata={key}={value}"),
             Self::Warning(text) => {
                 let lines = text.trim_end().split(['\n', '\r']);
                 let lines: Vec<_> = lines.map(|line| format!("cargo::warning={line}")).collect();

@@ -14,6 +14,15 @@ pub(crate) fn file_name(path: &Path) -> String {
     name.to_string_lossy().into_owned()
 }
 
+/// A real path as other programs take it: on Windows, without the `\\?\` of a drive.
+pub(crate) fn plain(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let drive = text
+        .strip_prefix(r"\\?\")
+        .filter(|rest| rest.get(1..2) == Some(":"));
+    drive.unwrap_or(&text).to_owned()
+}
+
 /// The names in a folder, in no order. One that cannot be read has none.
 pub(crate) fn list(folder: &Path) -> Vec<String> {
     let name = |entry: std::io::Result<fs::DirEntry>| entry.ok()?.file_name().into_string().ok();

@@ -70,23 +70,8 @@ impl Clang {
     /// A command that reads `text` from standard input. The caller adds what to make of it.
     pub(super) fn command(&self, target: &str, program: &Program, text: &str) -> Command {
         let mut command = self.tool.command();
-        command.args(["-target", target, "-fno-color-diagnostics"]);
-        // It knows few of the extensions that a pragma may name.
-        command.arg("-Wno-ignored-pragmas");
-        // Before version 13 the built-in functions are declared only on request.
-        command.args(["-Xclang", "-finclude-default-header"]);
-        if calls_intel(text) {
-            command.arg("-cl-no-stdinc");
-            // The header has the forms for images only under this name of a later version.
-            let images = (program.language.major < 2).then_some("__opencl_c_images");
-            for name in INTEL_EXTENSIONS.into_iter().chain(images) {
-                command.args(["-D", name]);
-            }
-        }
-        let is_understood =
-            |it: &&String| OPTIONS.contains(&it.as_str()) || it.starts_with("-cl-std=");
-        command.args(program.compiler_options().iter().filter(is_understood));
-        command.args(["-x", "cl", "-"]);
+        command.args(arguments(target, program, text));
+        command.args(["-fno-color-diagnostics", "-"]);
         command
     }
 
@@ -101,6 +86,27 @@ impl Clang {
         let code: Vec<_> = output.lines().map(str::trim).filter(is_code).collect();
         Ok(ended.succeeded().then(|| Hash::of([code.join("\n")])))
     }
+}
+
+/// The arguments under which clang reads a program's `text`, up to the file's name.
+pub(super) fn arguments(target: &str, program: &Program, text: &str) -> Vec<String> {
+    // It knows few of the extensions that a pragma may name.
+    let mut arguments = vec!["-target", target, "-Wno-ignored-pragmas"];
+    // Before version 13 the built-in functions are declared only on request.
+    arguments.extend(["-Xclang", "-finclude-default-header"]);
+    if calls_intel(text) {
+        arguments.push("-cl-no-stdinc");
+        // The header has the forms for images only under this name of a later version.
+        let images = (program.language.major < 2).then_some("__opencl_c_images");
+        for name in INTEL_EXTENSIONS.into_iter().chain(images) {
+            arguments.extend(["-D", name]);
+        }
+    }
+    let options = program.compiler_options();
+    let is_understood = |it: &&str| OPTIONS.contains(it) || it.starts_with("-cl-std=");
+    arguments.extend(options.iter().map(String::as_str).filter(is_understood));
+    arguments.extend(["-x", "cl"]);
+    arguments.into_iter().map(str::to_owned).collect()
 }
 
 /// Whether a text may call Intel's functions, which only clang's full, slow header declares.

@@ -109,9 +109,14 @@ impl MacroCombination {
 
     /// The program's source, as a compiler in this state sees it.
     pub(super) fn text(&self, entry: &Entry) -> Result<String> {
+        input::text(entry, &self.macros(&entry.interface))
+    }
+
+    /// The macros to define, or to undefine, for a compiler to be in this state.
+    pub(super) fn macros<'a>(&'a self, program: &'a Program) -> Vec<(&'a str, Option<&'a str>)> {
         // Clang declares an extension's functions where its macro is defined.
         let mut macros = Vec::new();
-        for name in &entry.interface.requirements.extensions {
+        for name in &program.requirements.extensions {
             macros.extend(name.starts_with("cl_").then_some((&**name, Some("1"))));
         }
         for (name, value) in &self.0 {
@@ -120,7 +125,7 @@ impl MacroCombination {
         if !self.has_fp64() {
             macros.push((FP64_FEATURE, None));
         }
-        input::text(entry, &macros)
+        macros
     }
 }
 

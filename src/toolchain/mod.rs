@@ -3,6 +3,8 @@
 mod body_check;
 mod cache;
 mod clang;
+#[cfg(feature = "cli")]
+pub(crate) mod clangd;
 mod compiler;
 #[cfg(feature = "cli")]
 pub(crate) mod compiler_file;

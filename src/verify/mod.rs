@@ -11,6 +11,7 @@ mod table;
 mod tolerance;
 mod values;
 
+pub use crate::runtime::exposed::{Elements, On};
 pub(crate) use checker::{DeviceChecker, Step};
 pub(crate) use report::Event;
 pub use report::{Check, DeviceReport, ProgramReport, Report, Status, Subject};

@@ -150,6 +150,41 @@ macro_rules! integers {
 }
 integers!(i8 u8 i16 u16 i32 u32 i64 u64 isize usize);
 
+impl Element for bool {
+    fn difference(&self, expected: &Self, _: Tolerance) -> Option<String> {
+        (self != expected).then(|| "the opposite".to_owned())
+    }
+}
+
+impl<T: Element + Copy> Element for types::Unaligned<T> {
+    fn difference(&self, expected: &Self, tolerance: Tolerance) -> Option<String> {
+        self.get().difference(&expected.get(), tolerance)
+    }
+}
+
+/// Implements [`Element`] for a generated struct by its fields, or for a union or enum by equality.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __element {
+    ($ty:ty $(, $field:ident)+) => {
+        impl $crate::verify::Element for $ty {
+            fn difference(&self, expected: &Self, tolerance: $crate::verify::Tolerance) -> ::core::option::Option<::std::string::String> {
+                ::core::option::Option::None$(.or_else(|| {
+                    let how = $crate::verify::Element::difference(&self.$field, &expected.$field, tolerance)?;
+                    ::core::option::Option::Some(::std::format!("in `{}`, {how}", stringify!($field)))
+                }))+
+            }
+        }
+    };
+    ($ty:ty) => {
+        impl $crate::verify::Element for $ty {
+            fn difference(&self, expected: &Self, _: $crate::verify::Tolerance) -> ::core::option::Option<::std::string::String> {
+                (self != expected).then(|| "another value".into())
+            }
+        }
+    };
+}
+
 impl<T: Element, const N: usize> Element for [T; N] {
     fn difference(&self, expected: &Self, tolerance: Tolerance) -> Option<String> {
         let mut lanes = self.iter().zip(expected).enumerate();

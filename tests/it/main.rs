@@ -7,6 +7,7 @@ mod support;
 mod bindings;
 mod compile;
 mod compilers;
+mod crates;
 mod docs;
 mod example;
 mod find;

@@ -15,10 +15,23 @@ pub fn render(scene: &Scene) -> Vec<u8> {
         let glow = blur_and_turn(&columns, scene.height, &scene.weights);
         for (i, (light, glow)) in picture.iter().zip(glow).enumerate() {
             let light = params.exposure * (light + params.tint[channel] * glow);
-            bytes[4 * i + channel] = (255.0 * (light / (1.0 + light)).sqrt()).round() as u8;
+            bytes[4 * i + channel] = (255.0 * brightness(light)).round() as u8;
         }
     }
     bytes
+}
+
+fn brightness(light: f32) -> f32 {
+    (light / (1.0 + light)).sqrt()
+}
+
+#[test]
+fn brightness_is_the_same_on_the_device() -> clforge::Result<()> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let lights = Vec::from_iter((0..1000).map(|_| (40.0 * random.f32() - 20.0).exp()));
+    let found = crate::kernels::tone::brightness_each(&crate::kernels::open()?, &lights)?;
+    let expected = Vec::from_iter(lights.into_iter().map(brightness));
+    clforge::verify::Tolerance::ulps(5).compare(&found, &expected)
 }
 
 fn draw(scene: &Scene, channel: usize) -> Vec<f32> {

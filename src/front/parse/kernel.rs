@@ -1,4 +1,4 @@
-//! Functions, of which only kernels are looked into.
+//! Functions, of which only kernels are looked into unasked.
 
 use super::types::{Shape, Ty};
 use super::{Parser, declarator::Declarator, specifiers::Specifiers};
@@ -29,6 +29,10 @@ pub(crate) struct Function {
     pub(crate) name: usize,
     /// Empty for a prototype.
     pub(crate) body: Range<usize>,
+    /// Its first token, and the one that opens its parameters.
+    pub(crate) first: usize,
+    open: usize,
+    pub(crate) returns: Ty,
 }
 
 pub(crate) struct Parameter {
@@ -38,6 +42,8 @@ pub(crate) struct Parameter {
     /// All its tokens. A parenthesis or comma stands on each side.
     pub(crate) tokens: Range<usize>,
     pub(crate) ty: Ty,
+    /// The length of the array that it is written as.
+    pub(crate) length: Option<u64>,
 }
 
 /// What the declarations of a kernel have said so far.
@@ -81,8 +87,13 @@ impl Parser<'_> {
             }
             // Such a prototype may be that of a built-in function.
             if has_body || !declarator.attributes.is_renamed {
-                let body = start..self.cursor.at;
-                self.functions.push(Function { name: at, body });
+                self.functions.push(Function {
+                    name: at,
+                    body: start..self.cursor.at,
+                    first,
+                    open,
+                    returns: self.types.inner[returns],
+                });
             }
             return has_body;
         }
@@ -138,6 +149,13 @@ impl Parser<'_> {
         true
     }
 
+    /// Reads the parameters of the function at `index`.
+    pub(in crate::front) fn parameters_of(&mut self, index: usize) -> Parsed<Vec<Parameter>> {
+        let mut parameters = Vec::new();
+        (self.cursor.at, self.is_in_function) = (self.functions[index].open, true);
+        self.parameters(&mut parameters).map(|()| parameters)
+    }
+
     fn parameters(&mut self, parameters: &mut Vec<Parameter>) -> Parsed<()> {
         self.cursor.bump();
         if self.cursor.is(CLOSE_PAREN) {
@@ -152,11 +170,13 @@ impl Parser<'_> {
             }
             let specifiers = self.specifiers()?;
             let Declarator { name, mut ty, .. } = self.declarator(&specifiers, true)?;
+            let mut length = None;
             match ty.shape {
                 Shape::Void if name.is_none() && parameters.is_empty() => {
                     return self.cursor.expect(CLOSE_PAREN);
                 }
-                Shape::Array(element, _) => {
+                Shape::Array(element, written) => {
+                    length = Some(written.or_zero()).filter(|&length| length > 0);
                     ty = self.derive(self.types.element(ty, element), first, Shape::Pointer)
                 }
                 _ => {}
@@ -173,6 +193,7 @@ impl Parser<'_> {
                 at: at.unwrap_or(first),
                 tokens: first..self.cursor.at,
                 ty,
+                length,
             });
             if !self.cursor.eat(COMMA) {
                 return Ok(());

@@ -16,6 +16,11 @@ impl Types {
         self.write(ty, String::new(), symbols, true)
     }
 
+    /// As [`Types::spell_exactly`], around a declarator such as `*p`.
+    pub(crate) fn declare(&self, ty: Ty, declarator: &str, symbols: &Symbols) -> Option<String> {
+        self.write(ty, declarator.to_owned(), symbols, true)
+    }
+
     /// A pointer to `name`, with the qualifiers of `pointee`.
     pub(crate) fn spell_pointer_to(name: &str, pointee: Ty, is_exact: bool) -> String {
         let prefix = if is_exact { "__" } else { "" };

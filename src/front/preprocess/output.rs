@@ -94,7 +94,7 @@ pub(crate) struct Inclusion<'a> {
     /// The first include folder that its `#include_next` searches.
     pub(super) next_folder: usize,
     /// The inclusion and the offset that asked for it.
-    pub(super) parent: Option<(InclusionId, u32)>,
+    pub(crate) parent: Option<(InclusionId, u32)>,
     /// The macro that stands in for its `#pragma once`.
     pub(crate) once: Option<Symbol>,
     /// Whether it fills the place of its name.

@@ -3,6 +3,7 @@
 mod arguments;
 mod calls;
 mod constants;
+mod exposed;
 mod guard;
 mod requirements;
 mod types;
@@ -52,7 +53,7 @@ struct Reflector<'a> {
 /// `earlier` reading.
 pub(super) fn reflect(
     output: &Preprocessed<'_>,
-    program: Program,
+    mut program: Program,
     request: &super::Request,
     earlier: Option<&Program>,
     wants_guards: bool,
@@ -64,7 +65,14 @@ pub(super) fn reflect(
     if parser.has_global_variables && program.language.major == 2 {
         requirements.add_macro(GLOBAL_VARIABLES);
     }
-    let problems = std::mem::take(&mut parser.problems);
+    let mut problems = std::mem::take(&mut parser.problems);
+    for name in &request.exposed {
+        match exposed::expose(name, &mut parser, output) {
+            Some(Ok(function)) => program.exposed.push(function),
+            Some(Err(problem)) => problems.push(problem),
+            None => {}
+        }
+    }
     let values = Vec::from_iter(output.constants.iter().map(|it| parser.constant(it.1)));
     let mut reflector = Reflector {
         output,

@@ -10,12 +10,12 @@ pub use image::Image;
 use super::device::DeviceInfo;
 use super::exclusive::{self, Owned};
 use super::handles::owns;
-use super::{AsContext, AsQueue, api, calls::Calls, probe};
+use super::{AsContext, AsQueue, Program, api, calls::Calls, probe};
 use crate::error::{Error, Result};
 use crate::sys::Env;
 use opencl3::command_queue::{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CommandQueue};
 use opencl3::{context::Context, device::Device, error_codes::ClError};
-use std::{fmt, mem::ManuallyDrop, sync::Arc};
+use std::{fmt, mem::ManuallyDrop, sync::Arc, sync::Mutex};
 
 /// A device, its context and one in-order queue. It serves wherever a context or a queue is taken.
 ///
@@ -33,6 +33,8 @@ use std::{fmt, mem::ManuallyDrop, sync::Arc};
 pub struct Queue(Arc<Shared>);
 
 struct Shared {
+    /// The programs that exposed functions have loaded, each with what names it.
+    exposed: Mutex<Vec<(String, Program)>>,
     queue: Owned<CommandQueue>,
     context: Owned<Context>,
     info: Arc<DeviceInfo>,
@@ -112,6 +114,7 @@ impl Queue {
 
     fn new(queue: CommandQueue, context: Context, info: Arc<DeviceInfo>, is_wrapped: bool) -> Self {
         Self(Arc::new(Shared {
+            exposed: Mutex::default(),
             api: Calls::get().expect("the loader has made a queue"),
             queue: Owned::new(queue, info.driver),
             context: Owned::new(context, info.driver),
@@ -143,6 +146,10 @@ impl Queue {
     /// The opencl3 queue.
     pub fn raw_queue(&self) -> &CommandQueue {
         &self.0.queue
+    }
+
+    pub(super) fn exposed(&self) -> &Mutex<Vec<(String, Program)>> {
+        &self.0.exposed
     }
 
     /// What must be held during a call to the driver.

@@ -1,21 +1,18 @@
-//! Adds clforge to a crate: its dependencies, a build script, a kernel and a test.
+//! Adds clforge to a crate: its dependencies, a build script, a test, and a kernel if it has none.
+
+mod kernels;
+mod libraries;
 
 use crate::error::{Error, Result};
 use crate::sys;
+use kernels::Kernels;
+use libraries::Libraries;
 use std::{fs, path::Path};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Value};
 
-const BUILD_SCRIPT: &str = include_str!("../../templates/init/build.rs.in");
-const FILES: [(&str, &str); 2] = [
-    (
-        "kernels/blas.cl",
-        include_str!("../../templates/init/blas.cl"),
-    ),
-    (
-        "tests/kernels.rs",
-        include_str!("../../templates/init/test.rs.in"),
-    ),
-];
+const SAMPLE: &str = include_str!("../../../templates/init/blas.cl");
+const TEST: &str = include_str!("../../../templates/init/test.rs.in");
+const SAMPLE_TEST: &str = include_str!("../../../templates/init/saxpy_test.rs.in");
 /// The keys of a dependency that say where it comes from.
 const SOURCE_KEYS: [&str; 8] = [
     "version",
@@ -28,25 +25,44 @@ const SOURCE_KEYS: [&str; 8] = [
     "workspace",
 ];
 
-/// Overwrites nothing. Gives a line for each thing that it added, and for each that it kept.
-pub(crate) fn add_to(folder: &Path, from: Option<&str>) -> Result<[Vec<String>; 2]> {
+/// A line for each thing that was added, for each that was kept, and for each that is still to do.
+#[derive(Default)]
+pub(crate) struct Changes {
+    pub(crate) added: Vec<String>,
+    pub(crate) kept: Vec<String>,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// Overwrites nothing.
+pub(crate) fn add_to(folder: &Path, from: Option<&str>) -> Result<Changes> {
     let manifest_path = folder.join("Cargo.toml");
     let (original, mut manifest) = read_manifest(&manifest_path)?;
     let source = match from {
         Some(from) => named_source(from)?,
         None => existing_source(&manifest).unwrap_or_else(own_source),
     };
+    let libraries = Libraries::of(&manifest, folder)?;
+    let found = Kernels::find(folder)?;
     let (mut changed, mut left) = (Vec::new(), Vec::new());
-    for (table, feature) in [
-        ("build-dependencies", "bindings"),
-        ("dependencies", "runtime"),
+    for (table, features) in [
+        (
+            "build-dependencies",
+            ["bindings", if libraries.need_link { "link" } else { "" }],
+        ),
+        (
+            "dependencies",
+            ["runtime", if libraries.has_ocl { "ocl" } else { "" }],
+        ),
     ] {
         let mut dependency = source.clone();
         // A member cannot turn off the default features of a workspace's dependency.
         if !source.contains_key("workspace") {
             dependency.insert("default-features", false.into());
         }
-        dependency.insert("features", Array::from_iter([feature]).into());
+        dependency.insert(
+            "features",
+            Array::from_iter(features.into_iter().filter(|it| !it.is_empty())).into(),
+        );
         let line = format!("[{table}] clforge = {dependency}");
         let entries = manifest.entry(table).or_insert(toml_edit::table());
         match entries.as_table_like_mut() {
@@ -66,20 +82,55 @@ pub(crate) fn add_to(folder: &Path, from: Option<&str>) -> Result<[Vec<String>; 
         left.push("Cargo.toml: `build = false` must go, or no build script runs".to_owned());
     }
     let script = setting.and_then(Item::as_str).unwrap_or("build.rs");
-    for (name, text) in [(script, BUILD_SCRIPT)].into_iter().chain(FILES) {
+    let calls = found
+        .as_ref()
+        .unwrap_or(&Kernels::in_folder("kernels"))
+        .calls();
+    let statements = statements(calls, libraries.need_link);
+    let main = format!("fn main() {{\n    {}\n}}\n", statements.join("\n    "));
+    let mut files = vec![(script, main), ("tests/kernels.rs", TEST.to_owned())];
+    if found.is_none() {
+        files[1].1 += SAMPLE_TEST;
+        files.insert(1, ("kernels/blas.cl", SAMPLE.to_owned()));
+    }
+    let mut warnings = libraries.notes;
+    let has_build = fs::read_to_string(folder.join(script))
+        .is_ok_and(|it| it.contains("Build") && it.contains("clforge"));
+    for (name, text) in files {
         let path = folder.join(name);
         if path.symlink_metadata().is_err() {
             sys::write(&path, text.as_bytes())?;
             changed.push(name.to_owned());
-        } else if name == script && !fs::read_to_string(&path).is_ok_and(|had| had == text) {
-            let call = BUILD_SCRIPT.lines().nth(1).unwrap_or_default().trim();
-            left.push(format!("{name}: its `main` needs `{call}`"));
+        } else if name == script && !has_build {
+            let calls = statements.join(" ").replace("\n        ", "");
+            left.push(format!("{name}: its `main` needs `{calls}`"));
         } else {
             left.push(name.to_owned());
         }
     }
+    if let Some(Err(error)) = found.filter(|_| !has_build).map(|it| it.check(folder)) {
+        warnings.push(format!(
+            "{script} must still say how these kernels are built, as with `define`, `language`, `Source::join` or `exclude`: {error}"
+        ));
+    }
+    Ok(Changes {
+        added: changed,
+        kept: left,
+        warnings,
+    })
+}
 
-    Ok([changed, left])
+/// Those of the build script's `main`, as rustfmt would write them.
+fn statements(mut calls: Vec<String>, links: bool) -> Vec<String> {
+    calls.insert(0, "clforge::Build::new()".to_owned());
+    calls.push(".compile(\"kernels\");".to_owned());
+    let is_short = calls.concat().len() <= 60;
+    let build = calls.join(if is_short { "" } else { "\n        " });
+    links
+        .then(|| "clforge::link();".to_owned())
+        .into_iter()
+        .chain([build])
+        .collect()
 }
 
 fn read_manifest(path: &Path) -> Result<(String, DocumentMut)> {
@@ -112,6 +163,19 @@ fn source(key: &str, value: &str) -> InlineTable {
     InlineTable::from_iter([(key, value)])
 }
 
+/// With its version, which `cargo package` demands.
+fn checkout(folder: &Path) -> InlineTable {
+    let mut source = source("path", &folder.to_string_lossy());
+    let manifest = read_manifest(&folder.join("Cargo.toml"))
+        .unwrap_or_default()
+        .1;
+    let version = manifest
+        .get("package")
+        .and_then(|it| it.get("version")?.as_str());
+    source.extend(version.map(|version| ("version", version)));
+    source
+}
+
 fn named_source(from: &str) -> Result<InlineTable> {
     let folder = Path::new(from);
     if from.contains("://") {
@@ -123,7 +187,7 @@ fn named_source(from: &str) -> Result<InlineTable> {
     } else if folder.join("Cargo.toml").exists() {
         let folder =
             std::path::absolute(folder).map_err(|cause| Error::io("read", folder, cause))?;
-        Ok(source("path", &folder.to_string_lossy()))
+        Ok(checkout(&folder))
     } else {
         Err(Error::config(format!("there is no crate in `{from}`"))
             .help("give --from a checkout of clforge, a git URL or a version"))
@@ -144,11 +208,11 @@ fn existing_source(manifest: &DocumentMut) -> Option<InlineTable> {
 }
 
 fn own_source() -> InlineTable {
-    let checkout = env!("CARGO_MANIFEST_DIR");
-    let has = |name| Path::new(checkout).join(name).exists();
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let has = |name| folder.join(name).exists();
     // Cargo marks the copies that it downloads, and may remove them at any time.
     if has("Cargo.toml") && !has(".cargo-ok") {
-        source("path", checkout)
+        checkout(folder)
     } else {
         source("version", env!("CARGO_PKG_VERSION"))
     }

@@ -1,0 +1,6 @@
+fn main() {
+    clforge::Build::new()
+        .dir("kernels")
+        .publish("include")
+        .compile("kernels");
+}

@@ -1,0 +1,6 @@
+fn main() {
+    clforge::Build::new()
+        .dir("kernels")
+        .import_types("colour", "colour::kernels")
+        .compile("kernels");
+}

@@ -1,0 +1,1 @@
+static uint alone(uint x) { return popcount(x); }
