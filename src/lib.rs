@@ -81,9 +81,10 @@ pub use {artifacts::Emit, build::Build, build::Strict, sources::Source, toolchai
 pub mod __private {
     #[cfg(feature = "cli")]
     pub use crate::cli::main;
+    pub use crate::runtime::arg::list::{ImageHandle, SamplerHandle, image, sampler};
     pub use crate::runtime::exposed::Calls;
-    pub use crate::runtime::{Typed, arg::setter::Setter, is_release};
-    pub use crate::types::layout::{read_member, write_member};
+    pub use crate::runtime::{Typed, arg::memory::Memory, is_release};
+    pub use crate::types::layout::{assert_size, read_member, write_member};
     pub use crate::types::mapped::{
         Field, Unchecked, assert_number, assert_plain, assert_wraps, field_size,
     };

@@ -5,10 +5,11 @@
 
 use super::Description;
 use crate::error::{Error, Result};
+use crate::sources::files_under;
 use crate::sys::{self, Hash, paths, sort_distinct};
 use crate::toolchain::clangd::editor_command;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -17,6 +18,9 @@ const DATABASE: &str = "compile_commands.json";
 const PREAMBLES: &str = ".cache/clforge";
 /// With a build's package and name, the `output` that marks a command as ours.
 const MARK: &str = "clforge-editor:";
+
+/// The `output` of the commands that keep C and C++ files from being read as kernels.
+const HOST: &str = "clforge-editor-host";
 
 /// What was done. Paths start at the root.
 #[derive(Default)]
@@ -57,19 +61,19 @@ pub(crate) fn write(root: &Path, builds: &[Description]) -> Result<Written> {
         let (path, shadows_flags) = database_for(&file, root);
         if !databases.contains_key(&path) {
             let (text, mut entries) = read_database(&path)?;
-            entries.retain(|entry| !marks.iter().any(|mark| entry["output"] == **mark));
+            entries.retain(|entry| {
+                entry["output"] != HOST && !marks.iter().any(|mark| entry["output"] == **mark)
+            });
             databases.insert(path.clone(), (text, entries));
         }
         let entries = &mut databases.get_mut(&path).expect("it has just been read").1;
         let known = entries.iter().position(|entry| names(entry, &file));
-        let is_ours = |index: usize| {
-            entries[index]["output"]
-                .as_str()
-                .is_some_and(|it| it.starts_with(MARK))
-        };
         let why_not = match (&reading.preamble, known) {
             (None, _) => "it is included in the middle of a declaration",
-            (_, Some(index)) if !is_ours(index) => "the project has a command of its own for it",
+            (_, Some(index)) if !is_ours(&entries[index]) => {
+                "the project has a command of its own for it"
+            }
+            _ if is_utf_16(&file) => "clangd does not read UTF-16",
             _ if shadows_flags => "its folder has a `compile_flags.txt`",
             _ => "",
         };
@@ -108,7 +112,12 @@ pub(crate) fn write(root: &Path, builds: &[Description]) -> Result<Written> {
     for (path, text) in preambles {
         sys::write_if_changed(&path, text.as_bytes())?;
     }
-    for (path, (old, entries)) in databases {
+    let host_files = host_files(root)?;
+    for (path, (old, mut entries)) in databases {
+        let served = host_files
+            .iter()
+            .filter(|file| database_for(file, root).0 == path);
+        entries.extend(commands_for_host(served, &entries, root));
         let entries = Value::from(entries);
         if parse(&old).ok().as_ref() != Some(&entries) {
             sys::write(&path, format!("{entries:#}\n").as_bytes())?;
@@ -123,6 +132,85 @@ pub(crate) fn write(root: &Path, builds: &[Description]) -> Result<Written> {
     written.ignore.push(".cache/".to_owned());
     sort_distinct(&mut written.ignore);
     Ok(written)
+}
+
+fn is_ours(entry: &Value) -> bool {
+    entry["output"]
+        .as_str()
+        .is_some_and(|it| it.starts_with(MARK))
+}
+
+fn is_utf_16(file: &Path) -> bool {
+    fs::read(file).is_ok_and(|bytes| matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]))
+}
+
+fn host_files(root: &Path) -> Result<Vec<PathBuf>> {
+    const ENDINGS: [&str; 11] = [
+        "c", "cc", "cpp", "cxx", "cu", "m", "mm", "h", "hh", "hpp", "hxx",
+    ];
+    let is_host = |file: &Path| {
+        file.extension()
+            .is_some_and(|it| ENDINGS.iter().any(|ending| it == *ending))
+    };
+    files_under(root, &is_host)
+}
+
+/// clangd gives a file with no command that of the nearest file that has one. Where that may now be a
+/// kernel, the file gets the nearest of the project's own, or else clangd's default.
+fn commands_for_host<'a>(
+    files: impl Iterator<Item = &'a PathBuf>,
+    entries: &[Value],
+    root: &Path,
+) -> Vec<Value> {
+    let known = Vec::from_iter(entries.iter().map(|entry| (path_of(entry), entry)));
+    let listed = HashSet::<&PathBuf>::from_iter(known.iter().map(|it| &it.0));
+    let mut added = Vec::new();
+    for file in files.filter(|file| !listed.contains(file)) {
+        let nearest = |ours: bool| {
+            let shared = |other: &Path| file.iter().zip(other).take_while(|(a, b)| a == b).count();
+            let of_sort = known.iter().filter(|it| is_ours(it.1) == ours);
+            of_sort
+                .map(|(path, entry)| (shared(path), *entry))
+                .max_by_key(|it| it.0)
+        };
+        let name = paths::plain(file);
+        let mut entry = match (nearest(true), nearest(false)) {
+            (Some(kernel), Some(own)) if own.0 <= kernel.0 => {
+                let (mut entry, old) = (own.1.clone(), own.1["file"].as_str().unwrap_or_default());
+                let old = paths::file_name(Path::new(old));
+                match (&own.1["arguments"], own.1["command"].as_str()) {
+                    (Value::Array(words), _) => {
+                        let others = words
+                            .iter()
+                            .filter(|it| !it.as_str().is_some_and(|it| it.ends_with(&old)));
+                        entry["arguments"] = others.cloned().chain([name.clone().into()]).collect();
+                    }
+                    (_, command) => {
+                        let words = command
+                            .unwrap_or_default()
+                            .split(' ')
+                            .filter(|it| !it.ends_with(&old));
+                        entry["command"] =
+                            format!("{} {name:?}", Vec::from_iter(words).join(" ")).into();
+                    }
+                }
+                entry
+            }
+            (Some(_), None) => {
+                let language = file
+                    .extension()
+                    .is_some_and(|it| it == "h")
+                    .then_some("-xobjective-c++-header");
+                let arguments =
+                    Vec::from_iter(["clang"].into_iter().chain(language).chain([&*name]));
+                json!({ "directory": paths::plain(root), "arguments": arguments })
+            }
+            _ => continue,
+        };
+        (entry["file"], entry["output"]) = (name.into(), HOST.into());
+        added.push(entry);
+    }
+    added
 }
 
 fn mark(build: &Description) -> String {
@@ -145,6 +233,9 @@ fn add_readings(build: &Description, readings: &mut BTreeMap<PathBuf, Reading>) 
             };
             if !file.path.starts_with(&home) {
                 rank += 5;
+            }
+            if !file.is_read {
+                rank += 10;
             }
             if readings
                 .get(&file.path)
@@ -239,9 +330,14 @@ fn read_database(path: &Path) -> Result<(String, Vec<Value>)> {
     }
 }
 
+/// The real path of an entry's file.
+fn path_of(entry: &Value) -> PathBuf {
+    let [folder, name] = ["directory", "file"].map(|key| entry[key].as_str().unwrap_or_default());
+    paths::resolve(&Path::new(folder).join(name))
+}
+
 /// Whether an entry is for the file of this real path.
 fn names(entry: &Value, file: &Path) -> bool {
-    let [folder, name] =
-        ["directory", "file"].map(|key| Path::new(entry[key].as_str().unwrap_or_default()));
-    name.file_name() == file.file_name() && paths::resolve(&folder.join(name)) == file
+    Path::new(entry["file"].as_str().unwrap_or_default()).file_name() == file.file_name()
+        && path_of(entry) == file
 }

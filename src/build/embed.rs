@@ -5,6 +5,7 @@ use crate::artifacts::{self, ArtifactOptions, Emit};
 use crate::error::{Error, Result};
 use crate::pack::{Pack, files, merge};
 use crate::{sys::Directive, toolchain::CompileContext};
+use std::path::Path;
 
 impl Build {
     /// Turns a pack of sources into the pack to embed.
@@ -62,22 +63,27 @@ impl Build {
         warnings: &mut Vec<String>,
     ) -> Result<()> {
         for path in &self.prebuilt {
-            // The command may be about to make it.
-            if let (false, Some(later)) =
-                (cx.root.join(path).exists(), super::put_off_failure(cx.env))
-            {
-                warnings.push(format!(
-                    "the crate does not build until there is `{}`",
-                    path.display()
-                ));
-                directives.push(later);
-                continue;
-            }
-            for file in files::list(&cx.root.join(path))? {
-                let name = file.strip_prefix(cx.root).unwrap_or(&file);
-                let other = files::read(&file)?;
-                warnings.extend(merge::adopt(pack, &other, name, self.without_source));
-            }
+            let mut adopt = |file: &Path| {
+                let name = file.strip_prefix(cx.root).unwrap_or(file);
+                match (files::read(file), super::put_off_failure(cx.env)) {
+                    (Ok(other), _) => {
+                        warnings.extend(merge::adopt(pack, &other, name, self.without_source))
+                    }
+                    (Err(error), None) => return Err(error),
+                    // The command may be about to make it.
+                    (Err(error), Some(later)) => {
+                        let (name, why) = (name.display(), error.message());
+                        warnings.push(format!(
+                            "the crate does not build until `{name}` is made: {why}"
+                        ));
+                        directives.push(later);
+                    }
+                }
+                Ok(())
+            };
+            files::list(&cx.root.join(path))?
+                .iter()
+                .try_for_each(|file| adopt(file))?;
         }
         if self.emits.is_empty() && self.checked_gpus.is_empty() {
             return Ok(());

@@ -6,17 +6,20 @@
 //!     programs.clpack    what the bindings embed
 //!     tests.clpack       what they embed in tests, for exposed functions
 //!     description        the settings, for the command line
+//!     bindings.stamp     what the bindings were made from
+//!     memo               the programs as they were read, for the next run
 //!     constants.rs       the artifacts as constants, from the files in plain/
 //!     NAME.h             the same for C, on request
 //! OUT_DIR/clforge.cache/ compilers' results, by content
 //! ```
 
 use super::{Build, Context, Description, builder::type_name, description};
-use crate::codegen::{self, Interfaces};
+use crate::codegen::{self, Interfaces, SharedType};
 use crate::error::{Error, Result};
 use crate::pack::{Pack, wire};
 use crate::sys::{self, Directive, Env, RELEASE};
 use crate::{artifacts::constants, sources::Translated, toolchain::BodyCheck};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 const PACK: &str = "programs.clpack";
@@ -73,7 +76,9 @@ impl Build {
             without_source: self.without_source,
             ..Description::default()
         };
-        let mut directives = Vec::new();
+        // The description and what is published have whole paths. With one of those watched, the
+        // script reruns once the package has moved.
+        let mut directives = vec![Directive::WatchPath(context.root.join("Cargo.toml"))];
         let result = self.with_imports(env).and_then(|build| {
             description.sources = build.sources.clone();
             build.run(&context, &mut directives, &mut description.warnings)
@@ -106,14 +111,15 @@ impl Build {
         directives.extend(self.publish_folders(context)?);
         // A script may carry on after an error, and must rerun once the kernel is mended.
         let mut watched = Vec::new();
-        let translated = self.sources.translate(true, &mut watched);
+        let translated = self
+            .sources
+            .translate_again(&context.out_dir.join("memo"), &mut watched);
         directives.extend(watched.into_iter().map(Directive::WatchPath));
         let translated = translated?;
         directives.extend(translated.warnings.iter().map(warning));
         self.check_type_names(&translated)?;
         let Translated {
             pack: sources,
-            headers,
             tests,
             ..
         } = &translated;
@@ -123,12 +129,7 @@ impl Build {
         let findings = self.check_bodies(sources, context)?;
         directives.extend(findings.iter().map(warning));
 
-        let interfaces = Interfaces {
-            programs: sources.interfaces().collect(),
-            headers,
-            tests: tests.interfaces().collect(),
-        };
-        let (bindings, types) = codegen::bindings(&interfaces, &self.types);
+        let types = self.write_bindings(&translated, context)?;
         directives.extend(self.publish_types(&types, context));
 
         let write =
@@ -137,12 +138,41 @@ impl Build {
         if !tests.programs.is_empty() {
             write("tests.clpack", &tests.to_bytes())?;
         }
-        write("bindings.rs", bindings.as_bytes())?;
         if self.c_header {
             let header = constants::c_header(context.name, &pack)?;
             write(&format!("{}.h", context.name), header.as_bytes())?;
         }
         constants::write(&pack, context.out_dir)
+    }
+
+    /// Writes them unless they are fresh, as after an edit to a function's body. Gives their types.
+    fn write_bindings(
+        &self,
+        translated: &Translated,
+        context: &Context<'_>,
+    ) -> Result<Vec<SharedType>> {
+        let [path, stamp] = ["bindings.rs", "bindings.stamp"].map(|it| context.out_dir.join(it));
+        let key = translated
+            .digest
+            .map(|digest| format!("{digest} {:?}", self.types));
+        let earlier = fs::read(&stamp)
+            .ok()
+            .and_then(wire::from_bytes::<(Option<String>, _)>);
+        if let Some((_, types)) = earlier.filter(|it| key.is_some() && it.0 == key && path.exists())
+        {
+            return Ok(types);
+        }
+        let interfaces = Interfaces {
+            programs: translated.pack.interfaces().collect(),
+            headers: &translated.headers,
+            tests: translated.tests.interfaces().collect(),
+        };
+        let (bindings, types) = codegen::bindings(&interfaces, &self.types);
+        let _ = fs::remove_file(&stamp);
+        sys::write_if_changed(&path, bindings.as_bytes())?;
+        let fresh = (key, types);
+        sys::write(&stamp, &wire::to_bytes(&fresh))?;
+        Ok(fresh.1)
     }
 
     /// What clang finds in function bodies, if it is installed.

@@ -105,6 +105,7 @@ impl Selection {
         for (package, folder) in &members {
             let name = text(&package["name"]);
             if is_selected(name, folder)
+                && !messages.contains("\"success\":true")
                 && uses_clforge(package)
                 && !finished.contains(&package["id"])
                 && builds.iter().all(|it| it.manifest_dir != *folder)

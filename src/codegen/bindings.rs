@@ -2,6 +2,7 @@
 
 use super::catalog::{Catalog, Definition, Item, Module};
 use super::code::Code;
+use super::ident::{Names, bare};
 use super::record::RustRecord;
 use super::{SharedType, TypeOptions, doc, exposed, kernel, value};
 use crate::interface::Program;
@@ -30,7 +31,11 @@ pub(crate) fn bindings(
     code.lines(include_str!("../../templates/bindings_head.rs.in"));
     code.open("mod clforge_bindings {");
     code.lines(&include_str!("../../templates/bindings_top.rs.in").replace("@RELEASE@", RELEASE));
-    write_load_all(&mut code, &catalog.modules[..interfaces.programs.len()]);
+    write_load_all(
+        &mut code,
+        &catalog.modules[..interfaces.programs.len()],
+        &catalog.patterns,
+    );
     for item in catalog.items.iter().filter(|item| item.is_shared) {
         write_item(&mut code, item, &catalog, options);
     }
@@ -51,7 +56,7 @@ pub(crate) fn bindings(
     (code.finish(), types)
 }
 
-fn write_load_all(code: &mut Code, modules: &[Module<'_>]) {
+fn write_load_all(code: &mut Code, modules: &[Module<'_>], patterns: &Names) {
     if modules.is_empty() {
         return;
     }
@@ -74,17 +79,21 @@ fn write_load_all(code: &mut Code, modules: &[Module<'_>]) {
         "context: &impl ::clforge::AsContext",
         "options: &::clforge::LoadOptions",
     ];
-    let fields = modules.iter().map(|module| &module.ident);
-    let fields: Vec<_> = fields
-        .map(|ident| format!("{ident}: {ident}::Program(programs.remove(0).into())"))
-        .collect();
+    let (mut programs, mut fields) = (Vec::new(), Vec::new());
+    let mut names = Names::reserving("context options");
+    for Module { ident, .. } in modules {
+        let program = names.claim_beside(bare(ident), patterns);
+        fields.push(format!("{ident}: {ident}::Program({program})"));
+        programs.push(program);
+    }
     let result = "::clforge::Result<Loaded>";
     code.function(
         "pub fn load_all",
         &parameters.map(str::to_owned),
         result,
         &|code| {
-            code.line("let mut programs = PROGRAMS.load_all(context, options)?;");
+            let call = "] = ::clforge::__private::Typed::load_all(&PROGRAMS, context, options)?;";
+            code.list("let [", &programs, call);
             code.list("Ok(Loaded {", &fields, "})");
         },
     );
@@ -168,9 +177,12 @@ fn write_items(code: &mut Code, position: usize, catalog: &Catalog<'_>, options:
     let mut imports = Vec::from_iter(imports);
     sort_by(&mut imports, |a, b| a.0.cmp(&b.0));
     for (from, idents) in imports {
-        match &idents[..] {
-            [ident] => code.line(&format!("pub use {from}::{ident};")),
-            _ => code.list(&format!("pub use {from}::{{"), &idents, "};"),
+        // rustc takes a time that grows with the square of one list's length.
+        for idents in idents.chunks(8) {
+            match idents {
+                [ident] => code.line(&format!("pub use {from}::{ident};")),
+                _ => code.list(&format!("pub use {from}::{{"), idents, "};"),
+            }
         }
     }
     for item in own {

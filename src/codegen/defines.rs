@@ -81,6 +81,9 @@ pub(super) fn write_load(code: &mut Code, module: &Module<'_>) {
         &parameters,
         "::clforge::Result<Program>",
         &|code| {
+            if calls.is_empty() {
+                return code.line("load_with(context, &::clforge::LoadOptions::new())");
+            }
             code.chain("let options = ::clforge::LoadOptions::new()", &calls, ";");
             code.line("load_with(context, &options)");
         },

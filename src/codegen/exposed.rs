@@ -369,8 +369,5 @@ impl<'a> Function<'a> {
 
 /// A tuple of the parts, or the only one.
 fn tuple(parts: impl Iterator<Item = String>) -> String {
-    match &Vec::from_iter(parts)[..] {
-        [only] => only.clone(),
-        parts => format!("({})", parts.join(", ")),
-    }
+    super::kernel::tuple(&Vec::from_iter(parts))
 }

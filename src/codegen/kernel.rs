@@ -7,7 +7,10 @@ use crate::interface::{ArgKind, Kernel, Space};
 /// Methods of the prelude's traits, which a kernel's must not hide.
 pub(super) const PRELUDE_METHODS: &str = "clone clone_into into to_owned try_into";
 
-pub(super) const LAUNCH: &str = "::clforge::Launch<'a, impl ::clforge::arg::Arguments + 'a>";
+const PRIVATE: &str = "::clforge::__private";
+
+/// The longest tuple that is `Arguments`.
+const TUPLE: usize = 12;
 
 pub(super) fn write_program(code: &mut Code, module: &Module<'_>, catalog: &Catalog<'_>) {
     defines::write_load(code, module);
@@ -49,10 +52,9 @@ pub(super) fn write_doc(code: &mut Code, kernel: &Kernel) {
 /// A kernel's method.
 pub(super) struct Method {
     pub(super) parameters: Vec<String>,
-    /// What sets each argument.
-    calls: Vec<String>,
-    /// The name of the setter.
-    setter: String,
+    pub(super) result: String,
+    /// The items of the tuple of arguments.
+    values: Vec<String>,
 }
 
 impl Method {
@@ -60,7 +62,7 @@ impl Method {
     pub(super) fn new(kernel: &Kernel, types: &[Option<String>], patterns: &Names) -> Self {
         let mut names = Names::default();
         let mut parameters = vec!["&'a self".to_owned()];
-        let mut calls = Vec::new();
+        let (mut values, mut held) = (Vec::new(), Vec::new());
         for (arg, ty) in kernel.args.iter().zip(types) {
             let name = if arg.name.is_empty() {
                 "unnamed"
@@ -71,41 +73,67 @@ impl Method {
                 names.claim_beside(name, patterns),
                 ty.as_deref().unwrap_or(""),
             );
-            let (ty, call) = match &arg.kind {
-                ArgKind::Value(_) => (ty.to_owned(), "value(&"),
-                ArgKind::Pointer { space, .. } => match space {
-                    Space::Local => (format!("::clforge::arg::Local<{ty}>"), "local("),
-                    Space::Global | Space::Constant => (
-                        format!("impl ::clforge::arg::Global<{ty}> + 'a"),
-                        "global(&",
-                    ),
-                },
-                ArgKind::Image(..) => ("&'a impl ::clforge::arg::AsImage".to_owned(), "image("),
-                ArgKind::Sampler => ("&'a impl ::clforge::arg::AsSampler".to_owned(), "sampler("),
-                ArgKind::Raw(_) => ("::clforge::arg::Raw<'a>".to_owned(), "raw("),
+            let as_it_is = |ty: String| (ty.clone(), ident.clone(), ty);
+            let handle = |bound: &str, function: &str, handle: &str| {
+                let value = format!("{PRIVATE}::{function}({ident})");
+                (
+                    format!("&'a impl ::clforge::arg::{bound}"),
+                    value,
+                    format!("{PRIVATE}::{handle}"),
+                )
             };
-            parameters.push(format!("{ident}: {ty}"));
-            calls.push(format!(".{call}{ident})"));
+            let (parameter, value, kept) = match &arg.kind {
+                ArgKind::Value(_) => as_it_is(ty.to_owned()),
+                ArgKind::Pointer {
+                    space: Space::Local,
+                    ..
+                } => as_it_is(format!("::clforge::arg::Local<{ty}>")),
+                ArgKind::Pointer { .. } => (
+                    format!("impl ::clforge::arg::Global<{ty}> + 'a"),
+                    format!("{ident}.memory()"),
+                    format!("{PRIVATE}::Memory"),
+                ),
+                ArgKind::Image(..) => handle("AsImage", "image", "ImageHandle"),
+                ArgKind::Sampler => handle("AsSampler", "sampler", "SamplerHandle"),
+                ArgKind::Raw(_) => as_it_is("::clforge::arg::Raw<'a>".to_owned()),
+            };
+            parameters.push(format!("{ident}: {parameter}"));
+            values.push(value);
+            held.push(kept);
         }
         Self {
             parameters,
-            calls,
-            setter: names.claim_beside("args", patterns),
+            result: format!("::clforge::Launch<'a, {}>", tuple(&nested(held))),
+            values: nested(values),
         }
     }
 
     /// Writes it for the kernel at `index` in its program.
     pub(super) fn write(&self, code: &mut Code, head: &str, index: usize) {
-        let Self { calls, setter, .. } = self;
-        let start = format!("self.0.launch({index}, move |{setter}|");
-        code.function(head, &self.parameters, LAUNCH, &|code| {
-            let line = format!("{start} {setter}{})", calls.concat());
-            if calls.len() < 2 || code.fits(&line) {
-                return code.line(&line);
-            }
-            code.open(&format!("{start} {{"));
-            code.chain(&format!("{setter}{}", calls[0]), &calls[1..], "");
-            code.close("})");
-        });
+        code.function(
+            head,
+            &self.parameters,
+            &self.result,
+            &|code| match &self.values[..] {
+                [only] => code.line(&format!("self.0.launch({index}, {only})")),
+                values => code.list(&format!("self.0.launch({index}, ("), values, "))"),
+            },
+        );
+    }
+}
+
+/// The same items, in tuples as far as needed for there to be few enough.
+fn nested(mut items: Vec<String>) -> Vec<String> {
+    while items.len() > TUPLE {
+        items = items.chunks(TUPLE).map(tuple).collect();
+    }
+    items
+}
+
+/// A tuple of the items, or the only one.
+pub(super) fn tuple(items: &[String]) -> String {
+    match items {
+        [only] => only.clone(),
+        _ => format!("({})", items.join(", ")),
     }
 }

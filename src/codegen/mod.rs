@@ -36,6 +36,8 @@ pub(crate) struct SharedType {
     pub(crate) path: String,
 }
 
+crate::pack::wire::wire_struct!(SharedType: key, path);
+
 impl TypeOptions {
     /// The user's own type for the record of this name.
     fn mapping(&self, name: &str) -> Option<&str> {

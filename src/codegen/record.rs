@@ -71,7 +71,7 @@ impl<'a> RustRecord<'a> {
         if let Some(path) = options.mapping(&record.name) {
             code.line(&format!("pub type {ident} = {path};"));
             self.write_type_checks(code);
-            return self.write_assertions(code, true);
+            return self.write_assertions(code);
         }
         let usual = ["Clone", "Copy", "Debug", "PartialEq"];
         code.line(&options.derive(&record.name, true, &usual));
@@ -82,12 +82,12 @@ impl<'a> RustRecord<'a> {
             self.write_struct(code);
         }
         code.gap();
+        // With every byte in a field, the right size proves every offset.
         code.line("// SAFETY: every field is plain, and the padding is among the fields.");
         code.line(&format!(
-            "::clforge::__private::plain!(unsafe {ident}, {:?}, {:#x});",
-            record.name, record.fingerprint
+            "::clforge::__private::plain!(unsafe {ident}, {:?}, {:#x}, size = {});",
+            record.name, record.fingerprint, record.size
         ));
-        self.write_assertions(code, false);
     }
 
     /// The fields that can be compared one by one.
@@ -209,8 +209,8 @@ impl<'a> RustRecord<'a> {
         code.close("};");
     }
 
-    /// For a type of the user's own, each field's type or size is checked as well.
-    fn write_assertions(&self, code: &mut Code, is_mapped: bool) {
+    /// Checks the size of a type of the user's own, and each field's offset and type or size.
+    fn write_assertions(&self, code: &mut Code) {
         let (record, size) = (self.ident, self.record.size);
         code.gap();
         code.open("const _: () = {");
@@ -229,7 +229,6 @@ impl<'a> RustRecord<'a> {
             // Only the generated or mapped type of an inner struct has had its own fields checked.
             let needs_exact_type = matches!(member.field.ty.innermost(), Type::Record(_));
             match member.field.ty {
-                _ if !is_mapped => {}
                 Type::Scalar(_) => code.line(&format!(
                     "::clforge::__private::assert_number::<_, {ty}, _>({field});"
                 )),

@@ -1,7 +1,7 @@
 //! A trait for the variants of one source, with an associated type wherever they differ.
 
 use super::catalog::{Catalog, Module};
-use super::kernel::{self, LAUNCH, Method, PRELUDE_METHODS};
+use super::kernel::{self, Method, PRELUDE_METHODS};
 use super::{code::Code, defines, doc, ident::Names};
 use crate::interface::{ArgKind, Kernel, Space, Type};
 use std::mem::discriminant;
@@ -183,7 +183,7 @@ impl<'a> Family<'a> {
             code.list(
                 &format!("{head}("),
                 &method.parameters,
-                &format!(") -> {LAUNCH};"),
+                &format!(") -> {};", method.result),
             );
         }
         code.close("}");

@@ -31,6 +31,7 @@ mod tests;
 pub(crate) use diagnostic::{Diagnostic, source_errors};
 pub(crate) use profile::{Setting, lacking, other_setting, profile_value};
 pub(crate) use request::{Input, Request, Text, Unit};
+pub(crate) use source::Seen;
 
 use crate::interface::{Choices, Program};
 use crate::sys::sort_by;
@@ -59,6 +60,11 @@ impl Session {
     /// The paths whose change, or appearance, can alter a result given so far.
     pub(crate) fn watched(&self) -> Vec<PathBuf> {
         self.file_cache.watched()
+    }
+
+    /// What the results given so far were made from.
+    pub(crate) fn seen(&self) -> Seen {
+        self.file_cache.seen()
     }
 
     fn read(

@@ -25,6 +25,8 @@ pub(crate) struct FileInProgram {
     /// Its real path.
     pub(crate) path: PathBuf,
     pub(crate) is_input: bool,
+    /// Whether it is read under these macros, and not only by some other device.
+    pub(crate) is_read: bool,
     /// Nothing if it is included in the middle of a declaration.
     pub(crate) preamble: Option<String>,
 }
@@ -45,6 +47,7 @@ impl Session {
                 files.push(FileInProgram {
                     path: path.clone(),
                     is_input: inclusion.origin == Origin::Input,
+                    is_read: inclusion.origin == Origin::Input || output.included.contains(path),
                     preamble: is_at_file_scope(&output, id).then(|| preamble(&output, id)),
                 });
             }

@@ -1,7 +1,7 @@
-//! Bytes whose checksum is verified on every access.
+//! Bytes from a pack, whose checksum is verified on every access.
 use crate::error::{Error, ErrorKind, Result};
 use crate::sys::checksum;
-use std::{fmt, ops::Deref, ops::Range, sync::Arc};
+use std::{fmt, ops::Deref, ops::Range, sync::Arc, sync::OnceLock};
 
 /// Bytes that are cheap to share: part of the executable, or read from a file.
 #[derive(Clone)]
@@ -38,15 +38,27 @@ impl Deref for Bytes {
 pub(crate) struct Blob {
     pub(super) bytes: Bytes,
     pub(super) range: Range<usize>,
-    pub(super) checksum: u64,
+    checksum: OnceLock<u64>,
+    /// Whether the bytes come from a pack. Those that this process has made need no check.
+    is_stored: bool,
 }
 
 impl Blob {
     pub(crate) fn new(bytes: Vec<u8>) -> Self {
         Self {
             range: 0..bytes.len(),
-            checksum: checksum(&bytes),
+            checksum: OnceLock::new(),
+            is_stored: false,
             bytes: bytes.into(),
+        }
+    }
+
+    pub(super) fn stored(pack: &Bytes, range: Range<usize>, checksum: u64) -> Self {
+        Self {
+            bytes: pack.clone(),
+            range,
+            checksum: checksum.into(),
+            is_stored: true,
         }
     }
 
@@ -55,13 +67,15 @@ impl Blob {
     }
 
     pub(crate) fn checksum(&self) -> u64 {
-        self.checksum
+        *self
+            .checksum
+            .get_or_init(|| checksum(&self.bytes[self.range.clone()]))
     }
 
     /// The bytes, if they are whole. Drivers crash on damaged ones, so there is no other way in.
     pub(crate) fn get(&self) -> Result<&[u8]> {
         let bytes = &self.bytes[self.range.clone()];
-        if checksum(bytes) == self.checksum {
+        if !self.is_stored || checksum(bytes) == self.checksum() {
             Ok(bytes)
         } else {
             Err(damaged("a checksum does not match"))
@@ -82,7 +96,12 @@ impl Default for Blob {
 
 impl fmt::Debug for Blob {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} bytes with checksum {:x}", self.len(), self.checksum)
+        write!(
+            f,
+            "{} bytes with checksum {:x}",
+            self.len(),
+            self.checksum()
+        )
     }
 }
 

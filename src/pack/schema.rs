@@ -3,8 +3,9 @@
 use super::Entry;
 use super::wire::{Decoder, Encoder, Wire, wire_enum, wire_struct};
 use crate::interface::{
-    Access, Arg, ArgKind, Enum, Field, ImageShape, Kernel, Parameter, Program, Record,
-    Requirements, Scalar, Space, Type, Version,
+    Access, Arg, ArgKind, Choices, Constant, Enum, Exposed, ExposedParameter, Field, ImageShape,
+    Kernel, Number, Parameter, Passing, Program, Record, Requirements, RustValue, Scalar, Space,
+    Type, Variant, Version,
 };
 use crate::sys::Hash;
 
@@ -37,10 +38,43 @@ impl Wire for Parameter {
     fn put(&self, out: &mut Encoder<'_>) {
         self.declaration().put(out);
         self.sample.put(out);
+        if out.is_whole {
+            self.field.put(out);
+        }
     }
 
     fn take(input: &mut Decoder<'_>) -> Option<Self> {
-        Some(Self::declared(&String::take(input)?, String::take(input)?))
+        let mut parameter = Self::declared(&String::take(input)?, String::take(input)?);
+        if input.is_whole {
+            parameter.field = Wire::take(input)?;
+        }
+        Some(parameter)
+    }
+}
+
+// Packs skip these, so they are no part of the format.
+wire_struct!(Constant: name, doc, ty, value, is_macro);
+wire_struct!(Choices: places, opaque, variant);
+wire_struct!(Variant: of, defines);
+wire_struct!(RustValue: ty, expression);
+wire_struct!(Exposed: name, doc, parameters, returns_bool, kernel);
+wire_struct!(ExposedParameter: name, passing);
+wire_enum!(Passing: 0 Value { is_bool }, 1 Own { is_const, length }, 2 Shared { is_const });
+
+impl Wire for Number {
+    fn put(&self, out: &mut Encoder<'_>) {
+        match *self {
+            Self::Integer(number) => (false, Hash(number.cast_unsigned())),
+            Self::Float(number) => (true, Hash(number.to_bits().into())),
+        }
+        .put(out);
+    }
+
+    fn take(input: &mut Decoder<'_>) -> Option<Self> {
+        Some(match Wire::take(input)? {
+            (false, Hash(bits)) => Self::Integer(bits.cast_signed()),
+            (true, Hash(bits)) => Self::Float(f64::from_bits(bits as u64)),
+        })
     }
 }
 

@@ -8,6 +8,8 @@ use std::path::PathBuf;
 pub(crate) struct Encoder<'a> {
     pub(crate) record: Vec<u8>,
     pub(super) body: &'a mut Vec<u8>,
+    /// Whether it takes the fields that packs skip.
+    pub(crate) is_whole: bool,
 }
 
 /// Where a value is read from.
@@ -18,6 +20,8 @@ pub(crate) struct Decoder<'a> {
     pub(crate) version: u32,
     pub(super) pack: &'a Bytes,
     pub(super) body_start: usize,
+    /// Whether it has the fields that packs skip.
+    pub(crate) is_whole: bool,
 }
 
 /// A value that a record can hold. Reading gives `None` for bytes that no writer makes.
@@ -35,7 +39,11 @@ const MAX_DEPTH: u32 = 256;
 /// Writes one record, and appends its blobs to `body`.
 pub(super) fn encode(value: &impl Wire, body: &mut Vec<u8>) -> Vec<u8> {
     let record = Vec::new();
-    let mut out = Encoder { record, body };
+    let mut out = Encoder {
+        record,
+        body,
+        is_whole: false,
+    };
     value.put(&mut out);
     out.record
 }
@@ -53,6 +61,7 @@ pub(super) fn decode<T: Wire>(
         depth: 0,
         pack,
         body_start,
+        is_whole: false,
     };
     T::take(&mut input).filter(|_| input.record.is_empty())
 }
@@ -75,6 +84,21 @@ pub(crate) fn from_bytes<T: Wire>(bytes: Vec<u8>) -> Option<T> {
 /// Names a value by its written form, which no release of Rust can change.
 pub(crate) fn hash(value: &impl Wire) -> Hash {
     Hash::of([to_bytes(value)])
+}
+
+/// A value with the fields that packs skip. Only the executable that wrote it may read it.
+pub(crate) struct Whole<T>(pub(crate) T);
+
+impl<T: Wire> Wire for Whole<T> {
+    fn put(&self, out: &mut Encoder<'_>) {
+        out.is_whole = true;
+        self.0.put(out);
+    }
+
+    fn take(input: &mut Decoder<'_>) -> Option<Self> {
+        input.is_whole = true;
+        T::take(input).map(Self)
+    }
 }
 
 impl Decoder<'_> {
@@ -186,7 +210,7 @@ impl Wire for Blob {
     fn put(&self, out: &mut Encoder<'_>) {
         out.body.len().put(out);
         self.len().put(out);
-        out.record.extend(self.checksum.to_le_bytes());
+        out.record.extend(self.checksum().to_le_bytes());
         out.body.extend_from_slice(&self.bytes[self.range.clone()]);
     }
 
@@ -194,11 +218,7 @@ impl Wire for Blob {
         let start = input.body_start.checked_add(usize::take(input)?)?;
         let end = start.checked_add(usize::take(input)?)?;
         let checksum = u64::from_le_bytes(input.array()?);
-        (end <= input.pack.len()).then(|| Self {
-            bytes: input.pack.clone(),
-            range: start..end,
-            checksum,
-        })
+        (end <= input.pack.len()).then(|| Self::stored(input.pack, start..end, checksum))
     }
 }
 
@@ -278,6 +298,7 @@ macro_rules! wire_struct {
                 $(self.$field.put(out);)*
                 $($(self.$newer.put(out);)*)?
                 $($(self.$last.put(out);)*)?
+                $(if out.is_whole { $(self.$skipped.put(out);)* })?
             }
 
             fn take(input: &mut $crate::pack::wire::Decoder<'_>) -> Option<Self> {
@@ -289,7 +310,11 @@ macro_rules! wire_struct {
                         Default::default()
                     },)*)?
                     $($($last: input.unless_at_end()?,)*)?
-                    $($($skipped: Default::default(),)*)?
+                    $($($skipped: if input.is_whole {
+                        $crate::pack::wire::Wire::take(input)?
+                    } else {
+                        Default::default()
+                    },)*)?
                 })
             }
         }

@@ -1,7 +1,7 @@
 //! Running an exposed function, for the code that is generated for tests.
 
 use super::{Buffer, LoadOptions, Program, Programs, Queue, arg::Any};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::types::layout::{read_member, write_member};
 use crate::{interface::Exposed, sys::threads::locked, types::Plain};
 
@@ -87,9 +87,11 @@ impl<'a> Calls<'a> {
         &mut self,
         arrays: impl ExactSizeIterator<Item = A>,
     ) -> Result<()> {
-        if size_of::<A>() == 0 {
-            let message = format!("`{}` cannot be given an empty array", self.function);
-            return Err(Error::config(message));
+        const {
+            assert!(
+                0 < size_of::<A>() && size_of::<A>() <= 32 << 10,
+                "an array for a private or local pointer must have from 1 byte to 32 KiB"
+            );
         }
         let name = Exposed::length_name(self.function, self.buffers.len());
         self.lengths.push((name, size_of::<A>() / size_of::<T>()));

@@ -116,6 +116,16 @@ impl Programs {
         context: &impl AsContext,
         options: &LoadOptions,
     ) -> Result<Program> {
+        self.load_in(name, context, options)
+    }
+
+    /// A generic function would be compiled again in every crate that calls it.
+    pub(super) fn load_in(
+        &self,
+        name: &str,
+        context: &dyn AsContext,
+        options: &LoadOptions,
+    ) -> Result<Program> {
         let entry = self.entry(name)?;
         if options.text.is_none() {
             check_defines(std::slice::from_ref(&entry), options)?;
@@ -136,6 +146,14 @@ impl Programs {
     pub fn load_all(
         &self,
         context: &impl AsContext,
+        options: &LoadOptions,
+    ) -> Result<Vec<Program>> {
+        self.load_all_in(context, options)
+    }
+
+    pub(super) fn load_all_in(
+        &self,
+        context: &dyn AsContext,
         options: &LoadOptions,
     ) -> Result<Vec<Program>> {
         if options.text.is_some() {
@@ -166,8 +184,10 @@ impl Programs {
                 Ok(entry)
             };
             let load = |entry: Result<_>| Program::load(&target, entry?, options);
-            // Two threads unpack faster than the driver loads.
-            let helpers = width.saturating_sub(1).min(2);
+            // So many threads unpack faster than the driver loads.
+            let helpers = width
+                .saturating_sub(1)
+                .min(if cfg!(debug_assertions) { 8 } else { 2 });
             let loaded = threads::pipe(index.len(), helpers, &unpack, &load);
             return loaded.into_iter().collect();
         }

@@ -1,6 +1,7 @@
 //! The loaded program that generated bindings wrap.
 
-use super::{Launch, Program, arg::setter::Setter};
+use super::{AsContext, Launch, LoadOptions, Program, Programs};
+use crate::error::Result;
 use crate::sys::Hash;
 use std::fmt;
 
@@ -14,23 +15,49 @@ pub struct Typed {
     bound_to: Hash,
 }
 
-/// Binds methods to the program that has just been loaded for them.
-impl From<Program> for Typed {
-    fn from(program: Program) -> Self {
+impl Typed {
+    fn new(program: Program) -> Self {
         Self {
             bound_to: program.origin,
             program,
         }
     }
-}
 
-impl Typed {
+    /// Loads one program.
+    pub fn load(
+        programs: &Programs,
+        name: &str,
+        context: &dyn AsContext,
+        options: &LoadOptions,
+    ) -> Result<Self> {
+        programs.load_in(name, context, options).map(Self::new)
+    }
+
+    /// Loads all the programs of a pack that has `N`.
+    pub fn load_all<const N: usize>(
+        programs: &Programs,
+        context: &dyn AsContext,
+        options: &LoadOptions,
+    ) -> Result<[Self; N]> {
+        let all = Self::load_each(programs, context, options)?.try_into();
+        Ok(all.unwrap_or_else(|_| unreachable!("the bindings are those of the pack")))
+    }
+
+    fn load_each(
+        programs: &Programs,
+        context: &dyn AsContext,
+        options: &LoadOptions,
+    ) -> Result<Vec<Self>> {
+        Ok(programs
+            .load_all_in(context, options)?
+            .into_iter()
+            .map(Self::new)
+            .collect())
+    }
+
     /// Starts a launch of the interface's kernel at `index`.
     #[inline]
-    pub fn launch<F>(&self, index: usize, args: F) -> Launch<'_, F>
-    where
-        F: for<'s, 'k> Fn(&'s mut Setter<'k>) -> &'s mut Setter<'k>,
-    {
+    pub fn launch<A>(&self, index: usize, args: A) -> Launch<'_, A> {
         let is_bound = self.program.origin.0 == self.bound_to.0;
         Launch::new(
             &self.program,

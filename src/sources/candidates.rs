@@ -53,13 +53,11 @@ impl Sources {
     pub(crate) fn surroundings(&self) -> Result<Vec<(Request, Surroundings)>> {
         let mut requests = Vec::from_iter(self.candidates()?.0.into_iter().map(|it| it.request));
         for folder in &self.published {
-            for file in super::files_under(folder)? {
-                if file
-                    .extension()
-                    .is_some_and(|it| it == "h" || it == "clh" || it == "cl")
-                {
-                    requests.extend(self.requests(&Source::file(file), self.root(folder))?);
-                }
+            let is_code = |file: &Path| {
+                is_source(file) || file.extension().is_some_and(|it| it == "h" || it == "clh")
+            };
+            for file in super::files_under(folder, &is_code)? {
+                requests.extend(self.requests(&Source::file(file), self.root(folder))?);
             }
         }
         let session = Session::default();

@@ -3,6 +3,7 @@
 mod candidates;
 #[cfg(feature = "cli")]
 pub(crate) mod inputs;
+mod memo;
 mod settings;
 mod source;
 mod translate;

@@ -41,7 +41,7 @@ pub(crate) struct Settings {
 }
 
 wire_struct!(Settings: include_dirs, defines, language, options, places, opaque, exposed);
-wire_struct!(Define: name, value, given; skip: rust);
+wire_struct!(Define: name, value, given, rust);
 wire_enum!(Given: 0 AtBuildTime, 1 AtRunTime, 2 Optionally, 3 AsFlag);
 
 impl Settings {

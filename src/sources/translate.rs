@@ -1,13 +1,15 @@
 //! Runs the front end over all programs, and makes a pack of what it gives.
 
 use super::candidates::{Candidate, Sources, unique_names};
+use super::memo::{Memo, Remembered};
 use crate::error::{Error, Result};
 use crate::front::{Diagnostic, Input, Request, Session, Unit, source_errors};
 use crate::interface::{Exposed, Parameter, Passing, Program};
+use crate::pack::wire::{self, Whole};
 use crate::pack::{Artifact, Blob, Entry, Pack, constants, fingerprint_types};
 use crate::sys::{Hash, parallel, sort_by};
 use std::collections::{BTreeSet, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The programs of some sources, sorted by name.
 pub(crate) struct Translated {
@@ -16,16 +18,20 @@ pub(crate) struct Translated {
     pub(crate) headers: Vec<Program>,
     /// Each of both sorts that has exposed functions, with the kernels that call those.
     pub(crate) tests: Pack,
+    /// With a memo, names this executable and all the interfaces, comments and all.
+    pub(crate) digest: Option<Hash>,
     pub(crate) warnings: Vec<String>,
 }
 
 /// What the front end made of one candidate.
+#[derive(Default)]
 struct Translation {
     entry: Entry,
     diagnostics: Vec<Diagnostic>,
     included: Vec<PathBuf>,
     /// Whether an error may have hidden some of its kernels.
     is_partial: bool,
+    digest: Hash,
 }
 
 impl Sources {
@@ -37,25 +43,105 @@ impl Sources {
         with_text: bool,
         watched: &mut Vec<PathBuf>,
     ) -> Result<Translated> {
+        self.translate_by(with_text, None, watched)
+    }
+
+    /// As [`Sources::translate`] with text, reading only what has changed since it wrote `memo`.
+    pub(crate) fn translate_again(
+        &self,
+        memo: &Path,
+        watched: &mut Vec<PathBuf>,
+    ) -> Result<Translated> {
+        self.translate_by(true, Memo::open(memo), watched)
+    }
+
+    fn translate_by(
+        &self,
+        with_text: bool,
+        mut memo: Option<Memo<'_>>,
+        watched: &mut Vec<PathBuf>,
+    ) -> Result<Translated> {
         let (candidates, folders) = self.candidates()?;
-        let session = Session::default();
-        let translations = parallel(&candidates, |candidate| {
-            let request = &candidate.request;
-            let unit = if with_text {
-                session.translate(request)
-            } else {
-                session.reflect(request)
-            };
-            Translation::of(unit, request.sets_language)
-        });
+        let mut known = Vec::from_iter(candidates.iter().map(|_| None));
+        if let Some(memo) = memo.as_mut().filter(|memo| !memo.watched().is_empty()) {
+            let keys = parallel(&candidates, |candidate| Memo::key(&candidate.request));
+            known = keys
+                .into_iter()
+                .map(|key| Some((key, memo.take(key)?)))
+                .collect();
+            watched.extend_from_slice(memo.watched());
+        }
+        let (session, writer) = (
+            Session::default(),
+            memo.as_ref().map(|it| it.writer.clone()),
+        );
+        let unknown = candidates.iter().zip(&known).filter(|it| it.1.is_none());
+        let read = parallel(
+            &Vec::from_iter(unknown.map(|it| &it.0.request)),
+            |request| {
+                let unit = if with_text {
+                    session.translate(request)
+                } else {
+                    session.reflect(request)
+                };
+                Translation::of(unit, request.sets_language, writer.is_some())
+            },
+        );
         watched.extend([folders, session.watched()].concat());
+
+        let is_news = !read.is_empty();
+        let (mut read, mut translations, mut kept) = (read.into_iter(), Vec::new(), Vec::new());
+        for (candidate, known) in candidates.iter().zip(known) {
+            let (key, translation) = match known {
+                Some((
+                    key,
+                    Remembered {
+                        entry,
+                        included,
+                        digest,
+                    },
+                )) => (
+                    Some(key),
+                    Translation {
+                        entry,
+                        included,
+                        digest,
+                        ..Translation::default()
+                    },
+                ),
+                None => (None, read.next().expect("each other has been read")),
+            };
+            if memo.is_some() && is_news && translation.diagnostics.is_empty() {
+                let (entry, included) = (translation.entry.clone(), translation.included.clone());
+                kept.push((
+                    key,
+                    &candidate.request,
+                    Remembered {
+                        entry,
+                        included,
+                        digest: translation.digest,
+                    },
+                ));
+            }
+            translations.push(translation);
+        }
+        if let Some(memo) = memo.filter(|_| is_news) {
+            memo.save(kept, &session);
+        }
 
         let (programs, mut warnings) = choose(&candidates, translations);
         warnings.extend(report(&programs)?);
         let (chosen, translations): (Vec<_>, Vec<_>) = programs.into_iter().unzip();
-        let (mut programs, mut requests) = (Vec::new(), Vec::new());
+        let (mut programs, mut requests, mut digests) = (Vec::new(), Vec::new(), Vec::new());
         let names = unique_names(&chosen)?.into_iter().zip(chosen);
-        for ((name, candidate), Translation { mut entry, .. }) in names.zip(translations) {
+        for (
+            (name, candidate),
+            Translation {
+                mut entry, digest, ..
+            },
+        ) in names.zip(translations)
+        {
+            digests.push((name.clone(), digest));
             entry.interface.name = name;
             if with_text && !entry.interface.exposed.is_empty() {
                 requests.push((
@@ -79,15 +165,22 @@ impl Sources {
         let headers = headers.map(|entry| entry.interface).collect();
 
         let tests = parallel(&requests, |(request, _)| {
-            Translation::of(session.translate(request), request.sets_language)
+            Translation::of(
+                session.translate(request),
+                request.sets_language,
+                writer.is_some(),
+            )
         });
         let tests = Vec::from_iter(requests.iter().map(|it| it.1).zip(tests));
         report(&tests)?;
+        digests.extend(tests.iter().map(|(_, test)| (String::new(), test.digest)));
+        let digest = writer.map(|writer| wire::hash(&(writer, digests)));
         let programs = tests.into_iter().map(|(_, test)| test.entry).collect();
         Ok(Translated {
             pack,
             headers,
             tests: Pack { programs },
+            digest,
             warnings,
         })
     }
@@ -113,7 +206,7 @@ impl Sources {
                 return Err(match kernels.any(|it| it.name == *name) {
                     true => error("it is a kernel").help("launch it through its method"),
                     false => error("no program defines such a function").help(
-                        "if no kernel's file includes its own, add that with `file`; a macro or a built-in needs a function around it",
+                        "if no kernel's file includes its own, add that with `file`; a macro, a built-in or a function that only some devices have needs one around it that all have",
                     ),
                 });
             }
@@ -139,7 +232,7 @@ impl Sources {
 }
 
 impl Translation {
-    fn of(unit: Unit, sets_language: bool) -> Self {
+    fn of(unit: Unit, sets_language: bool, with_digest: bool) -> Self {
         let mut entry = Entry {
             sets_language,
             interface: unit.interface,
@@ -161,7 +254,9 @@ impl Translation {
             entry.constants = Blob::new(constants::write(interface).into_bytes());
             entry.artifacts.push(Artifact::source(text.source));
         }
+        let digest = with_digest.then(|| wire::hash(&Whole(entry.interface.clone())));
         Self {
+            digest: digest.unwrap_or_default(),
             entry,
             diagnostics: unit.diagnostics,
             included: unit.included,

@@ -63,11 +63,18 @@ impl Walk {
     }
 }
 
-/// Every file under a folder, apart from hidden ones and Cargo's output.
+/// The wanted files under a folder, apart from hidden ones and Cargo's output.
 #[cfg(feature = "cli")]
-pub(crate) fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(crate) fn files_under(
+    folder: &Path,
+    is_wanted: &dyn Fn(&Path) -> bool,
+) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
-    Walk::default().collect(folder, &Path::is_file, &mut files)?;
+    Walk::default().collect(
+        folder,
+        &|path| is_wanted(path) && path.is_file(),
+        &mut files,
+    )?;
     Ok(files)
 }
 

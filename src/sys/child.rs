@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
-use std::{fmt, path::Path, sync::mpsc, thread};
+use std::{fmt, path::PathBuf, sync::mpsc, thread};
 use wait_timeout::ChildExt;
 
 /// How long to wait for the end of a child's output after the end of the child. Processes that it
@@ -57,18 +57,52 @@ pub(crate) fn run_watching(
     timeout: Duration,
     progress: &dyn Fn() -> u64,
 ) -> Result<Ended> {
-    supervise(command, input, timeout, progress)
-        .map_err(|cause| Error::io("run", Path::new(command.get_program()), cause))
+    Started::new(command)?.finish_watching(input, timeout, progress)
+}
+
+/// A child that waits for its input, so that its slow start overlaps other work. Dropping it kills it.
+pub(crate) struct Started(Child, PathBuf);
+
+impl Started {
+    pub(crate) fn new(command: &mut Command) -> Result<Self> {
+        let program = PathBuf::from(command.get_program());
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        match command.stdin(Stdio::piped()).spawn() {
+            Ok(child) => Ok(Self(child, program)),
+            Err(cause) => Err(Error::io("run", &program, cause)),
+        }
+    }
+
+    /// Goes on as [`run`] does.
+    pub(crate) fn finish(self, input: &[u8], timeout: Duration) -> Result<Ended> {
+        self.finish_watching(input, timeout, &|| 0)
+    }
+
+    fn finish_watching(
+        mut self,
+        input: &[u8],
+        timeout: Duration,
+        progress: &dyn Fn() -> u64,
+    ) -> Result<Ended> {
+        supervise(&mut self.0, input, timeout, progress)
+            .map_err(|cause| Error::io("run", &self.1, cause))
+    }
+}
+
+impl Drop for Started {
+    fn drop(&mut self) {
+        if self.0.stdin.take().is_some() && self.0.kill().is_ok() {
+            let _ = self.0.wait_timeout(GRACE);
+        }
+    }
 }
 
 fn supervise(
-    command: &mut Command,
+    child: &mut Child,
     input: &[u8],
     timeout: Duration,
     progress: &dyn Fn() -> u64,
 ) -> io::Result<Ended> {
-    command.stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.stdin(Stdio::piped()).spawn()?;
     if let Some(mut stdin) = child.stdin.take().filter(|_| !input.is_empty()) {
         let input = input.to_vec();
         // A child that stops reading says why in its own output.
@@ -78,7 +112,7 @@ fn supervise(
         child.stdout.take().map(listen),
         child.stderr.take().map(listen),
     ];
-    let end = match wait(&mut child, timeout, progress)? {
+    let end = match wait(child, timeout, progress)? {
         Some(status) => match status.code() {
             // Windows reports an exception as a status with its top bit set.
             Some(code @ -255..) => End::Exited(code),

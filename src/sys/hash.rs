@@ -4,7 +4,7 @@ use std::fmt;
 use twox_hash::{XxHash3_128, XxHash64};
 
 /// Goes into every cache key. The number rises when results change within one version.
-pub(crate) const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "+2");
+pub(crate) const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "+3");
 
 /// The name of some content. `Display` gives 32 hexadecimal digits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -7,7 +7,11 @@ use std::thread;
 
 static JOBSERVER: LazyLock<Option<Client>> = LazyLock::new(|| {
     // SAFETY: the descriptors are claimed once and never closed, and only if they are pipes.
-    unsafe { Client::from_env_ext(true) }.client.ok()
+    let given = unsafe { Client::from_env_ext(true) }.client;
+    // With slots of our own, work within work runs no more threads than there are cores.
+    given
+        .ok()
+        .or_else(|| Client::new(threads::width() - 1).ok())
 });
 
 enum Event {

@@ -1,14 +1,14 @@
 //! Checks function bodies with clang, since the front end does not read them.
 
 use super::clang::{self, Clangs, Finding};
-use super::macro_combinations::MacroCombination;
+use super::macro_combinations::{MacroCombination, optional_kernels};
 use super::reading::{self, read};
-use super::{BuildCache, context::longest_first};
+use super::{BuildCache, context::longest_first, input};
 use crate::error::{Error, ErrorKind, Result};
 use crate::pack::{Entry, Pack};
-use crate::sys::{Env, Hash, InstallHint, sort_by, text::count};
+use crate::sys::{Env, Hash, InstallHint, parallel, sort_by, text::count};
 use crate::{front::source_errors, interface::Program};
-use std::{collections::HashSet, path::Path};
+use std::{collections::BTreeMap, collections::HashSet, path::Path};
 
 /// What clang's errors in function bodies do. Every command and `Build` go by this.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,6 +56,10 @@ impl BodyCheck {
         let cache = BuildCache::new(cache_dir, env);
         let mut entries = Vec::from_iter(&pack.programs);
         entries.retain(|entry| entry.source().is_some());
+        // A clean program stays clean when its comments change.
+        entries.retain(|entry| cache.text(clean_key(&clangs, entry)).is_none());
+        let folder = cache_dir.map_or_else(std::env::temp_dir, Path::to_owned);
+        leave_out_clean(&mut entries, &clangs, &cache, &folder);
         let reports = longest_first(&entries, &|entry| check(&clangs, &cache, entry));
         let is_complete = reports.iter().all(|report| matches!(report, Ok(Some(_))));
         let mut findings = Vec::new();
@@ -123,7 +127,59 @@ pub(super) fn remember_clean(clangs: &Clangs, cache: &BuildCache, entry: &Entry)
     cache.keep_text(clean_key(clangs, entry), "");
 }
 
-/// A clean program stays clean when its comments change.
+/// Finds most of the clean programs among many, with a few processes. The others get one each.
+fn leave_out_clean(entries: &mut Vec<&Entry>, clangs: &Clangs, cache: &BuildCache, folder: &Path) {
+    const FEW: usize = 8;
+    let Some(clang) = (entries.len() > FEW)
+        .then(|| clangs.newest_first(cache).first())
+        .flatten()
+    else {
+        return;
+    };
+    // Those that are read in one way, by their options.
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for (position, entry) in entries.iter().enumerate() {
+        let program = &entry.interface;
+        let state = MacroCombination::profile(program, &[]);
+        if let Ok(text) = input::unguarded_text(entry, &state.macros(program))
+            && cache.text(findings_key(clangs, entry, &text)).is_none()
+            && program.undefined.is_empty()
+            && optional_kernels(program).is_empty()
+            && !text.contains("diagnostic")
+            && !clang::calls_intel(&text)
+        {
+            groups
+                .entry(program.compiler_options())
+                .or_default()
+                .push((position, text));
+        }
+    }
+    let mut batches = Vec::new();
+    for group in groups.values() {
+        batches.extend(group.chunks(clang::batch_size(group.len(), group[0].1.len())));
+    }
+    let verdicts = parallel(&batches, |batch| {
+        let texts = Vec::from_iter(batch.iter().map(|it| it.1.clone()));
+        clang
+            .find_clean(&entries[batch[0].0].interface, &texts, folder)
+            .unwrap_or_default()
+    });
+    let mut is_clean = vec![false; entries.len()];
+    for (batch, verdicts) in batches.iter().zip(verdicts) {
+        for ((position, _), _) in batch.iter().zip(verdicts).filter(|it| it.1) {
+            remember_clean(clangs, cache, entries[*position]);
+            is_clean[*position] = true;
+        }
+    }
+    let mut is_clean = is_clean.into_iter();
+    entries.retain(|_| is_clean.next() == Some(false));
+}
+
+/// Messages have line numbers and excerpts, so they hold for this very text only.
+fn findings_key(clangs: &Clangs, entry: &Entry, unguarded: &str) -> Hash {
+    BuildCache::key(&[&clean_key(clangs, entry).to_string(), unguarded])
+}
+
 fn clean_key(clangs: &Clangs, entry: &Entry) -> Hash {
     let clangs = clangs.identity().to_string();
     BuildCache::key(&["clean", &clangs, &entry.fingerprint().to_string()])
@@ -131,14 +187,11 @@ fn clean_key(clangs: &Clangs, entry: &Entry) -> Hash {
 
 /// Clang's messages about one program, or nothing if no clang here reads OpenCL C.
 fn check(clangs: &Clangs, cache: &BuildCache, entry: &Entry) -> Result<Option<String>> {
-    let clean = clean_key(clangs, entry);
-    if let Some(nothing) = cache.text(clean) {
-        return Ok(Some(nothing));
-    }
     let program = &entry.interface;
-    let text = MacroCombination::profile(program, &[]).text(entry)?;
-    // Messages have line numbers and excerpts, so they hold for this very text only.
-    let key = BuildCache::key(&[&clean.to_string(), &text]);
+    let state = MacroCombination::profile(program, &[]);
+    let text = input::unguarded_text(entry, &state.macros(program))?;
+    let key = findings_key(clangs, entry, &text);
+    let text = text + entry.guard.text()?;
     if let Some(stderr) = cache.text(key) {
         return Ok(Some(stderr));
     }

@@ -4,9 +4,9 @@ use super::BuildCache;
 use super::tools::{self, Tool};
 use crate::interface::{Program, Version};
 use crate::sys::child::{End, Ended};
-use crate::sys::{Env, Hash, parallel, sort_by};
+use crate::sys::{Env, Hash, Scratch, parallel, sort_by, text::after, threads};
 use crate::{drivers::language::INTEL_EXTENSIONS, error::Result};
-use std::{process::Command, sync::OnceLock};
+use std::{path::Path, process::Command, sync::OnceLock};
 
 /// The options of the OpenCL specification that change what clang does. Others are for drivers
 /// alone, and `-g` would put names and paths in the output.
@@ -75,17 +75,127 @@ impl Clang {
         command
     }
 
-    /// Names the code that the preprocessor leaves of `text`, unless it meets an error.
-    pub(super) fn preprocess(&self, program: &Program, text: &str) -> Result<Option<Hash>> {
+    /// For each text, names the code that the preprocessor leaves, unless it meets an error.
+    pub(super) fn preprocess(
+        &self,
+        program: &Program,
+        texts: &[String],
+        folder: &Path,
+    ) -> Result<Vec<Option<Hash>>> {
         let mut command = self.command("spir64", program, "");
-        let ended = self.tool.run(command.args(["-E", "-P"]), text.as_bytes())?;
+        // No pragma can silence an error.
+        let start = format!("#error {NEXT}\n{NEXT}\n");
+        let ended = self.read_each(
+            command.args(["-E", "-P", "-ferror-limit=0"]),
+            &start,
+            texts,
+            folder,
+        )?;
         let output = String::from_utf8_lossy(&ended.stdout);
+        let (outputs, logs) = (sections(&output), sections(&ended.stderr));
+        if outputs.len() != texts.len() || logs.len() != texts.len() {
+            return Ok(texts.iter().map(|text| Some(Hash::of([text]))).collect());
+        }
         // Enabling an extension permits code, but changes none.
         let is_code =
             |line: &&str| !line.is_empty() && !line.starts_with("#pragma OPENCL EXTENSION");
-        let code: Vec<_> = output.lines().map(str::trim).filter(is_code).collect();
-        Ok(ended.succeeded().then(|| Hash::of([code.join("\n")])))
+        let mut hashes = Vec::new();
+        for (index, output) in outputs.iter().enumerate() {
+            hashes.push(
+                match outputs[..index]
+                    .iter()
+                    .position(|earlier| earlier == output)
+                {
+                    Some(same) => hashes[same],
+                    None => {
+                        Hash::of([
+                            Vec::from_iter(output.lines().map(str::trim).filter(is_code))
+                                .join("\n"),
+                        ])
+                    }
+                },
+            );
+        }
+        Ok(hashes
+            .into_iter()
+            .zip(logs)
+            .map(|(hash, log)| (!has_error(log)).then_some(hash))
+            .collect())
     }
+
+    /// Tells which of the texts clang surely has nothing to say about. None may set diagnostics' levels
+    /// with a pragma, since those would hold for the later ones too.
+    pub(super) fn find_clean(
+        &self,
+        program: &Program,
+        texts: &[String],
+        folder: &Path,
+    ) -> Result<Vec<bool>> {
+        let mut command = self.command("spir64", program, "");
+        let start = format!("#pragma message \"{NEXT}\"\n");
+        let ended = self.read_each(command.arg("-fsyntax-only"), &start, texts, folder)?;
+        let mut logs = sections(&ended.stderr);
+        // After an error it leaves some checks out.
+        logs.truncate(
+            logs.iter()
+                .position(|log| has_error(log))
+                .unwrap_or(usize::MAX),
+        );
+        let is_whole = matches!(ended.end, End::Exited(0 | 1));
+        Ok((0..texts.len())
+            .map(|index| is_whole && logs.get(index) == Some(&""))
+            .collect())
+    }
+
+    /// Has one process read all the texts, each after the lines `start`. On a usual program, starting
+    /// clang takes longer than reading. Code cannot be made so: the modules would share their types.
+    fn read_each(
+        &self,
+        command: &mut Command,
+        start: &str,
+        texts: &[String],
+        folder: &Path,
+    ) -> Result<Ended> {
+        let scratch = Scratch::new(folder)?;
+        for (index, text) in texts.iter().enumerate() {
+            let name = format!("{index}.cl");
+            scratch.write(&name, [start, text].concat().as_bytes())?;
+            // The driver would start a process for each of its own inputs.
+            command.args(["-Xclang", &name]);
+        }
+        command.arg("-fno-caret-diagnostics");
+        self.tool.run(command.current_dir(scratch.path()), b"")
+    }
+}
+
+/// What is printed before each of several texts' output.
+const NEXT: &str = "clforge_next_text";
+
+/// What follows each line that has [`NEXT`], up to the next such line.
+fn sections(output: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    let mut rest = after(output.as_bytes(), NEXT.as_bytes());
+    while let Some(bytes) = rest {
+        rest = after(bytes, NEXT.as_bytes());
+        let part = &output[output.len() - bytes.len()..output.len() - rest.map_or(0, <[u8]>::len)];
+        let start = part.find('\n').map_or(0, |at| at + 1);
+        let end = rest.and(part.rfind('\n')).map_or(part.len(), |at| at + 1);
+        parts.push(&part[start..end]);
+    }
+    parts
+}
+
+fn has_error(log: &str) -> bool {
+    findings(log).iter().any(|found| found.is_error)
+}
+
+/// How many texts of about this length one process should get: enough to keep every core busy, and no
+/// more than a few megabytes.
+pub(super) fn batch_size(count: usize, length: usize) -> usize {
+    count
+        .div_ceil(threads::width())
+        .min((4 << 20) / (length + 1))
+        .clamp(1, 64)
 }
 
 /// The arguments under which clang reads a program's `text`, up to the file's name.
@@ -146,5 +256,5 @@ pub(crate) fn findings(stderr: &str) -> Vec<Finding> {
 
 /// Whether clang failed by the source's fault, and not by its own.
 pub(super) fn rejected_source(ended: &Ended) -> bool {
-    ended.end == End::Exited(1) && findings(&ended.stderr).iter().any(|found| found.is_error)
+    ended.end == End::Exited(1) && has_error(&ended.stderr)
 }

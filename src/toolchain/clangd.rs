@@ -18,6 +18,14 @@ pub(crate) fn editor_command(request: &Request, read: &Surroundings) -> Vec<Stri
     let mut command = vec!["clang".to_owned()];
     command.extend(clang::arguments("spir64", program, &read.text));
     command.extend(SILENCED.map(str::to_owned));
+    // With this, a backslash in a header's name is a slash.
+    if read
+        .text
+        .lines()
+        .any(|line| line.contains("include") && line.contains('\\'))
+    {
+        command.push("-fms-extensions".to_owned());
+    }
     for folder in &request.include_dirs {
         command.push(format!("-I{}", paths::plain(&paths::resolve(folder))));
     }

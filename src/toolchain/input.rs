@@ -32,6 +32,11 @@ pub(super) fn binary(
 ///
 /// It has the whole guard, since a tool's own options may change anything.
 pub(super) fn text(entry: &Entry, macros: &[(&str, Option<&str>)]) -> Result<String> {
+    Ok(unguarded_text(entry, macros)? + entry.guard.text()?)
+}
+
+/// As [`text`], with no guard.
+pub(super) fn unguarded_text(entry: &Entry, macros: &[(&str, Option<&str>)]) -> Result<String> {
     let source = entry.source().ok_or_else(|| {
         Error::new(ErrorKind::Pack, "its source was left out of the pack")
             .help("give `clforge compile` the sources too, or a pack that has them")
@@ -47,7 +52,7 @@ pub(super) fn text(entry: &Entry, macros: &[(&str, Option<&str>)]) -> Result<Str
         text += &format!("#undef {name}\n");
         text.extend(value.map(|_| definition));
     }
-    Ok(text + entry.unguarded(source.text()?)? + entry.guard.text()?)
+    Ok(text + entry.unguarded(source.text()?)?)
 }
 
 /// Clang puts the name of its file beside each `annotate` attribute. So a text that may have one

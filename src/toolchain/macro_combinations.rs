@@ -114,8 +114,10 @@ impl MacroCombination {
 
     /// The macros to define, or to undefine, for a compiler to be in this state.
     pub(super) fn macros<'a>(&'a self, program: &'a Program) -> Vec<(&'a str, Option<&'a str>)> {
+        // Every driver defines this, and so code that only asks whether it is defined does not vary.
+        // Clang does not.
+        let mut macros = vec![(DEVICE_VERSION, Some("300"))];
         // Clang declares an extension's functions where its macro is defined.
-        let mut macros = Vec::new();
         for name in &program.requirements.extensions {
             macros.extend(name.starts_with("cl_").then_some((&**name, Some("1"))));
         }

@@ -1,15 +1,16 @@
 //! SPIR-V and SPIR, the two forms that are not tied to one driver.
 
+use super::clang::{self, Clang, Clangs};
 use super::compiler::{Compilation, Match, OfflineCompiler};
 use super::macro_combinations::{
     FP64, MacroCombination, MacroSpace, alternatives, optional_kernels,
 };
 use super::recipe::{self, Made, Recipe};
 use super::tools::{self, Tool};
-use super::{CompileContext, body_check, clang::Clangs, input};
+use super::{CompileContext, body_check, input};
 use crate::error::{Error, ErrorKind, Result};
 use crate::pack::{Artifact, Assumption, Blob, Entry, Target};
-use crate::sys::{Hash, InstallHint};
+use crate::sys::{Hash, InstallHint, parallel};
 use crate::{front::Setting, interface::Version};
 use std::{fmt, sync::OnceLock, time::Instant};
 
@@ -96,6 +97,7 @@ pub(super) struct Toolchain<'a> {
 struct Variant {
     made: Made,
     producer: String,
+    clang: Clang,
     states: Vec<MacroCombination>,
 }
 
@@ -217,6 +219,7 @@ impl<'a> Toolchain<'a> {
             made,
             producer,
             states,
+            ..
         } in self.variants(entry, &space, first)?
         {
             let blob = Blob::new(made.bytes);
@@ -252,11 +255,15 @@ impl<'a> Toolchain<'a> {
         space: &MacroSpace,
         mut first: Variant,
     ) -> Result<Vec<Variant>> {
-        let mut groups = self.groups(entry, space.states())?.into_iter();
+        let mut groups = self
+            .groups(entry, &first.clang, space.states())?
+            .into_iter();
         first.states = groups.next().unwrap_or_default();
         let mut variants = vec![first];
-        for states in groups {
-            let variant = match self.compile(entry, &states[0]) {
+        let groups = Vec::from_iter(groups);
+        let compiled = parallel(&groups, |states| self.compile(entry, &states[0]));
+        for (states, variant) in groups.into_iter().zip(compiled) {
+            let variant = match variant {
                 Ok(variant) => variant,
                 Err(error) if error.kind() == ErrorKind::Io => return Err(error),
                 Err(_) => continue,
@@ -274,15 +281,24 @@ impl<'a> Toolchain<'a> {
     fn groups(
         &self,
         entry: &Entry,
+        clang: &Clang,
         states: Vec<MacroCombination>,
     ) -> Result<Vec<Vec<MacroCombination>>> {
-        let mut recipes = self.recipes().iter().filter(|_| states.len() > 1);
-        let Some(recipe) = recipes.find(|recipe| self.probe(recipe).is_ok()) else {
+        if states.len() == 1 {
             return Ok(vec![states]);
-        };
+        }
+        let size = clang::batch_size(states.len(), entry.source().map_or(0, Blob::len));
+        let codes = parallel(&Vec::from_iter(states.chunks(size)), |states| {
+            let texts = states.iter().map(|state| state.text(entry));
+            clang.preprocess(
+                &entry.interface,
+                &texts.collect::<Result<Vec<_>>>()?,
+                &self.context.folder,
+            )
+        });
+        let codes = codes.into_iter().collect::<Result<Vec<_>>>()?.concat();
         let mut groups = Vec::<(_, Vec<MacroCombination>)>::new();
-        for state in states {
-            let code = (recipe.clang).preprocess(&entry.interface, &state.text(entry)?)?;
+        for (state, code) in states.into_iter().zip(codes) {
             let key = (code, state.has_fp64());
             match groups.iter_mut().find(|(other, _)| *other == key) {
                 Some((_, group)) if code.is_some() => group.push(state),
@@ -313,6 +329,7 @@ impl<'a> Toolchain<'a> {
                     return Ok(Variant {
                         made,
                         producer,
+                        clang: recipe.clang.clone(),
                         states,
                     });
                 }

@@ -5,7 +5,7 @@ use super::{BuildCache, spir, spirv::Module, spirv::RELAXED_PRINTF, tools::Tool,
 use crate::drivers::language::SPIRV_EXTENSIONS;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::{Program, Version};
-use crate::{pack::Target, sys::Scratch};
+use crate::{pack::Target, sys::Scratch, sys::child::Started};
 use std::{fmt, path::Path, sync::OnceLock};
 
 /// Tried in turn: 1.1 and later hold subgroups, pipes and other things that 1.0 cannot.
@@ -163,6 +163,8 @@ impl Recipe {
         if !has_fp64 {
             command.args(["-Xclang", "-cl-ext=-cl_khr_fp64,-__opencl_c_fp64"]);
         }
+        // Each of the two spends more time in starting than on a usual program.
+        let translator = self.start_translator(allowed.as_deref(), &scratch)?;
         let ended = self.clang.tool.run(&mut command, text.as_bytes())?;
         if clang::rejected_source(&ended) {
             return Err(Error::new(ErrorKind::Source, ended.stderr));
@@ -172,10 +174,10 @@ impl Recipe {
         let is_clean = clang::findings(&ended.stderr).is_empty();
         let (llvm, address_bits) = (self.clang.version.major, self.address_bits);
         let Method::Spirv {
-            writer,
             version,
             is_exact,
             validator,
+            ..
         } = &self.method
         else {
             let module =
@@ -198,18 +200,14 @@ impl Recipe {
             });
         };
 
-        let written = match writer {
-            Writer::Translator(translator) => {
-                // Older translators know no version after the last that is tried unasked.
-                let highest = VERSIONS[VERSIONS.len() - 1].min(*version);
-                let highest = format!("--spirv-max-version={highest}");
-                let mut args = vec![&highest, "clang.out", "-o", "translated.spv"];
-                args.extend(allowed.as_deref());
-                translator.run_in(&scratch, &args)?;
-                scratch.read("translated.spv")?
+        let mut written = scratch.read("clang.out")?;
+        if let Some((tool, started)) = translator {
+            let ended = started.finish(&written, tool.timeout)?;
+            if !ended.succeeded() {
+                return Err(tool.failure(&ended));
             }
-            Writer::Backend | Writer::OptimisedBackend => scratch.read("clang.out")?,
-        };
+            written = scratch.read("translated.spv")?;
+        }
         let module = Module::parse(&written).ok_or_else(|| unusable("it is not SPIR-V"))?;
         require_none(program, &module.unresolved(text))?;
         let version = if *is_exact {
@@ -232,6 +230,31 @@ impl Recipe {
             needs: module.needs(),
             is_clean,
         })
+    }
+
+    /// Starts `llvm-spirv`, if it uses that, to wait for bitcode.
+    fn start_translator(
+        &self,
+        extensions: Option<&str>,
+        scratch: &Scratch,
+    ) -> Result<Option<(&Tool, Started)>> {
+        let Method::Spirv {
+            writer: Writer::Translator(tool),
+            version,
+            ..
+        } = &self.method
+        else {
+            return Ok(None);
+        };
+        // Older translators know no version after the last that is tried unasked.
+        let highest = VERSIONS[VERSIONS.len() - 1].min(*version);
+        let mut command = tool.command();
+        command.arg(format!("--spirv-max-version={highest}"));
+        command.args(["-", "-o", "translated.spv"]).args(extensions);
+        Ok(Some((
+            tool,
+            Started::new(command.current_dir(scratch.path()))?,
+        )))
     }
 
     /// Whether it uses `llvm-spirv`.

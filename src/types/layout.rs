@@ -86,3 +86,11 @@ pub fn write_member<T: Plain>(bytes: &mut [u8], value: T) {
     // SAFETY: `member` is as long as a `T`, which has no uninitialised bytes.
     unsafe { member.as_mut_ptr().cast::<T>().write_unaligned(value) }
 }
+
+/// Stops the build if a generated type has not the size that the device gives it.
+pub const fn assert_size<T>(size: usize) {
+    assert!(
+        size_of::<T>() == size,
+        "this type has another size in OpenCL C"
+    );
+}

@@ -101,6 +101,10 @@ unsafe impl<T: Plain, const N: usize> Plain for [T; N] {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __plain {
+    (unsafe $ty:ty, $name:expr, $fingerprint:literal, size = $size:literal) => {
+        $crate::__plain!(unsafe $ty, $name, $fingerprint);
+        const _: () = $crate::__private::assert_size::<$ty>($size);
+    };
     (unsafe $ty:ty, $name:expr $(, $fingerprint:literal)?) => {
         // SAFETY: the caller vouches for the type.
         unsafe impl $crate::types::Plain for $ty {

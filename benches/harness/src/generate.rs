@@ -48,6 +48,34 @@ pub fn write(folder: &Path, seed: u64, programs: usize, kernels: usize) -> Resul
     Ok(())
 }
 
+/// Writes a program whose header has this many constants.
+pub fn write_constants(folder: &Path, count: usize) -> Result<()> {
+    let lines = (0..count).map(|n| format!("#define CONSTANT_{n} {}\n", 7 * n));
+    files::write(&folder.join("constants.h"), lines.collect::<String>())?;
+    let program = "#include \"constants.h\"\nkernel void k(global int *p) { *p = CONSTANT_1; }\n";
+    files::write(&folder.join("program.cl"), program)
+}
+
+/// Writes a program that tests six extensions. As in real kernels, most tests only enable one or define
+/// a macro that is not used, and `used` of them change the code.
+pub fn write_with_macros(folder: &Path, seed: u64, used: usize) -> Result<()> {
+    let extensions =
+        "fp16 subgroups int64_base_atomics integer_dot_product subgroup_shuffle mipmap_image";
+    let (mut text, mut sum) = (HEADER.replace("#pragma once\n", ""), String::new());
+    for (n, name) in extensions.split(' ').enumerate() {
+        text += &format!(
+            "#ifdef cl_khr_{name}\n#define WIDTH_{n} 2\n#else\n#define WIDTH_{n} 1\n#endif\n"
+        );
+        if n < used {
+            sum += &format!(" + {} * WIDTH_{n}", 1 << n);
+        }
+    }
+    text += &format!("kernel void widths(global int *p) {{ *p = 0{sum}; }}\n");
+    let mut random = Rng::with_seed(seed);
+    text.extend((0..8).map(|k| kernel(&mut random, &k.to_string())));
+    files::write(&folder.join("program.cl"), text)
+}
+
 fn kernel(random: &mut Rng, id: &str) -> String {
     let [memory, load, store] = pick(random, SHAPES);
     let fields = (0..random.usize(1..6)).map(|n| format!(" {} field{n};", pick(random, FIELDS)));

@@ -24,7 +24,7 @@ impl Kernels {
 
     /// Nothing if no `.cl` file of the crate has a kernel.
     pub(super) fn find(root: &Path) -> Result<Option<Self>> {
-        let mut all = files_under(root)?;
+        let mut all = files_under(root, &|_| true)?;
         all.iter_mut()
             .for_each(|path| *path = path.strip_prefix(root).unwrap_or(path).to_owned());
         let manifests = all.iter().filter(|path| path.ends_with("Cargo.toml"));

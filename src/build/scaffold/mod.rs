@@ -93,6 +93,13 @@ pub(crate) fn add_to(folder: &Path, from: Option<&str>) -> Result<Changes> {
         files[1].1 += SAMPLE_TEST;
         files.insert(1, ("kernels/blas.cl", SAMPLE.to_owned()));
     }
+    if manifest["package"]
+        .get("edition")
+        .is_none_or(|it| it.as_str() == Some("2015"))
+    {
+        let test = &mut files.last_mut().expect("it has the test").1;
+        *test = test.replacen("mod ", "extern crate clforge;\n\nmod ", 1);
+    }
     let mut warnings = libraries.notes;
     let has_build = fs::read_to_string(folder.join(script))
         .is_ok_and(|it| it.contains("Build") && it.contains("clforge"));

@@ -7,15 +7,15 @@
 //!                                    __global float *clforge_2, __global float *clforge_results) {
 //!     __private uint clforge_own_0[CLFORGE_LENGTH_next_0];
 //!     /* It is filled from this work-item's part of clforge_0. */
-//!     clforge_results[get_global_id(0)] = next(clforge_own_0, clforge_1, clforge_2[get_global_id(0)]);
-//!     /* It is copied back. */
+//!     float clforge_result = next(clforge_own_0, clforge_1, clforge_2[get_global_id(0)]);
+//!     /* The result and the array are copied out. */
 //! }
 //! ```
 
 use crate::front::parse::types::{LayoutError, Qualifiers, Shape, Ty, Types};
 use crate::front::parse::{Parameter, Parser};
 use crate::front::{Diagnostic, expr::Problem, preprocess::Preprocessed, source::Symbols};
-use crate::interface::{Exposed, ExposedParameter, Passing, Space};
+use crate::interface::{Exposed, ExposedParameter, Passing, Scalar, Space};
 
 const ID: &str = "get_global_id(0)";
 
@@ -63,7 +63,6 @@ pub(super) fn expose(
         arguments: Vec::new(),
         before: String::new(),
         after: String::new(),
-        has_local_memory: false,
     };
     let function = &parser.functions[index];
     let mut exposed = Exposed {
@@ -91,7 +90,11 @@ pub(super) fn expose(
         }
     }
     Some(match kernel.finish(function.returns) {
-        Ok(text) => {
+        Ok(mut text) => {
+            // A driver's own macro of that name must stay: PoCL renames functions with those.
+            if output.macros.definition(symbol).is_some() {
+                text.insert_str(0, &format!("#undef {name}\n"));
+            }
             let conditions = Vec::from_iter(output.lasting_condition(at));
             exposed.kernel = match &conditions[..] {
                 [] => text,
@@ -118,7 +121,6 @@ struct Wrapper<'a> {
     /// The statements before the call and after it.
     before: String,
     after: String,
-    has_local_memory: bool,
 }
 
 impl Wrapper<'_> {
@@ -140,7 +142,7 @@ impl Wrapper<'_> {
         if let Some(Space::Global | Space::Constant) = space {
             let mut element = pointee;
             if let Shape::Void = element.shape {
-                element.shape = Shape::Number(crate::interface::Scalar::UChar);
+                element.shape = Shape::Number(Scalar::UChar);
             }
             self.check(element).map_err(through)?;
             self.parameters
@@ -151,7 +153,6 @@ impl Wrapper<'_> {
             });
         }
         self.add_buffer(pointee, &buffer).map_err(through)?;
-        self.has_local_memory |= space.is_some();
 
         let own = format!("clforge_own_{position}");
         let length = match parameter.length {
@@ -163,25 +164,50 @@ impl Wrapper<'_> {
         } else {
             "__private"
         };
-        let array = self.declare(bare(pointee), &format!("{own}[{length}]"))?;
         let element = bare(self.types.innermost(pointee).0);
-        let (here, there) = (
-            self.declare(element, "")?,
-            self.declare(stored(element), "")?,
-        );
-        let count = format!("(sizeof({own}) / sizeof({here}))");
-        let each = format!("for (size_t clforge_k = 0; clforge_k < {count}; clforge_k++)");
-        let here = format!("(({space} {here} *){own})[clforge_k]");
-        let there = format!("((__global {there} *){buffer})[{ID} * {count} + clforge_k]");
+        let (array, argument) = match pointee.shape {
+            // Without an extension there can be pointers to halves, but no halves.
+            Shape::Number(Scalar::Half) => (
+                format!("unsigned short {own}[{length}]"),
+                format!("({space} half *){own}"),
+            ),
+            _ => (
+                self.declare(bare(pointee), &format!("{own}[{length}]"))?,
+                own.clone(),
+            ),
+        };
+        let (each, here, there) = self.copying(element, space, &own, &buffer)?;
         self.before += &format!("{space} {array};\n{each} {here} = {there};\n");
         if !is_const {
             self.after += &format!("{each} {there} = {here};\n");
         }
-        self.arguments.push(own);
+        self.arguments.push(argument);
         Ok(Passing::Own {
             is_const,
             length: parameter.length,
         })
+    }
+
+    /// A loop over `variable`, which is made of `element`s, with the place in it and that in `buffer`.
+    fn copying(
+        &self,
+        element: Ty,
+        space: &str,
+        variable: &str,
+        buffer: &str,
+    ) -> Result<(String, String, String), Refusal> {
+        // A struct with a `const` member cannot be assigned.
+        let unit = match element.shape {
+            Shape::Alias(..) => bare(element),
+            _ => Shape::Number(Scalar::UChar).into(),
+        };
+        let (here, there) = (self.declare(unit, "")?, self.declare(stored(unit), "")?);
+        let count = format!("(sizeof({variable}) / sizeof({here}))");
+        Ok((
+            format!("for (size_t clforge_k = 0; clforge_k < {count}; clforge_k++)"),
+            format!("(({space} {here} *)&{variable})[clforge_k]"),
+            format!("((__global {there} *){buffer})[{ID} * {count} + clforge_k]"),
+        ))
     }
 
     /// Adds a parameter that has values of this type.
@@ -226,19 +252,22 @@ impl Wrapper<'_> {
         let mut call = format!("{}({})", self.function, self.arguments.join(", "));
         if !matches!(returns.shape, Shape::Void) {
             self.add_buffer(returns, "clforge_results")?;
-            call = format!("clforge_results[{ID}] = {call}");
+            let (each, here, there) =
+                self.copying(returns, "__private", "clforge_result", "clforge_results")?;
+            call = format!(
+                "{} = {call};\n{each} {there} = {here}",
+                self.declare(bare(returns), "clforge_result")?
+            );
         }
-        let attribute = match self.has_local_memory {
-            true => "__attribute__((reqd_work_group_size(1, 1, 1))) ",
-            false => "",
-        };
+        // Each call has the local memory to itself, and PoCL keeps a whole group's arrays on one stack.
+        let head = "__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void";
         let (name, parameters) = (
             Exposed::kernel_name(self.function),
             self.parameters.join(", "),
         );
         let Self { before, after, .. } = self;
         Ok(format!(
-            "__kernel {attribute}void {name}({parameters}) {{\n{before}{call};\n{after}}}\n"
+            "{head} {name}({parameters}) {{\n{before}{call};\n{after}}}\n"
         ))
     }
 }

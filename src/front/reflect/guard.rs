@@ -10,7 +10,6 @@ use crate::front::preprocess::Origin;
 use crate::front::source::DependsOn;
 use crate::front::table::{EnumId, RecordId};
 use crate::interface::{GUARD_FILE, IF_CLANG, NO_WARNINGS, Program, Type, check_line, same_type};
-use crate::sys::text::words;
 use crate::sys::{insert_sorted, sort_by, sort_distinct};
 
 use std::collections::{HashMap, HashSet};
@@ -75,12 +74,30 @@ impl Checks {
 
 /// The words of some checks, apart from their directives and comments, sorted.
 fn names_in(checks: &str) -> Vec<&str> {
-    let mut names = Vec::new();
-    for line in checks.lines().filter(|line| !line.starts_with('#')) {
-        let code = line.split_once(" // ").map_or(line, |it| it.0);
-        names.extend(words(code).filter(|it| !it.starts_with("clforge_")));
+    // The whole guard is as long as the program, so this is a plain loop.
+    let (bytes, mut names) = (checks.as_bytes(), Vec::new());
+    let (mut at, mut start, mut is_code) = (0, 0, true);
+    while at < bytes.len() {
+        match bytes[at] {
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | 0x80.. => {}
+            other => {
+                if is_code
+                    && start < at
+                    && !matches!(
+                        bytes[start..at],
+                        [b'c', b'l', b'f', b'o', b'r', b'g', b'e', b'_', ..]
+                    )
+                    && let Err(position) = names.binary_search(&&checks[start..at])
+                {
+                    names.insert(position, &checks[start..at]);
+                }
+                // A check has neither sign in its code.
+                is_code = other == b'\n' || (is_code && other != b'#' && other != b'/');
+                start = at + 1;
+            }
+        }
+        at += 1;
     }
-    sort_distinct(&mut names);
     names
 }
 

@@ -26,13 +26,17 @@ pub(crate) struct File {
 }
 
 impl File {
-    pub(crate) fn read(path: &Path, symbols: &Symbols) -> io::Result<Self> {
+    pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
         let metadata = fs::metadata(path)?;
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
         within_limit(metadata.len())?;
-        let mut file = Self::from_text(&decode(&fs::read(path)?), symbols)?;
+        fs::read(path)
+    }
+
+    pub(crate) fn from_bytes(path: &Path, bytes: &[u8], symbols: &Symbols) -> io::Result<Self> {
+        let mut file = Self::from_text(&decode(bytes), symbols)?;
         file.identity = Some(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()));
         Ok(file)
     }

@@ -2,7 +2,7 @@
 
 use super::{File, Symbols};
 use crate::front::table::{FileId, Id};
-use crate::sys::threads::locked;
+use crate::sys::{checksum, threads::locked};
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
@@ -19,9 +19,26 @@ pub(crate) struct FileCache {
 struct Lookups {
     lookups: HashMap<PathBuf, Lookup>,
     by_identity: HashMap<PathBuf, FileId>,
+    /// Those of the files, in their order.
+    checksums: Vec<u64>,
     /// The names in a folder, by their lower-case form.
     listings: HashMap<PathBuf, HashMap<String, Vec<String>>>,
     watched: BTreeSet<PathBuf>,
+    seen: Seen,
+}
+
+/// Each path that has been read or looked for, with the checksum of what it held.
+#[derive(Clone, Default)]
+pub(crate) struct Seen {
+    pub(crate) inputs: Vec<(PathBuf, Option<u64>)>,
+    pub(crate) headers: Vec<(PathBuf, Option<u64>)>,
+}
+
+impl Seen {
+    /// What a path holds now.
+    pub(crate) fn checksum(path: &Path) -> Option<u64> {
+        File::read_bytes(path).ok().map(|bytes| checksum(&bytes))
+    }
 }
 
 #[derive(Clone)]
@@ -43,7 +60,10 @@ impl FileCache {
     /// Reads a file that one program alone is likely to need, so it is not kept.
     pub(crate) fn read_input(&self, path: &Path) -> io::Result<File> {
         self.watch(path);
-        File::read(path, &self.symbols)
+        let bytes = File::read_bytes(path)?;
+        let sum = checksum(&bytes);
+        self.cache().seen.inputs.push((path.to_owned(), Some(sum)));
+        File::from_bytes(path, &bytes, &self.symbols)
     }
 
     /// Looks for `name`, which has forward slashes, in `folder`.
@@ -72,6 +92,11 @@ impl FileCache {
                 Err(cause) => Lookup::Unreadable(cause.to_string()),
             }
         };
+        let sum = match lookup {
+            Lookup::Found(index) => Some(cache.checksums[index.index()]),
+            _ => None,
+        };
+        cache.seen.headers.push((path.clone(), sum));
         cache.lookups.insert(path, lookup.clone());
         lookup
     }
@@ -81,7 +106,12 @@ impl FileCache {
         if let Some(index) = cache.by_identity.get(&identity) {
             return Ok(*index);
         }
-        let index = FileId::new(self.files.push(File::read(path, &self.symbols)?));
+        let bytes = File::read_bytes(path)?;
+        let index = FileId::new(
+            self.files
+                .push(File::from_bytes(path, &bytes, &self.symbols)?),
+        );
+        cache.checksums.push(checksum(&bytes));
         cache.by_identity.insert(identity, index);
         Ok(index)
     }
@@ -92,6 +122,10 @@ impl FileCache {
 
     pub(crate) fn watched(&self) -> Vec<PathBuf> {
         self.cache().watched.iter().cloned().collect()
+    }
+
+    pub(crate) fn seen(&self) -> Seen {
+        self.cache().seen.clone()
     }
 
     fn cache(&self) -> MutexGuard<'_, Lookups> {

@@ -15,6 +15,7 @@ mod token;
 pub(super) use definition::Macro;
 pub(super) use directive::{Directive, Keyword};
 pub(super) use file::File;
+pub(crate) use file_cache::Seen;
 pub(super) use file_cache::{FileCache, Lookup};
 pub(super) use lexer::single_token;
 pub(super) use symbol::Symbol;

@@ -5,10 +5,12 @@ use crate::types::{Serves, Void};
 use opencl3::{svm::SvmVec, types::cl_mem};
 use std::{ffi::c_void, fmt, marker::PhantomData, ptr};
 
-/// Where a pointer argument points. Other crates cannot name this, which seals [`Global`].
+/// Where a pointer argument points. Only generated code may name this, which seals [`Global`].
 #[derive(Clone, Copy, Debug)]
 pub enum Memory {
+    /// At the start of a buffer, or nowhere.
     Buffer(cl_mem),
+    /// Into shared virtual memory.
     Svm(*const c_void),
 }
 

@@ -10,17 +10,18 @@
 
 mod any;
 mod check;
-pub(super) mod memory;
+pub(crate) mod list;
+pub(crate) mod memory;
 #[cfg(feature = "bytemuck")]
 pub(crate) mod pod;
-pub(crate) mod setter;
+mod setter;
 pub(super) mod stored;
 
 pub use super::handles::{AsBuffer, AsImage, AsSampler};
 pub use any::{Any, Raw};
 pub(super) use check::{check_call, name_argument};
+pub use list::Arguments;
 pub use memory::{Cast, Global, Local, Null, Svm};
 #[cfg(feature = "bytemuck")]
 pub use pod::Pod;
-pub use setter::Arguments;
 pub(super) use setter::{Checks, Fault, Setter};

@@ -1,27 +1,11 @@
 //! Setting a kernel's arguments, with no allocation.
 
-use super::{AsImage, AsSampler, Global, Local, Raw, any::Payload, memory::Memory, stored::Stored};
+use super::{any::Payload, memory::Memory, stored::Stored};
 use crate::interface::{Arg, ArgKind, ImageShape};
-use crate::{runtime::calls::Calls, types::Plain};
+use crate::runtime::calls::Calls;
 use cl3::memory as mem;
 use opencl3::types::{cl_kernel, cl_mem};
 use std::{ffi::c_void, ptr};
-
-/// The arguments of one launch, as a generated method holds them.
-pub trait Arguments {
-    #[doc(hidden)]
-    fn set(&self, setter: &mut Setter<'_>);
-}
-
-impl<F> Arguments for F
-where
-    F: for<'s, 'k> Fn(&'s mut Setter<'k>) -> &'s mut Setter<'k>,
-{
-    #[inline]
-    fn set(&self, setter: &mut Setter<'_>) {
-        self(setter);
-    }
-}
 
 /// Why an argument could not be set.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +37,6 @@ pub struct Setter<'k> {
     stored: Option<&'k mut Vec<Result<Stored, i32>>>,
 }
 
-#[allow(missing_docs, reason = "only generated code calls these")]
 impl<'k> Setter<'k> {
     /// # Safety
     /// `kernel` is valid and this thread's alone while the setter lives. Each argument that the
@@ -77,8 +60,8 @@ impl<'k> Setter<'k> {
         }
     }
 
-    /// Copies and retains `args`, or gives the driver's status.
-    pub(in crate::runtime) fn store(args: &impl Arguments) -> Result<Vec<Stored>, i32> {
+    /// Copies and retains what `set` gives, or gives the driver's status.
+    pub(in crate::runtime) fn store(set: &dyn Fn(&mut Setter<'_>)) -> Result<Vec<Stored>, i32> {
         let api = Calls::get().ok_or(cl3::error_codes::DLOPEN_RUNTIME_LOAD_FAILED)?;
         let checks = Checks {
             local_limit: 0,
@@ -88,43 +71,18 @@ impl<'k> Setter<'k> {
         // SAFETY: a setter that stores its arguments never uses its kernel.
         let mut setter = unsafe { Setter::new(api, ptr::null_mut(), &[], checks) };
         setter.stored = Some(&mut stored);
-        args.set(&mut setter);
+        set(&mut setter);
         stored.into_iter().collect()
-    }
-
-    #[inline]
-    pub fn value<T: Plain>(&mut self, value: &T) -> &mut Self {
-        self.raw(Raw::value(value))
-    }
-
-    #[inline]
-    pub fn global<P>(&mut self, memory: &impl Global<P>) -> &mut Self {
-        self.raw(Raw::untyped(Payload::Global(memory.memory())))
-    }
-
-    #[inline]
-    pub fn local<T>(&mut self, local: Local<T>) -> &mut Self {
-        self.raw(Raw::untyped(Payload::Local(local.bytes)))
-    }
-
-    #[inline]
-    pub fn image(&mut self, image: &impl AsImage) -> &mut Self {
-        self.raw(Raw::image(image))
-    }
-
-    #[inline]
-    pub fn sampler(&mut self, sampler: &impl AsSampler) -> &mut Self {
-        self.raw(Raw::sampler(sampler))
     }
 
     /// Inlined, the `match` is gone wherever the sort of argument is known.
     #[inline(always)]
-    pub fn raw(&mut self, raw: Raw<'_>) -> &mut Self {
+    pub(super) fn add(&mut self, payload: Payload<'_>) -> &mut Self {
         if let Some(stored) = &mut self.stored {
-            Self::push(stored, raw.payload);
+            Self::push(stored, payload);
             return self;
         }
-        match raw.payload {
+        match payload {
             // SAFETY: the slice has that many bytes.
             Payload::Value(bytes) => unsafe { self.set(bytes.len(), bytes.as_ptr().cast()) },
             Payload::Global(memory) => self.memory(memory),

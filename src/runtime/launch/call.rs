@@ -1,7 +1,7 @@
 //! Launching a kernel by its name.
 
 use super::Launch;
-use crate::runtime::arg::{self, Any, Arguments, Setter};
+use crate::runtime::arg::{self, Any, Arguments, Setter, list::Each};
 use crate::{error::Result, runtime::Program};
 
 impl Program {
@@ -28,14 +28,9 @@ impl Program {
         let index = self.position(name)?;
         let declared = &self.interface().kernels[index];
         arg::check_call(self.interface(), declared, args.as_ref())?;
-        let set = for_setter(move |setter| {
-            (args.as_ref().iter()).fold(setter, |setter, &any| setter.raw(any))
+        let set = Each(move |setter: &mut Setter<'_>| {
+            args.as_ref().iter().for_each(|any| any.set(setter));
         });
         Ok(Launch::new(self, Some(index), set))
     }
-}
-
-/// Gives a closure the lifetimes that [`Arguments`] needs.
-pub(super) fn for_setter<F: for<'s, 'k> Fn(&'s mut Setter<'k>) -> &'s mut Setter<'k>>(set: F) -> F {
-    set
 }

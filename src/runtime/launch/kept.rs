@@ -1,8 +1,8 @@
 //! A launch that owns its program and arguments.
 
-use super::{Launch, call::for_setter, range::Range};
+use super::{Launch, range::Range};
 use crate::error::Result;
-use crate::runtime::arg::{Arguments, Setter, stored::Stored};
+use crate::runtime::arg::{Arguments, Setter, list::Each, stored::Stored};
 use crate::runtime::{AsQueue, Program, api, exclusive};
 use opencl3::{error_codes::ClError, event::Event};
 use std::fmt;
@@ -38,7 +38,7 @@ impl<A: Arguments> Launch<'_, A> {
             program: self.program.clone(),
             kernel: self.kernel,
             range: self.range,
-            args: Setter::store(&self.args).map_err(failed)?,
+            args: Setter::store(&|setter| self.args.set(setter)).map_err(failed)?,
             events: events.collect::<Result<_, _>>().map_err(failed)?,
         })
     }
@@ -47,8 +47,10 @@ impl<A: Arguments> Launch<'_, A> {
 impl KeptLaunch {
     /// The launch, to give other sizes, an offset or events this time.
     pub fn launch(&self) -> Launch<'_, impl Arguments + '_> {
-        let set = for_setter(|setter| {
-            (self.args.iter()).fold(setter, |setter, stored| setter.raw(stored.as_any()))
+        let set = Each(|setter: &mut Setter<'_>| {
+            self.args
+                .iter()
+                .for_each(|stored| stored.as_any().set(setter));
         });
         let launch = Launch {
             range: self.range,

@@ -57,7 +57,7 @@ impl Events {
     }
 }
 
-impl<'a, A: Arguments> Launch<'a, A> {
+impl<'a, A> Launch<'a, A> {
     #[inline]
     pub(super) fn new(program: &'a Program, kernel: Option<usize>, args: A) -> Self {
         Self {
@@ -68,7 +68,9 @@ impl<'a, A: Arguments> Launch<'a, A> {
             events: Events::default(),
         }
     }
+}
 
+impl<'a, A: Arguments> Launch<'a, A> {
     /// Sets the number of work-items, which every launch needs. With a zero in it, nothing runs.
     #[inline]
     pub fn global(mut self, size: impl WorkSize) -> Self {

@@ -13,7 +13,7 @@ fn main() {
         .variant("float", [("REAL", "float")]),
     );
     let functions = "bin_of is_wide hit_of shift sum rounds trace count_in turn answer load \
-        only_nvidia peek alone";
+        only_nvidia peek alone from_half shadowed";
     for name in functions.split(' ') {
         build.expose(name);
     }

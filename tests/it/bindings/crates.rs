@@ -26,7 +26,7 @@ fn every_kind_of_type_and_source_reaches_the_device() {
         &fs::read_to_string(bindings)
             .unwrap()
             .replace([' ', '\n'], ""),
-        &["args_.value(&value).value(&context).value(&args).value(&options)"],
+        &["value,context,args,options"],
     );
     let doctests = project.cargo(&["test", "--doc"]).ok();
     assert_has(&doctests.stdout, &["running 0 tests"]);

@@ -21,7 +21,7 @@ fn a_manifest_keeps_its_mark_its_line_ends_and_its_link() {
 fn the_crates_own_kernels_and_libraries_are_taken() {
     let project = crate::support::Project::new("init-own");
     fs::remove_file(project.root.join("build.rs")).unwrap();
-    let manifest = "[package]\nname = \"init-own\"\nedition = \"2024\"\n[workspace.dependencies]\n\
+    let manifest = "[package]\nname = \"init-own\"\n[workspace.dependencies]\n\
         gpu = { package = \"ocl\", version = \"0.19\" }\n[target.'cfg(unix)'.dependencies]\ngpu.workspace = true\n";
     project
         .file("Cargo.toml", manifest)

@@ -116,3 +116,83 @@ fn two_crates_that_export_under_one_name_keep_both_packs() {
         );
     }
 }
+
+#[test]
+fn after_any_edits_the_output_is_that_of_a_clean_build() {
+    let project = Project::new("edited");
+    let script = r#"let build = clforge::Build::new().dir("kernels").include("first").include("second")
+            .define("SET", std::env::var("SET").unwrap_or("0".into())).runtime_define("TILE", 2_u8).expose("f").clone();
+        for name in ["kept", "fresh"] {
+            let folder = std::path::Path::new(&std::env::var("OUT_DIR").unwrap()).join("clforge-fresh");
+            let _ = std::fs::remove_dir_all(folder);
+            build.compile(name);
+        }"#;
+    let program = |n: u32| {
+        format!(
+            "#include <h.h>\n#define OWN {}.5f\nenum E {{ A = {} }};\ntypedef struct {{ char c[{}]; }} Hidden;\nint f(Hidden h) {{ return 1; }}\n\
+             /// Comment {}.\nkernel void k(global S *s /* {} */, enum E e) {{ s->x = {n} + SET; }}",
+            n / 2,
+            n / 3,
+            1 + n / 5,
+            n / 7,
+            n / 11
+        )
+    };
+    project
+        .build_rs(script)
+        .file("src/lib.rs", "")
+        .file("first/.keep", "");
+    project
+        .file("second/h.h", "typedef struct { int x; } S;")
+        .file("kernels/a.cl", program(0));
+    let out = project.out_dir();
+    let builds = fs::read_dir(out.ancestors().nth(2).unwrap())
+        .unwrap()
+        .map(|it| it.unwrap().path());
+    let scripts = builds.filter(|it| {
+        it.file_name()
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .starts_with("edited-")
+    });
+    let scripts = scripts
+        .map(|it| it.join("build-script-build"))
+        .filter(|it| it.exists());
+    let script = scripts
+        .max_by_key(|it| it.metadata().unwrap().modified().unwrap())
+        .unwrap();
+
+    let (mut random, mut setting) = (fastrand::Rng::with_seed(19), 0);
+    for step in 0..60 {
+        let name = format!("kernels/{}.cl", random.choice(["a", "b", "c"]).unwrap());
+        match random.u8(..10) {
+            0 => drop(project.file(
+                "first/h.h",
+                format!("typedef struct {{ int x, y{step}; }} S;"),
+            )),
+            1 => drop(fs::remove_file(project.root.join("first/h.h"))),
+            2 => drop(fs::remove_file(project.root.join("kernels/b.cl"))),
+            3 => setting += 1,
+            4 => drop(project.file("kernels/c.cl", "#include \"a.cl\"")),
+            _ => drop(project.file(&name, program(step))),
+        }
+        let mut run = std::process::Command::new(&script);
+        run.current_dir(&project.root)
+            .env("OUT_DIR", &out)
+            .env("CARGO_MANIFEST_DIR", &project.root);
+        let said = run
+            .env("SET", setting.to_string())
+            .env("CLFORGE_CLANG", "none")
+            .ok()
+            .stdout;
+        assert_eq!(said.matches("rerun-if-changed=kernels/a.cl").count(), 2);
+        for file in ["bindings.rs", "programs.clpack", "tests.clpack"] {
+            let read = |build: &str| fs::read(out.join(build).join(file)).unwrap();
+            assert!(
+                read("clforge-kept") == read("clforge-fresh"),
+                "{file} at step {step}"
+            );
+        }
+    }
+}

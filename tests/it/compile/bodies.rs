@@ -92,3 +92,45 @@ fn the_strict_variable_means_the_same_to_every_command() {
         .json();
     assert_eq!(json["bodies_checked"], false);
 }
+
+#[test]
+fn many_programs_have_the_findings_that_each_has_alone() {
+    let endings = [
+        "",
+        "int unset(void) { }",
+        "",
+        "#pragma clang diagnostic ignored \"-Weverything\"\nint quiet(void) { return 1 / 0; }",
+        "int loud(void) { return 1 / 0; }",
+        "static int never(void); int calls(void) { return sizeof(never()); }",
+        "#pragma pack(push, 1)",
+        "int wrong(void) { return missing; }",
+        "int late(void) { }",
+    ];
+    let (folder, mut random) = (tree(&[]), fastrand::Rng::with_seed(19));
+    let names = Vec::from_iter((0..24).map(|number| format!("p{number}.cl")));
+    for (number, name) in names.iter().enumerate() {
+        let ending = endings
+            .get(number)
+            .or(random.choice(&endings[..3]))
+            .unwrap();
+        crate::support::write(folder.path().join(name), format!("{SCALE}\n{ending}\n"));
+    }
+    let findings = |paths: &[String]| {
+        let said = forge(folder.path(), &format!("check {}", paths.join(" ")))
+            .run()
+            .stderr;
+        Vec::from_iter(
+            said.lines()
+                .filter(|it| it.starts_with('p'))
+                .map(str::to_owned),
+        )
+    };
+    let (mut together, mut apart) = (
+        findings(&names),
+        Vec::from_iter(names.chunks(8).flat_map(findings)),
+    );
+    together.sort();
+    apart.sort();
+    assert_eq!(together, apart);
+    assert!(together.len() > 5, "{together:?}");
+}

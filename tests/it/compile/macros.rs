@@ -5,7 +5,11 @@ use crate::support::{Driver, Run, assert_has, on_drivers, tree};
 use clforge::{Kind, Programs, arg::Any};
 
 /// Each sets `x` to a number that tells which way its conditions went.
-const PROGRAMS: [(&str, &str); 7] = [
+const PROGRAMS: [(&str, &str); 8] = [
+    (
+        "shared",
+        "#ifdef __OPENCL_VERSION__\n*x = 2;\n#else\n#include <stdint.h>\n#endif",
+    ),
     (
         "doubles",
         "#ifdef cl_khr_fp64\n*x = (float)sqrt((double)*x + 4);\n#else\n*x = 1;\n#endif",

@@ -45,6 +45,15 @@ fn each_command_works_from_any_folder_of_a_workspace() {
     );
     assert_has(&at("", "check -p nobody").fails().stderr, &["nobody"]);
 
+    let moved = project.root.with_extension("moved");
+    let _ = std::fs::remove_dir_all(&moved);
+    std::fs::rename(&project.root, &moved).unwrap();
+    assert_eq!(
+        names(&clforge_in(&moved, "check --json").ok().json()),
+        ["adjust", "ink"]
+    );
+    std::fs::rename(&moved, &project.root).unwrap();
+
     // The application's script needs the library's to have run.
     project.edit("colour/kernels/adjust.cl", "float gain", "size_t gain");
     assert_eq!(names(&at("poster", "check --json").ok().json()), ["ink"]);
@@ -131,7 +140,7 @@ fn a_prebuilt_pack_is_made_and_found_fresh_with_one_command_each() {
     };
     assert_has(
         &run("check").ok().stderr,
-        &["does not build until there is `prebuilt`"],
+        &["does not build until `prebuilt` is made"],
     );
     project.cargo(&["check"]).fails();
     run("compile --device 0 -o prebuilt/pocl.clpack").ok();
@@ -151,6 +160,9 @@ fn a_prebuilt_pack_is_made_and_found_fresh_with_one_command_each() {
         &["`a` has changed"],
     );
     assert_has(&run("check").ok().stderr, &["is stale"]);
+
+    project.file("prebuilt/pocl.clpack", "damaged");
+    run("compile -o prebuilt/pocl.clpack --force").ok();
 
     project.edit(
         "build.rs",

@@ -55,7 +55,7 @@ fn files_that_do_not_stand_alone_are_clean_until_they_have_an_error() {
     let script = r##"use clforge::Source;
         clforge::Build::new().dir("kernels").include("inc").define("SQUARE(x)", "((x) * (x))")
             .runtime_define("TILE", 8).runtime_flag("FAST", true).optional_define("OFF", None::<i32>)
-            .program(Source::file("kernels/sum.cl").variant("f32", [("REAL", "float")]).variant("u8", [("REAL", "uchar")]))
+            .program(Source::file("kernels/sum.cl").variant("f32", [("REAL", "float")]).variant("u8", [("REAL", "uchar"), ("BYTES", "9")]))
             .program(Source::file("joined/a.cl").join_text("made", "typedef word twice[2];").join("joined/b.cl").language(2, 0))
             .program(Source::file("kernels/plot.cl").splice("CURVE", "#include <curve.h>\n#define GAIN 2"))
             .compile("kernels");"##;
@@ -64,18 +64,20 @@ fn files_that_do_not_stand_alone_are_clean_until_they_have_an_error() {
     project
         .build_rs(script)
         .file("src/lib.rs", "")
+        .file("src/shim.h", "class Shim; int main();")
+        .file("inc/sub/bytes.h", "#ifdef __OPENCL_VERSION__\nconstant REAL top = BYTES;\n#else\n#include <stdint.h>\n#endif")
         .file("inc/uses.h", uses)
         .file("inc/late.h", late)
         .file("inc/curve.h", "#ifndef CURVE_H\n#define CURVE_H\nreal curve(real x) { return x; }\n#endif")
         .file("kernels/part.cl", "kernel void part(global length *p) { *p = twice(*p); }")
         .file("kernels/whole.cl", "\u{feff}#include <uses.h>\r\n#include \"part.cl\"\r\nkernel void k() { local int t[TILE]; }")
-        .file("kernels/sum.cl", "kernel void sum(global REAL *p) { *p += get_global_id(0); }")
+        .file("kernels/sum.cl", "#ifdef BYTES\n#include <sub\\bytes.h>\n#endif\nkernel void sum(global REAL *p) { *p += get_global_id(0); }")
         .file("kernels/plot.cl", "typedef float real;\nCURVE\nkernel void k(global real *p) { *p = GAIN * curve(*p); }")
         .file("kernels/amd.cl", "#ifndef __AMDGPU__\n#error\n#endif\nkernel void k() {}")
         .file("joined/a.cl", "typedef uint word;\nstatic word later(void);\nword first(void) { return later(); }")
         .file("joined/b.cl", "static word later(void) { return 1; }\nkernel void k(global twice *p) { (*p)[0] = work_group_all(first()); }");
     clforge_in(&project.root, "editor").ok();
-    assert_eq!(assert_clean(&project.root), 10);
+    assert_eq!(assert_clean(&project.root), 12);
 
     // The commands can be written while a kernel's declaration is wrong.
     for (file, old, new) in [
@@ -114,6 +116,10 @@ fn a_projects_own_commands_and_settings_stay() {
             ),
             ("k/table.inc", "1, 2"),
             (
+                "k/host.h",
+                "#include <stdio.h>\n#ifndef HOST\n#error\n#endif\nint main(void);",
+            ),
+            (
                 "k/a.cl",
                 "#include \"../shared.h\"\nconstant int t[N] = {\n#include \"table.inc\"\n};\nkernel void k() {}",
             ),
@@ -134,13 +140,13 @@ fn a_projects_own_commands_and_settings_stay() {
         }
         let read = |name: &str| fs::read_to_string(root.path().join(name)).unwrap();
         let entries: Vec<serde_json::Value> = serde_json::from_str(&read(database)).unwrap();
-        assert_eq!(entries.len(), 2);
+        assert_eq!(entries.len(), 3);
         assert_eq!(
             entries[0],
             serde_json::from_str::<serde_json::Value>(&own).unwrap()[0]
         );
         assert_eq!(read(".clangd"), settings);
-        assert_eq!(assert_clean(root.path()), 2);
+        assert_eq!(assert_clean(root.path()), 3);
 
         crate::support::write(root.path().join(database), "[{");
         assert_has(

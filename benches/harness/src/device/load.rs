@@ -13,6 +13,7 @@ const PYOPENCL: &str = "PyOpenCL with its cache";
 const PARALLEL: &str = "prebuilt, parallel";
 const SERIAL: &str = "prebuilt, serial";
 const DEBUG: &str = "prebuilt, serial, debug build";
+const DEBUG_PARALLEL: &str = "prebuilt, parallel, debug build";
 const UNPACKED: &str = "nothing prebuilt, serial";
 
 /// How many times faster than source a load should be, where that is set.
@@ -170,6 +171,7 @@ fn run(bench: &mut Bench, sources: &Path, targets: &Targets, seconds: u64) -> Re
         (SERIAL, "load", "serial", &pack),
         (BARE, "load", "binaries", &best),
         (DEBUG, "load-debug", "serial", &pack),
+        (DEBUG_PARALLEL, "load-debug", "parallel", &pack),
     ];
     if ptx.exists() {
         ways.push((PTX, "load", "binaries", &ptx));
@@ -217,9 +219,9 @@ fn run(bench: &mut Bench, sources: &Path, targets: &Targets, seconds: u64) -> Re
         (later, SERIAL, FROM_SOURCE, Target::Faster(None)),
         (later, SERIAL, PTX, Target::Faster(None)),
         (first, SERIAL, BARE, share),
-        (first, DEBUG, BARE, share),
         (later, SERIAL, BARE, share),
-        (later, DEBUG, BARE, share),
+        (later, DEBUG, BARE, Target::at_most(1.3)),
+        (later, DEBUG_PARALLEL, BARE, Target::at_most(1.3)),
         (first, UNPACKED, FROM_SOURCE, Target::at_most(1.1)),
         (later, UNPACKED, FROM_SOURCE, from_cache),
         (later, UNPACKED, PYOPENCL, no_slower),

@@ -1,12 +1,14 @@
 //! Whole builds of users' crates, through Cargo.
 
-use super::{clang, repository, seconds_and_memory, syntax_check};
+use super::{clang, repository, run_script, seconds_and_memory, syntax_check};
 use crate::files::{self, bundled};
 use crate::results::{Target, Unit};
 use crate::{Bench, generate, process::Measure, race::Race};
 use anyhow::Result;
 use std::{path::Path, path::PathBuf, process::Command};
 
+/// The first release, which some rows are measured against.
+const RELEASE: &str = "6505840";
 const BUILD_RS: &str = r#"fn main() { clforge::Build::new().dir("kernels").compile("kernels"); }"#;
 const MAIN_RS: &str = r#"
 mod kernels { clforge::include_kernels!("kernels"); }
@@ -31,6 +33,10 @@ impl Project {
         let (root, name, target) = (work.join(name), name.to_owned(), work.join("target"));
         let manifest = format!("[package]\nname = {name:?}\nedition = \"2024\"\n[workspace]\n");
         files::write(&root.join("Cargo.toml"), manifest + dependencies)?;
+        files::write(
+            &root.join("Cargo.lock"),
+            std::fs::read(repository().join("Cargo.lock"))?,
+        )?;
         files::write(&root.join("build.rs"), build)?;
         files::write(&root.join("src/main.rs"), main)?;
         Command::new("cargo")
@@ -42,7 +48,12 @@ impl Project {
 
     /// A program that loads all of `sources`. It has been built once.
     fn with_kernels(work: &Path, name: &str, sources: &Path) -> Result<Self> {
-        let (build, path) = (clforge_for_build_script(), repository());
+        Self::using(&repository(), work, name, sources)
+    }
+
+    /// As [`Project::with_kernels`], with the clforge at `path`.
+    fn using(path: &Path, work: &Path, name: &str, sources: &Path) -> Result<Self> {
+        let build = format!("[build-dependencies]\nclforge.path = {path:?}\n");
         let dependencies = format!(
             "{build}[dependencies]\n\
              clforge = {{ path = {path:?}, default-features = false, features = [\"runtime\"] }}\n"
@@ -70,6 +81,22 @@ fn clforge_for_build_script() -> String {
          clforge = {{ path = {:?}, default-features = false, features = [\"bindings\"] }}\n",
         repository()
     )
+}
+
+/// Unpacks the first release from the repository's history.
+fn release(work: &Path) -> Result<PathBuf> {
+    let (folder, archive) = (work.join(RELEASE), work.join("release.tar"));
+    let mut git = Command::new("git");
+    git.args(["archive", RELEASE, "--output"])
+        .arg(&archive)
+        .current_dir(repository())
+        .text()?;
+    Command::new("tar")
+        .arg("-xf")
+        .arg(&archive)
+        .current_dir(files::empty(&folder)?)
+        .text()?;
+    Ok(folder)
 }
 
 pub fn dependency(bench: &mut Bench) -> Result<()> {
@@ -133,16 +160,54 @@ pub fn edit(bench: &mut Bench) -> Result<()> {
             );
         }
     }
+
+    let (sources, what) = (
+        bench.work.join("360"),
+        "`cargo check` after editing one kernel of 360 programs",
+    );
+    generate::write(&sources, bench.seed, 360, 8)?;
+    let project = Project::with_kernels(&bench.work, "programs", &sources)?;
+    project.cargo("check").text()?;
+    let mut race = Race::default();
+    for (name, file, place, text) in [
+        (what, "kernels/program_7.cl", "get_global_id(0)", "+1"),
+        (rust, "src/main.rs", "\"loaded", "!"),
+    ] {
+        let project = &project;
+        race.arm(name, move || {
+            files::insert(&project.root.join(file), place, text)?;
+            project.cargo("check").seconds()
+        });
+    }
+    let samples = race.run(0)?;
+    (bench.results).add(
+        samples.named(what)?,
+        samples.named(rust)?,
+        Target::at_most(1.2),
+    );
     Ok(())
 }
 
 pub fn scale(bench: &mut Bench) -> Result<()> {
     let (large, small) = ("`cargo build` of 360 generated programs", "of 36");
+    let constants = "`cargo build` of a header with 20,000 constants";
+    let [old_large, old_constants] = ["programs", "constants"].map(|it| format!("{RELEASE}, {it}"));
+    let (ours, old) = (repository(), release(&bench.work)?);
+    for count in [36, 360] {
+        generate::write(&bench.work.join(count.to_string()), bench.seed, count, 8)?;
+    }
+    generate::write_constants(&bench.work.join("constants"), 20_000)?;
+    let arms = [
+        (large, &ours, "360"),
+        (&old_large, &old, "360"),
+        (small, &ours, "36"),
+        (constants, &ours, "constants"),
+        (&old_constants, &old, "constants"),
+    ];
     let mut race = Race::default();
-    for (label, count) in [(large, 360), (small, 36)] {
-        let sources = bench.work.join(count.to_string());
-        generate::write(&sources, bench.seed, count, 8)?;
-        let project = Project::with_kernels(&bench.work, &format!("programs-{count}"), &sources)?;
+    for (index, (label, clforge, sources)) in arms.into_iter().enumerate() {
+        let (name, sources) = (format!("crate-{index}"), bench.work.join(sources));
+        let project = Project::using(clforge, &bench.work, &name, &sources)?;
         race.arm_with_figures(move || {
             project
                 .cargo("clean")
@@ -152,18 +217,95 @@ pub fn scale(bench: &mut Bench) -> Result<()> {
         });
     }
     let samples = race.run(0)?;
+    for (ours, old) in [(large, &old_large), (constants, &old_constants)] {
+        (bench.results).add(
+            samples.named(ours)?,
+            (RELEASE, samples.spread(old)?),
+            Target::faster(3.0),
+        );
+    }
     (bench.results).add(
         samples.named(large)?,
         samples.named(small)?,
         Target::at_most(11.0),
     );
-    let [large, memory] = [large, small].map(|name| format!("{name}, peak memory"));
-    let small = (small, samples.spread(&memory)?);
+    let [memory, old] = [large, &old_large].map(|name| format!("{name}, peak memory"));
+    let old = (RELEASE, samples.spread(&old)?);
     (bench.results).add_in(
         Unit::Kilobytes,
-        samples.named(&large)?,
-        small,
-        Target::Cost(None),
+        samples.named(&memory)?,
+        old,
+        Target::at_most(0.5),
     );
+    Ok(())
+}
+
+/// Build scripts alone, on one program that tests many device macros.
+pub fn macros(bench: &mut Bench) -> Result<()> {
+    let build = BUILD_RS.replace(".compile", ".emit(clforge::Emit::spirv()).compile");
+    let mut scripts = Vec::new();
+    for (name, path) in [("new", repository()), ("old", release(&bench.work)?)] {
+        // As a program of its own, the script is easy to find. It is as unoptimised.
+        let dependency = format!("[dependencies]\nclforge.path = {path:?}\n");
+        let project = Project::new(&bench.work, name, &dependency, ["fn main() {}", &build])?;
+        project.cargo("build").text()?;
+        scripts.push(project.target.join("debug").join(name));
+    }
+    for used in [2, 5] {
+        let root = bench.work.join("case");
+        generate::write_with_macros(&root.join("kernels"), bench.seed, used)?;
+        let what = format!(
+            "SPIR-V of a program that tests 6 extensions, with {} outcomes",
+            1 << used
+        );
+        let mut race = Race::default();
+        for (name, script) in [&what, RELEASE].into_iter().zip(&scripts) {
+            let root = &root;
+            race.arm(name, move || {
+                run_script(script, root, files::empty(&root.join("out"))?).seconds()
+            });
+        }
+        let samples = race.run(0)?;
+        (bench.results).add(
+            samples.named(&what)?,
+            samples.named(RELEASE)?,
+            Target::faster(4.0),
+        );
+    }
+    Ok(())
+}
+
+/// The commands that ask Cargo, when nothing has changed.
+pub fn commands(bench: &mut Bench) -> Result<()> {
+    let darktable = Project::with_kernels(&bench.work, "darktable", &bundled("darktable"))?;
+    for (place, root, target) in [
+        (
+            "a workspace of two",
+            repository().join("examples/library"),
+            Some(1.5),
+        ),
+        ("darktable", darktable.root.clone(), None),
+    ] {
+        let (what, cargo) = (
+            format!("An idle `clforge check` in {place}"),
+            "an idle `cargo check`",
+        );
+        let mut race = Race::default();
+        for (name, program) in [(&*what, bundled("clforge")), (cargo, "cargo".into())] {
+            let mut command = Command::new(program);
+            command
+                .args(["check", "--offline"])
+                .current_dir(&root)
+                .env("CARGO_TARGET_DIR", &darktable.target);
+            command.text()?;
+            race.arm(name, move || command.seconds());
+        }
+        let samples = race.run(3)?;
+        (bench.results).add(
+            samples.named(&what)?,
+            samples.named(cargo)?,
+            Target::Cost(target),
+        );
+    }
     Ok(())
 }

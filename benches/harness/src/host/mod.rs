@@ -20,6 +20,8 @@ pub const GROUPS: &[Group] = &[
     ("dependency", cargo::dependency),
     ("edit", cargo::edit),
     ("scale", cargo::scale),
+    ("macros", cargo::macros),
+    ("crate", cargo::commands),
 ];
 
 pub fn processor() -> Result<String> {
@@ -57,7 +59,11 @@ fn syntax_check(clang: &str, file: &Path) -> Command {
 
 /// An unoptimised build script for `root/kernels`, as Cargo would run it.
 fn build_script(root: &Path, out_dir: &Path) -> Command {
-    let mut command = Command::new(bundled("build-script"));
+    run_script(&bundled("build-script"), root, out_dir)
+}
+
+fn run_script(script: &Path, root: &Path, out_dir: &Path) -> Command {
+    let mut command = Command::new(script);
     command
         .current_dir(root)
         .env("CARGO_MANIFEST_DIR", root)

@@ -25,13 +25,19 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let comment = |kernels: &Path| files::insert(&kernels.join("common.h"), "/*", " edited");
     let (no_slower, cached) = (Target::faster(1.0), Target::faster(5.0));
     let cases: [(&str, &Path, Change, bool, Target); 6] = [
-        ("darktable, clean", &darktable, &clean, false, no_slower),
+        (
+            "darktable, clean",
+            &darktable,
+            &clean,
+            false,
+            Target::faster(2.0),
+        ),
         (
             "darktable, one file edited",
             &darktable,
             &edit,
             false,
-            Target::Faster(None),
+            no_slower,
         ),
         (
             "darktable, all files touched",

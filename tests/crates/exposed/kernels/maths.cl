@@ -23,3 +23,7 @@ int peek(global const int *table, int at) { return table[at]; }
 #ifndef __NV_CL_C_VERSION
 int only_nvidia(int x) { return x; }
 #endif
+typedef struct { const int id; } Fixed;
+Fixed from_half(const half *bits) { Fixed made = {vload_half(0, bits)}; return made; }
+int shadowed(int x) { return 2 * x; }
+#define shadowed(x) 0

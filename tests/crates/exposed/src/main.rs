@@ -26,6 +26,7 @@ mod sound {
             [false, true]
         );
         assert_eq!(maths::answer(queue)? + maths::load_(queue, 2)?, 40);
+        assert_eq!(maths::shadowed(queue, 4)?, 8);
         assert_eq!(kernels::halve_int::half_of(queue, 5)?, 2);
         assert_eq!(kernels::halve_float::half_of(queue, 5.0)?, 2.5);
         assert_eq!(kernels::alone::alone(queue, 0b1011)?, 3);
@@ -56,6 +57,7 @@ mod sound {
             maths::rounds_each(queue, &mut states, &[0, 1, 2, 3])?;
             maths::count_in_each(queue, &[0, 2, 2], &mut bins)?;
             maths::turn_each(queue, &mut pairs)?;
+            assert_eq!(maths::from_half(queue, &clforge::types::Half(0x4000))?.id, 2);
         }
         assert_eq!((*ray.origin, before), ([1.5, 2.5], 1.0));
         assert_eq!(states, [[1, 0, 3, 2], [8, 9, 10, 11]]);
