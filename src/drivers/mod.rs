@@ -13,4 +13,6 @@ pub(crate) use android::OnDevice;
 pub(crate) use language::names_compiler;
 pub(crate) use selector::{Candidate, select};
 pub(crate) use settings::digests;
-pub(crate) use table::{DRIVERS, Driver, LOADER_VARIABLES, library_stem};
+pub(crate) use table::{
+    DRIVERS, Driver, GPU_VENDORS, GpuVendor, LOADER_VARIABLES, RUSTICL_DRIVERS, library_stem,
+};

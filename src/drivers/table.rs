@@ -15,6 +15,14 @@ pub(crate) struct Driver {
     pub(crate) libraries: &'static [&'static str],
     /// Where its installer puts them on Linux, without telling the dynamic linker.
     pub(crate) folders: &'static [&'static str],
+    /// The drivers in Linux's kernel whose GPUs it can use.
+    pub(crate) kernel_drivers: &'static [&'static str],
+    /// Whether it needs no hardware but the CPU.
+    pub(crate) runs_on_cpu: bool,
+    /// The variable that lists the devices which it offers, if it may offer none without.
+    pub(crate) enable_variable: Option<&'static str>,
+    /// The folder in the user's cache that it cannot work without, unless a variable names another.
+    pub(crate) cache_folder: Option<&'static str>,
     /// How the names start of the macros and types that its compiler declares, apart from `__`.
     pub(crate) macro_prefix: Option<&'static str>,
     pub(crate) type_prefix: Option<&'static str>,
@@ -84,6 +92,10 @@ const OTHER: Driver = Driver {
     vendor: "a vendor",
     libraries: &[],
     folders: &[],
+    kernel_drivers: &[],
+    runs_on_cpu: false,
+    enable_variable: None,
+    cache_folder: None,
     macro_prefix: None,
     type_prefix: None,
     fills_cache: true,
@@ -119,6 +131,8 @@ pub(crate) static DRIVERS: &[Driver] = &[
         platform: "Portable Computing Language",
         vendor: "PoCL",
         libraries: &["libpocl.so.2"],
+        runs_on_cpu: true,
+        cache_folder: Some("pocl/kcache"),
         macro_prefix: Some("POCL_"),
         // Asking for a binary compiles every kernel, which takes several times the build.
         fills_cache: false,
@@ -148,6 +162,7 @@ pub(crate) static DRIVERS: &[Driver] = &[
         vendor: "NVIDIA",
         libraries: &["libnvidia-opencl.so.1", "nvopencl64.dll", "nvopencl32.dll"],
         folders: &["/usr/local/cuda/lib64"],
+        kernel_drivers: &["nvidia"],
         // The driver caches source builds itself. Its binary is PTX, which a second run would
         // have to assemble again, at half the price of the first build.
         fills_cache: false,
@@ -179,6 +194,11 @@ pub(crate) static DRIVERS: &[Driver] = &[
         platform: "Intel(R) OpenCL*Graphics*",
         vendor: "Intel",
         libraries: &["libigdrcl.so", "igdrcl64.dll"],
+        folders: &[
+            "/usr/lib/x86_64-linux-gnu/intel-opencl", "/usr/lib64/intel-opencl",
+            "/usr/lib/intel-opencl", "/usr/local/lib/intel-opencl",
+        ],
+        kernel_drivers: &["i915", "xe"],
         type_prefix: Some("intel_"),
         machine_code: Some(MachineCode::Intel),
         variable_prefixes: &["NEO", "IGC_", "Override"],
@@ -193,6 +213,7 @@ pub(crate) static DRIVERS: &[Driver] = &[
         platform: "Intel(R) OpenCL",
         vendor: "Intel",
         libraries: &["libintelocl.so", "intelocl64.dll"],
+        runs_on_cpu: true,
         checks_image_shapes: true,
         variable_prefixes: &["CL_CONFIG_", "VOLCANO_"],
         harmless: &[
@@ -208,6 +229,7 @@ pub(crate) static DRIVERS: &[Driver] = &[
         platform: "AMD Accelerated Parallel Processing",
         folders: &["/opt/rocm/lib", "/opt/amdgpu-pro/lib/x86_64-linux-gnu"],
         vendor: "AMD",
+        kernel_drivers: &["amdgpu"],
         libraries: &[
             "libamdocl64.so", "libamdocl32.so", "libamdocl-orca64.so", "amdocl64.dll", "amdocl.dll",
         ],
@@ -244,6 +266,8 @@ pub(crate) static DRIVERS: &[Driver] = &[
         platform: "rusticl",
         vendor: "Mesa",
         libraries: &["libRusticlOpenCL.so.1"],
+        kernel_drivers: &["amdgpu", "i915", "xe", "nouveau"],
+        enable_variable: Some("RUSTICL_ENABLE"),
         // Zink runs on a Vulkan driver.
         last_resorts: &["zink*"],
         // It usually lacks fp64, which a maker's driver has for the same GPU.
@@ -266,6 +290,7 @@ pub(crate) static DRIVERS: &[Driver] = &[
         platform: "Clover",
         vendor: "Mesa",
         libraries: &["libMesaOpenCL.so.1"],
+        kernel_drivers: &["amdgpu", "radeon"],
         // It stops at OpenCL 1.1, and lists GPUs for which it has no library to build with.
         last_resorts: &["*"],
         variable_prefixes: &["CLOVER_", "MESA_", "AMD_DEBUG", "R600_"],
@@ -354,6 +379,50 @@ pub(crate) static DRIVERS: &[Driver] = &[
     },
 ];
 
+/// A maker of GPUs for the PCI bus.
+pub(crate) struct GpuVendor {
+    pub(crate) name: &'static str,
+    /// Its number on the bus, which is also its devices' `CL_DEVICE_VENDOR_ID`.
+    pub(crate) id: u32,
+    /// The device nodes that its driver opens on Linux, apart from render nodes.
+    pub(crate) nodes: &'static [&'static str],
+    /// What to install.
+    pub(crate) driver: &'static str,
+    pub(crate) in_docker: &'static str,
+}
+
+pub(crate) static GPU_VENDORS: &[GpuVendor] = &[
+    GpuVendor {
+        name: "NVIDIA",
+        id: 0x10de,
+        nodes: &["/dev/nvidiactl", "/dev/nvidia-uvm"],
+        driver: "NVIDIA's own driver with its OpenCL library",
+        in_docker: "Docker takes `--gpus all`",
+    },
+    GpuVendor {
+        name: "AMD",
+        id: 0x1002,
+        nodes: &["/dev/kfd"],
+        driver: "ROCm's OpenCL runtime or Mesa's rusticl, in a release that supports it",
+        in_docker: "Docker takes `--device /dev/kfd --device /dev/dri`",
+    },
+    GpuVendor {
+        name: "Intel",
+        id: 0x8086,
+        nodes: &[],
+        driver: "Intel's Compute Runtime or Mesa's rusticl, in a release that supports it",
+        in_docker: "Docker takes `--device /dev/dri`",
+    },
+];
+
+/// Drivers in Linux's kernel, each with the name that turns its GPUs on in rusticl.
+pub(crate) const RUSTICL_DRIVERS: &[(&str, &str)] = &[
+    ("amdgpu", "radeonsi"),
+    ("i915", "iris"),
+    ("xe", "iris"),
+    ("nouveau", "nouveau"),
+];
+
 /// The variables that choose among loaders, drivers and devices, each with what it does.
 #[rustfmt::skip]
 pub(crate) const LOADER_VARIABLES: &[(&str, &str)] = &[
@@ -391,13 +460,17 @@ impl Driver {
 
     /// The vendor whose driver has this library, in any version.
     pub(crate) fn vendor_of(library: &str) -> Option<&'static str> {
+        Some(Self::of_library(library)?.vendor)
+    }
+
+    /// The driver that has this library, in any version.
+    pub(crate) fn of_library(library: &str) -> Option<&'static Self> {
         let start = library_stem(library) + ".";
         let is_same = |file: &&str| {
             file.get(..start.len())
                 .is_some_and(|it| it.eq_ignore_ascii_case(&start))
         };
-        let driver = DRIVERS.iter().find(|it| it.libraries.iter().any(is_same))?;
-        Some(driver.vendor)
+        DRIVERS.iter().find(|it| it.libraries.iter().any(is_same))
     }
 
     pub(crate) fn is_last_resort(&self, device_name: &str) -> bool {

@@ -1,29 +1,47 @@
 //! The order of an examination, and the problems that follow from its results.
 
 use super::{Device, Feature, Platform, Problem, Report, Severity};
+use crate::runtime::setup::{Candidates, Setup, Survey};
 use crate::sys::{Env, InstallHint};
-use crate::{error::Result, interface::Version, runtime::setup::Setup, verify::Status};
+use crate::{error::Result, interface::Version, verify::Status};
 
 /// Tries a feature on the device that a selector matches.
 type Try<'a> = &'a dyn Fn(&str, Feature) -> Result<()>;
 
 /// The doctor's findings so far. It calls no driver itself, so that can be done in child processes.
-pub(crate) struct Examination {
+pub(crate) struct Examination<'a> {
+    env: &'a Env,
     setup: Setup,
     platforms: Vec<Platform>,
     problems: Vec<Problem>,
 }
 
-impl Examination {
+impl<'a> Examination<'a> {
     /// `load` gives the number of a driver's platforms, or why it will not load. Its own error
     /// means that the driver ends or blocks the process.
-    pub(crate) fn begin(env: &Env, load: impl Fn(&str) -> Result<Result<u32, String>>) -> Self {
+    pub(crate) fn begin(env: &'a Env, load: impl Fn(&str) -> Result<Result<u32, String>>) -> Self {
         let mut setup = Setup::read(env);
-        setup.load(|_| true, load);
+        setup.load(load);
         Self {
+            env,
             setup,
             platforms: Vec::new(),
             problems: Vec::new(),
+        }
+    }
+
+    pub(crate) fn candidates(&self) -> Candidates {
+        self.setup.candidates()
+    }
+
+    /// Takes what each driver gives under the loader. This comes before the platforms.
+    pub(crate) fn account(&mut self, survey: Result<Survey>) {
+        match survey {
+            Ok(survey) => self.setup.account(survey),
+            Err(fault) => self.problems.push(Problem::warning(
+                format!("cannot tell which driver gives which platform: {fault}"),
+                "register only the drivers that you need",
+            )),
         }
     }
 
@@ -35,7 +53,7 @@ impl Examination {
         trial: Try<'_>,
     ) {
         if devices_of(&mut platforms).next().is_none() {
-            self.problems.push(self.setup.no_device());
+            self.problems.push(self.setup.no_device(self.env));
         } else {
             let default = default().map_err(|error| {
                 let remedy = error
@@ -57,6 +75,7 @@ impl Examination {
 
     pub(crate) fn conclude(self, minimum: Version) -> Report {
         let Self {
+            env,
             setup,
             mut platforms,
             mut problems,
@@ -71,7 +90,7 @@ impl Examination {
             };
             problems.extend(errors.iter().map(problem));
         }
-        problems.extend(setup.problems());
+        problems.extend(setup.problems(env));
         problems.sort_by_key(|problem| problem.severity);
         Report {
             loader: setup.loader.ok(),
@@ -85,7 +104,7 @@ impl Examination {
 }
 
 /// For drivers that are examined one at a time.
-impl Examination {
+impl Examination<'_> {
     /// Whether some driver ends or blocks a process that lists the devices.
     pub(crate) fn any_fatal(&self) -> bool {
         self.setup.any_fatal()

@@ -51,10 +51,13 @@ impl Doctor {
     /// Makes the examination. Whatever goes wrong is a [`Problem`] in the report.
     pub fn run(&self) -> Report {
         let env = Env::current();
+        // The loader goes first, since the order in which drivers load can decide whether they do.
+        let platforms = platforms(&env);
         let mut examination =
-            Examination::begin(&env, |library| Ok(setup::count_platforms(library)));
+            Examination::begin(&env, |library| Ok(setup::count_platforms(library, &env)));
+        examination.account(Ok(examination.candidates().survey(&env)));
         let default = || Ok(device::choose(&env, || Ok(Vec::new()))?.selector());
-        examination.add_all(platforms(&env), &default, &|selector, feature| {
+        examination.add_all(platforms, &default, &|selector, feature| {
             try_feature(&env, selector, feature)
         });
         examination.conclude(self.minimum_version)

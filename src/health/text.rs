@@ -119,6 +119,13 @@ fn driver(f: &Formatter<'_>, driver: &Driver) -> String {
         Driver { fatal: true, .. } => (Tone::Bad, "crashes or hangs".to_owned()),
         Driver { loads: false, .. } => (Tone::Bad, "will not load".to_owned()),
         Driver { platforms: 0, .. } => (Tone::Doubtful, "loads, but finds no hardware".to_owned()),
+        Driver {
+            devices: Some(0), ..
+        } => (Tone::Doubtful, "loads, but gives no device".to_owned()),
+        Driver {
+            devices: Some(devices),
+            ..
+        } => (Tone::Good, format!("gives {}", count(devices, "device"))),
         _ => (Tone::Good, "loads".to_owned()),
     };
     let place = driver

@@ -4,6 +4,7 @@ use super::driver_job::{DriverJob, ListedDevice};
 use super::each_driver::{self, Alone, Answers};
 use super::worker::Worker;
 use crate::health::{Examination, Feature, Report};
+use crate::runtime::setup::{Candidates, Survey};
 use crate::sys::{Env, Scratch};
 use crate::{error::Result, interface::Version};
 use std::time::Duration;
@@ -28,6 +29,7 @@ pub(crate) fn examine(env: &Env, minimum: Version, timeout: Duration) -> Result<
         is_hopeless,
     )? {
         Answers::Together(platforms) => {
+            examination.account(survey(&worker, examination.candidates()));
             let default = || {
                 let devices: Vec<ListedDevice> = worker.ask(&DriverJob::DefaultDevice.into())??;
                 Ok(devices.into_iter().map(|device| device.selector).collect())
@@ -41,6 +43,9 @@ pub(crate) fn examine(env: &Env, minimum: Version, timeout: Duration) -> Result<
                 answer,
             } in drivers
             {
+                if answer.is_ok() {
+                    examination.account(survey(&worker, Candidates::only(&library)));
+                }
                 examination.add_alone(&library, answer.map_err(Into::into), &trial_by(&worker));
             }
             if let Some(fault) = fault {
@@ -49,6 +54,10 @@ pub(crate) fn examine(env: &Env, minimum: Version, timeout: Duration) -> Result<
         }
     }
     Ok(examination.conclude(minimum))
+}
+
+fn survey(worker: &Worker, candidates: Candidates) -> Result<Survey> {
+    Ok(worker.ask(&DriverJob::Survey { candidates }.into())??)
 }
 
 fn trial_by(worker: &Worker) -> impl Fn(&str, Feature) -> Result<()> {

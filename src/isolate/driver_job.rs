@@ -13,6 +13,8 @@ use std::mem::ManuallyDrop;
 pub(super) enum DriverJob {
     /// The number of a driver's platforms, and why it will not load if it will not.
     LoadDriver { library: String },
+    /// A `Survey`.
+    Survey { candidates: setup::Candidates },
     /// A `Vec<Platform>`.
     Platforms,
     /// A `Vec<ListedDevice>`: those that any selector matches, or all that the user allows.
@@ -38,7 +40,7 @@ pub(super) enum DriverJob {
 
 wire_enum!(DriverJob: 0 LoadDriver { library }, 1 Platforms, 2 Devices { selectors }, 3 DefaultDevice,
     4 Trial { selector, feature }, 5 Verify { pack, selector, defines, steps },
-    6 Binary { selector, entry, without_source });
+    6 Binary { selector, entry, without_source }, 7 Survey { candidates });
 
 /// What is known of a device outside the process that has it open.
 pub(crate) struct ListedDevice {
@@ -57,9 +59,10 @@ impl DriverJob {
         let env = Env::current();
         match self {
             Self::LoadDriver { library } => {
-                let loaded = setup::count_platforms(&library);
+                let loaded = setup::count_platforms(&library, &env);
                 send(wire::to_bytes(&(loaded.clone().unwrap_or(0), loaded.err())));
             }
+            Self::Survey { candidates } => send(wire::to_bytes(&candidates.survey(&env))),
             Self::Platforms => send(wire::to_bytes(&health::platforms(&env))),
             Self::Devices { selectors } => send(listing(&device::matching_any(&env, &selectors)?)),
             Self::DefaultDevice => send(listing(&[device::choose(&env, || Ok(Vec::new()))?])),

@@ -6,7 +6,7 @@ use std::{fs, path::Path};
 /// Something that a machine may lack.
 pub(crate) struct InstallHint {
     what: &'static str,
-    /// Package names, in the order of [`MANAGERS`].
+    /// Package names, in the order of [`MANAGERS`]. One is empty where no package is known.
     packages: [&'static str; MANAGERS.len()],
     apple: &'static str,
     windows: &'static str,
@@ -41,8 +41,10 @@ impl InstallHint {
 
     pub(crate) const CPU_DRIVER: Self = Self {
         what: "your GPU's OpenCL driver, or one for the CPU",
-        packages: ["pocl-opencl-icd", "pocl", "pocl", "pocl", "pocl", "pocl"],
-        apple: "macOS has drivers built in, except in virtual machines; `brew install pocl` adds one",
+        packages: ["pocl-opencl-icd", "pocl", "pocl", "", "pocl", "pocl"],
+        apple: "macOS has drivers built in, except in virtual machines; there, `brew install pocl`, and \
+                since only Homebrew's loader reads it, \
+                `export OPENCL_DYLIB_PATH=\"$(brew --prefix opencl-icd-loader)/lib/libOpenCL.dylib\"`",
         windows: "get the GPU maker's driver, or Intel's CPU Runtime for OpenCL",
         android: "only the maker of a device can provide a driver for it",
     };
@@ -67,7 +69,8 @@ impl InstallHint {
         what: "clang",
         packages: ["clang", "clang", "clang", "clang", "clang", "llvm"],
         apple: "`brew install llvm`, since Apple's clang cannot write SPIR-V",
-        windows: "`winget install LLVM.LLVM`",
+        // LLVM's own release has neither a SPIR-V back end nor llvm-spirv.
+        windows: "`conda install -c conda-forge clang llvm-spirv`",
         android: "`pkg install clang` in Termux",
     };
 
@@ -76,7 +79,7 @@ impl InstallHint {
         what: "SPIRV-Tools",
         packages: ["spirv-tools"; MANAGERS.len()],
         apple: "`brew install spirv-tools`",
-        windows: "they come with the Vulkan SDK, `winget install KhronosGroup.VulkanSDK`",
+        windows: "they come with the Vulkan SDK",
         android: "`pkg install spirv-tools` in Termux",
     };
 
@@ -88,8 +91,8 @@ impl InstallHint {
             "spirv-llvm-translator-tools",
             "spirv-llvm-translator",
             "spirv-llvm-translator",
-            "spirv-llvm-translator",
-            "spirv-llvm-translator",
+            "libLLVMSPIRVLib-devel",
+            "spirv-llvm-translator-llvmVERSION",
         ],
         apple: "`brew install spirv-llvm-translator`",
         windows: "`conda install -c conda-forge llvm-spirv`",
@@ -122,17 +125,26 @@ impl InstallHint {
 
     fn command(&self, os_release: &str) -> String {
         let fields = os_release.lines().filter_map(|line| line.split_once('='));
-        let mut ids = fields
+        let ids: Vec<_> = fields
             .filter(|(key, _)| matches!(*key, "ID" | "ID_LIKE"))
-            .flat_map(|(_, ids)| ids.trim_matches(['"', '\'']).split(' '));
-        let known = ids.find_map(|id| MANAGERS.iter().position(|(ids, _)| ids.contains(&id)));
-        let [debian, fedora, arch, ..] = self.packages;
-        match known {
+            .flat_map(|(_, ids)| ids.trim_matches(['"', '\'']).split(' '))
+            .collect();
+        let position = |id| MANAGERS.iter().position(|(ids, _)| ids.contains(id));
+        let known = ids.iter().find_map(position);
+        let mut how = match known.filter(|&index| !self.packages[index].is_empty()) {
             Some(index) => format!("`{} {}`", MANAGERS[index].1, self.packages[index]),
             None => format!(
-                "the package is `{debian}` on Debian and Ubuntu, `{fedora}` on Fedora and `{arch}` on Arch"
+                "look among this system's packages; Debian's is `{}`",
+                self.packages[0]
             ),
+        };
+        if how.contains("VERSION") {
+            how += ", where VERSION is clang's major version";
         }
+        if ids.contains(&"rhel") {
+            how += ", which may need an extra repository such as EPEL";
+        }
+        how
     }
 }
 
@@ -146,7 +158,28 @@ mod tests {
         let mint = "NAME=\"Linux Mint\"\nID=linuxmint\nID_LIKE=\"ubuntu debian\"\n";
         assert_eq!(command(mint), "`sudo apt install ocl-icd-libopencl1`");
         let rocky = "ID=\"rocky\"\r\nID_LIKE=\"rhel centos fedora\"\r\n";
-        assert_eq!(command(rocky), "`sudo dnf install ocl-icd`");
-        assert!(command("ID=gentoo\nVERSION_ID=arch").contains("`ocl-icd` on Fedora"));
+        assert!(command(rocky).starts_with("`sudo dnf install ocl-icd`, which may need"));
+    }
+
+    #[test]
+    fn a_package_that_is_not_known_gets_general_words() {
+        for release in ["ID=gentoo\nVERSION_ID=arch", "ID=alpine"] {
+            let how = InstallHint::CPU_DRIVER.command(release);
+            assert!(
+                how.starts_with("look among this system's packages"),
+                "{how}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_remedy_names_every_step_and_the_package_that_holds_the_program() {
+        let on = |hint: InstallHint, system| hint.remedy_on(system, Path::new("/no/root"));
+        assert!(on(InstallHint::CPU_DRIVER, System::Apple).contains("OPENCL_DYLIB_PATH"));
+        assert!(on(InstallHint::CLANG, System::Windows).contains("clang llvm-spirv"));
+        let freebsd = on(InstallHint::SPIRV_TRANSLATOR, System::Bsd);
+        assert!(freebsd.contains("translator-llvmVERSION`, where VERSION is"));
+        let suse = InstallHint::SPIRV_TRANSLATOR.command("ID_LIKE=\"opensuse suse\"");
+        assert_eq!(suse, "`sudo zypper install libLLVMSPIRVLib-devel`");
     }
 }

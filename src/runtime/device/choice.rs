@@ -3,7 +3,8 @@
 use super::listing::{self, Listed};
 use super::{DeviceInfo, DeviceType};
 use crate::error::{Error, ErrorKind, Result};
-use crate::{drivers, interface::Program, runtime::api, sys::Env};
+use crate::runtime::{api, setup};
+use crate::{drivers, interface::Program, sys::Env};
 use opencl3::context::Context;
 use opencl3::device::Device;
 use std::sync::Arc;
@@ -43,9 +44,10 @@ pub(crate) fn matching(env: &Env, selector: &str) -> Result<Vec<Listed>> {
         };
         let lines: String = all.iter().map(line).collect();
         let message = format!("no OpenCL device matches `{selector}`");
-        return Err(Error::new(ErrorKind::NoDevice, message)
+        let error = Error::new(ErrorKind::NoDevice, message)
             .note(format!("the devices are:{lines}"))
-            .help("give `[platform:]device`, each an index or part of a name"));
+            .help("give `[platform:]device`, each an index or part of a name");
+        return Err(setup::with_findings(error, env));
     }
     Ok(found.iter().map(|&at| all[at].clone()).collect())
 }

@@ -52,7 +52,11 @@ pub(super) fn devices(env: &Env) -> Result<Vec<Listed>> {
     exclusive::refuse_fork()?;
     let (mut listed, mut faults) = (Vec::new(), Vec::new());
     for (position, platform) in platforms(env).into_iter().enumerate() {
-        for (index, device) in platform.devices.into_iter().flatten().enumerate() {
+        let devices = platform.devices.unwrap_or_else(|fault| {
+            faults.push(format!("platform {position}: {fault}"));
+            Vec::new()
+        });
+        for (index, device) in devices.into_iter().enumerate() {
             match device {
                 Ok(device) => listed.push(device),
                 Err(fault) => faults.push(format!("device {position}:{index}: {fault}")),

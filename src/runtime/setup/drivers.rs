@@ -1,11 +1,19 @@
 //! The drivers that a loader is told about, and those that it is not.
 
-use super::loader::{self, Family, Loader};
+use super::loader::{Family, Loader};
+use super::survey::Offer;
 use crate::drivers;
-use crate::sys::{Env, paths};
-use std::ffi::{c_char, c_void};
+use crate::sys::{Env, System, paths, text::line};
 use std::path::{Path, PathBuf};
-use std::{env, fs, ptr};
+use std::{env, fs};
+
+/// Where packages put registrations, whether or not the loader in use looks there.
+const VENDORS_FOLDERS: [&str; 4] = [
+    "/etc/OpenCL/vendors",
+    "/usr/share/OpenCL/vendors",
+    "/run/opengl-driver/etc/OpenCL/vendors",
+    "$CONDA_PREFIX/etc/OpenCL/vendors",
+];
 
 /// A driver's library, and what came of loading it.
 #[derive(Clone, Debug, Default)]
@@ -20,10 +28,17 @@ pub struct Driver {
     pub loads: bool,
     /// How many platforms it offers.
     pub platforms: u32,
+    /// How many devices programs get from it, if that is known.
+    pub devices: Option<u32>,
     /// Why it does not load or cannot be used.
     pub error: Option<String>,
     /// Whether it ends or blocks a process that lists the devices.
     pub fatal: bool,
+    /// What to do about `error`, where reinstalling would not help.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) remedy: Option<String>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) offer: Option<Offer>,
 }
 
 impl Driver {
@@ -32,6 +47,15 @@ impl Driver {
             library: library.to_owned(),
             registration: Some(place.to_string()),
             ..Self::default()
+        }
+    }
+
+    /// A registration that the loader passes over without opening the library.
+    pub(super) fn refused(self, reason: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self {
+            error: Some(reason.into()),
+            remedy: Some(remedy.into()),
+            ..self
         }
     }
 
@@ -44,15 +68,35 @@ impl Driver {
             _ => text.strip_suffix('\n'),
         };
         let library = library.unwrap_or(&text);
-        let error = match &bytes {
-            Err(cause) => Some(format!("the registration cannot be read: {cause}")),
-            Ok(_) if library.is_empty() => Some("the registration is empty".to_owned()),
-            Ok(_) => None,
-        };
-        Self {
-            error,
-            ..Self::registered(library, file.display())
+        let driver = Self::registered(library, file.display());
+        match &bytes {
+            Err(cause) => driver.refused(
+                format!("the registration cannot be read: {cause}"),
+                "make it a file that every user may read, or remove it",
+            ),
+            Ok(_) if library.is_empty() => driver.refused(
+                "the registration is empty",
+                "write the name of the driver's library in it, or remove it",
+            ),
+            Ok(_) => driver,
         }
+    }
+
+    /// What is known of it, by its platform's name or else by its library's.
+    pub(super) fn row(&self) -> &'static drivers::Driver {
+        match self.offer.as_ref().and_then(|offer| offer.name.as_ref()) {
+            Some(platform) => drivers::Driver::of(platform),
+            None => drivers::Driver::of_library(&self.library).unwrap_or(drivers::Driver::UNKNOWN),
+        }
+    }
+
+    /// How a sentence about a registered driver starts.
+    pub(super) fn subject(&self) -> String {
+        let place = self.registration.as_deref().unwrap_or_default();
+        format!(
+            "the driver `{}`, registered by `{place}`,",
+            line(&self.library)
+        )
     }
 
     pub(super) fn stem(&self) -> String {
@@ -68,8 +112,16 @@ impl Driver {
 /// The folder whose `.icd` files `loader` reads, and the variable that names it, if one does.
 pub(super) fn vendors(loader: &Loader, env: &Env) -> (PathBuf, Option<&'static str>) {
     let set = |name| Some((env.get(name)?.into(), Some(name)));
-    let moved = || set("OPENCL_VENDOR_PATH").filter(|_| loader.family == Family::OclIcd);
-    (set("OCL_ICD_VENDORS").or_else(moved)).unwrap_or((loader.vendors.clone(), None))
+    let chosen = match loader.family {
+        Family::OclIcd => set("OCL_ICD_VENDORS").or_else(|| set("OPENCL_VENDOR_PATH")),
+        // It takes even an empty name as a folder's.
+        Family::Khronos if System::CURRENT != System::Windows => {
+            let name = "OCL_ICD_VENDORS";
+            env.raw(name).map(|folder| (folder.into(), Some(name)))
+        }
+        Family::Khronos | Family::Direct => None,
+    };
+    chosen.unwrap_or((loader.vendors.clone(), None))
 }
 
 /// The drivers that `loader` will try.
@@ -98,9 +150,7 @@ pub(super) fn registered(loader: &Loader, env: &Env) -> Vec<Driver> {
             let named =
                 |name: PathBuf| Driver::registered(&name.to_string_lossy(), "OCL_ICD_FILENAMES");
             #[cfg(windows)]
-            let installed = super::registry::drivers().into_iter();
-            #[cfg(windows)]
-            let installed = installed.map(|(library, key)| Driver::registered(&library, key));
+            let installed = super::windows::drivers();
             #[cfg(not(windows))]
             let installed = in_folder(&folder, loader);
             names.map(named).chain(installed).collect()
@@ -114,6 +164,24 @@ pub(super) fn in_folder(folder: &Path, loader: &Loader) -> Vec<Driver> {
         .iter()
         .map(|file| Driver::from_icd(file, loader.family));
     drivers.collect()
+}
+
+/// The registrations in the usual folders that name none of the `known` libraries.
+pub(super) fn elsewhere(loader: &Loader, known: &[Driver], env: &Env) -> Vec<Driver> {
+    let mut found: Vec<Driver> = Vec::new();
+    if matches!(System::CURRENT, System::Linux | System::Bsd) {
+        let folders = VENDORS_FOLDERS.iter().flat_map(|it| paths::glob(it, env));
+        for driver in folders.flat_map(|folder| in_folder(&folder, loader)) {
+            let is_new = known
+                .iter()
+                .chain(&found)
+                .all(|it| it.library != driver.library);
+            if is_new && driver.error.is_none() {
+                found.push(driver);
+            }
+        }
+    }
+    found
 }
 
 /// The vendors' libraries in `folders` that none of `registered` names.
@@ -130,26 +198,4 @@ pub(super) fn unregistered(folders: &[PathBuf], registered: &[Driver]) -> Vec<Dr
     present
         .filter(|driver| !known.contains(&driver.stem()))
         .collect()
-}
-
-/// Loads a driver as a loader would, and counts its platforms.
-pub(crate) fn count_platforms(library: &str) -> Result<u32, String> {
-    type Lookup = unsafe extern "system" fn(*const c_char) -> Option<List>;
-    type List = unsafe extern "system" fn(u32, *mut c_void, *mut u32) -> i32;
-
-    let _alone = crate::runtime::exclusive::lock();
-    let library = loader::open(library)?;
-    let not_a_driver =
-        || "it is not an OpenCL driver: it lacks `clIcdGetPlatformIDsKHR`".to_owned();
-    let mut count = 0;
-    // SAFETY: `cl_khr_icd` gives the two functions these signatures, and the library stays loaded.
-    let status = unsafe {
-        let lookup = library.get::<Lookup>("clGetExtensionFunctionAddress");
-        let list = lookup
-            .ok()
-            .and_then(|lookup| lookup(c"clIcdGetPlatformIDsKHR".as_ptr()));
-        list.ok_or_else(not_a_driver)?(0, ptr::null_mut(), &mut count)
-    };
-    // A driver that finds none of its hardware says so with one error code or another.
-    Ok(if status == 0 { count } else { 0 })
 }

@@ -16,6 +16,14 @@ const FOLDERS: [&str; 4] = [
     "/run/opengl-driver/lib",
 ];
 
+/// Where environments keep a loader that the dynamic linker does not find.
+const ENVIRONMENTS: [&str; 4] = [
+    "$CONDA_PREFIX/lib",
+    "$GUIX_ENVIRONMENT/lib",
+    "$HOMEBREW_PREFIX/opt/opencl-icd-loader/lib",
+    "/nix/store/*-ocl-icd-*/lib",
+];
+
 /// The library that takes a program's OpenCL calls and passes them to the drivers.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
@@ -54,13 +62,19 @@ impl Loader {
         Ok(Self::at(path.unwrap_or_else(|| names.swap_remove(0))))
     }
 
+    pub(super) fn in_use_or_usual(env: &Env) -> Self {
+        Self::in_use(env).unwrap_or_else(|_| Self::usual())
+    }
+
     /// Asking a loader about itself would start every driver, so this goes by the strings in it.
     fn at(path: String) -> Self {
         let bytes = fs::read(&path).unwrap_or_default();
         let strings = || bytes.split(|&byte| byte == 0).flat_map(str::from_utf8);
-        let vendors = strings().find(|text| {
+        let folders = strings().filter(|text| {
             text.starts_with('/') && text.trim_end_matches('/').ends_with("/OpenCL/vendors")
         });
+        // openSUSE's has a second folder, for when the first is absent.
+        let vendors = folders.min_by_key(|folder| (!Path::new(folder).is_dir(), folder.len()));
         let has = |variable| strings().any(|text| text == variable);
         let family = if has("OPENCL_VENDOR_PATH") {
             Family::OclIcd
@@ -103,7 +117,34 @@ pub(super) fn preferred(env: &Env) -> Vec<String> {
 /// Opens a library for good, since drivers do not survive being unloaded.
 pub(super) fn open(name: &str) -> Result<&'static Library, String> {
     // SAFETY: this runs the start-up code of an OpenCL library, as any use of OpenCL does.
-    match unsafe { Library::new(name) } {
+    keep(unsafe { Library::new(name) })
+}
+
+/// As [`open`], in the way that a loader of this family opens a driver.
+#[cfg(unix)]
+pub(super) fn open_driver(name: &str, family: Family) -> Result<&'static Library, String> {
+    use libloading::os::unix::{Library, RTLD_LAZY, RTLD_LOCAL, RTLD_NOW};
+    let binding = match family {
+        Family::Khronos => RTLD_NOW,
+        Family::OclIcd | Family::Direct => RTLD_LAZY,
+    };
+    // SAFETY: as in `open`.
+    keep(unsafe { Library::open(Some(name), binding | RTLD_LOCAL) }.map(Into::into))
+}
+
+/// As [`open`], but a driver finds the libraries that lie beside it, as it does under the loader.
+#[cfg(windows)]
+pub(super) fn open_driver(name: &str, _: Family) -> Result<&'static Library, String> {
+    use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
+    if !Path::new(name).is_absolute() {
+        return open(name);
+    }
+    // SAFETY: as in `open`.
+    keep(unsafe { Library::load_with_flags(name, LOAD_WITH_ALTERED_SEARCH_PATH) }.map(Into::into))
+}
+
+fn keep(opened: Result<Library, libloading::Error>) -> Result<&'static Library, String> {
+    match opened {
         Ok(library) => Ok(Box::leak(Box::new(library))),
         Err(error) => Err(error.source().unwrap_or(&error).to_string()),
     }
@@ -168,6 +209,17 @@ pub(super) fn library_folders(env: &Env) -> Vec<PathBuf> {
     };
     folders.retain(|folder| folder.is_absolute());
     folders
+}
+
+/// The folders of environments such as Nix's, which tell only compilers where their libraries are.
+pub(super) fn environment_folders(env: &Env) -> Vec<PathBuf> {
+    let flags = env.text("NIX_LDFLAGS").unwrap_or_default();
+    let linked = flags
+        .split_whitespace()
+        .filter_map(|flag| flag.strip_prefix("-L"));
+    let usual = ENVIRONMENTS.iter().flat_map(|it| paths::glob(it, env));
+    let folders = linked.map(PathBuf::from).chain(usual);
+    folders.filter(|folder| folder.is_absolute()).collect()
 }
 
 /// The loaders in `folders` that are not the same file as `in_use` or as each other.

@@ -1,38 +1,42 @@
-//! What is installed, read without calling OpenCL: the loader, the drivers and the variables.
+//! What is installed, and what comes of it: the loader, the drivers, the GPUs and the variables.
 
+mod driver_findings;
 mod drivers;
+mod gpu_findings;
+mod hardware;
 mod loader;
 mod problem;
-#[cfg(windows)]
+#[cfg_attr(not(windows), allow(dead_code))] // Its rules are tested on every system.
 mod registry;
+mod survey;
 mod variables;
+#[cfg(windows)]
+mod windows;
 
 pub use drivers::Driver;
-pub(crate) use drivers::count_platforms;
 pub use loader::{Family, Loader};
 pub use problem::{Problem, Severity};
+pub(crate) use survey::{Candidates, Survey, count_platforms};
 pub use variables::Variable;
 
 use crate::drivers::OnDevice;
 use crate::error::{Error, ErrorKind, Result};
-use crate::sys::text::{line, shell_word};
+use crate::sys::text::shell_word;
 use crate::sys::{Env, InstallHint, System};
+use hardware::Hardware;
 use std::path::{Path, PathBuf};
 
 /// The error for a process in which OpenCL offers no device: which part is missing, and the remedy.
 pub(super) fn why_no_device(env: &Env) -> Error {
-    let mut setup = Setup::read(env);
-    // A driver may have lost its registration because it crashes, so only the loader's are tried.
-    setup.load(
-        |driver| driver.registration.is_some(),
-        |library| Ok(count_platforms(library)),
-    );
-    let main = setup.no_device();
+    let setup = Setup::of_this_process(env);
+    let main = setup.no_device(env);
     let error = Error::new(ErrorKind::NoDevice, main.message).help(main.remedy);
-    let notes = setup.problems().into_iter();
-    notes.fold(error, |error, problem| {
-        error.note(format!("{}\n{}", problem.message, problem.remedy))
-    })
+    setup.annotate(error, env)
+}
+
+/// Adds to `error` whatever may have kept a device from this process.
+pub(super) fn with_findings(error: Error, env: &Env) -> Error {
+    Setup::of_this_process(env).annotate(error, env)
 }
 
 /// The libraries of the registered drivers. None of them is loaded.
@@ -51,6 +55,13 @@ pub(crate) struct Setup {
     vendors: (PathBuf, Option<&'static str>),
     /// The registered drivers that this variable keeps from the loader.
     hidden: Vec<Driver>,
+    /// The drivers that are registered in folders which the loader does not read.
+    skipped: Vec<Driver>,
+    hardware: Hardware,
+    /// The PCI vendors of the GPUs that programs get, once that is known.
+    gpu_vendors: Option<Vec<u32>>,
+    /// Whether the driver of each of the loader's platforms is known.
+    is_complete: bool,
     /// The libraries of `OPENCL_DYLIB_PATH` that were passed over, each with the reason.
     unopened: Vec<String>,
 }
@@ -60,20 +71,27 @@ impl Setup {
     pub(crate) fn read(env: &Env) -> Self {
         let in_use = Loader::in_use(env);
         let loader = in_use.clone().unwrap_or_else(|_| Loader::usual());
-        let folders = loader::library_folders(env);
+        let mut folders = loader::library_folders(env);
         let mut drivers = drivers::registered(&loader, env);
-        let mut hidden = Vec::new();
+        let (mut hidden, mut skipped) = (Vec::new(), Vec::new());
         if loader.family != Family::Direct {
-            hidden = drivers::in_folder(&loader.vendors, &loader);
+            if System::CURRENT != System::Windows {
+                hidden = drivers::in_folder(&loader.vendors, &loader);
+            }
             hidden.retain(|usual| drivers.iter().all(|driver| driver.stem() != usual.stem()));
-            let known = [&drivers[..], &hidden].concat();
+            skipped = drivers::elsewhere(&loader, &[&drivers[..], &hidden].concat(), env);
+            let known = [&drivers[..], &hidden, &skipped].concat();
             drivers.extend(drivers::unregistered(&folders, &known));
+        }
+        if in_use.is_err() {
+            folders.extend(loader::environment_folders(env));
         }
         let vendors = drivers::vendors(&loader, env);
         let mut variables = variables::set_in(env);
         let hiding = variables.iter_mut().find(|set| Some(set.name) == vendors.1);
-        if let Some(variable) = hiding.filter(|_| !hidden.is_empty()) {
-            variable.effect += &format!(", which hides {}", stems(&hidden));
+        let unseen = [&hidden[..], &skipped].concat();
+        if let Some(variable) = hiding.filter(|_| !unseen.is_empty()) {
+            variable.effect += &format!(", which hides {}", stems(&unseen));
         }
         let preferred = loader::preferred(env);
         let unopened = preferred.iter().map_while(|name| loader::open(name).err());
@@ -85,26 +103,92 @@ impl Setup {
             loader: in_use,
             drivers,
             hidden,
+            skipped,
+            hardware: Hardware::read(env),
+            gpu_vendors: None,
+            is_complete: false,
         }
     }
 
-    /// Tries the drivers that `wanted` picks. `count` is [`count_platforms`], in this process or in
-    /// one whose crash or hang is an error.
-    pub(crate) fn load(
-        &mut self,
-        wanted: fn(&Driver) -> bool,
-        count: impl Fn(&str) -> Result<Result<u32, String>>,
-    ) {
-        let untried = self
-            .drivers
-            .iter_mut()
-            .filter(|driver| driver.error.is_none());
-        for driver in untried.filter(|driver| wanted(driver)) {
+    /// An unregistered driver is left alone: it may have lost its registration because it crashes.
+    fn of_this_process(env: &Env) -> Self {
+        let mut setup = Self::read(env);
+        let mut candidates = setup.candidates();
+        candidates.others.truncate(setup.skipped.len());
+        setup.account(candidates.survey(env));
+        setup
+    }
+
+    fn annotate(&self, error: Error, env: &Env) -> Error {
+        self.problems(env)
+            .into_iter()
+            .fold(error, |error, problem| {
+                if error
+                    .remedy()
+                    .is_some_and(|main| main.contains(&problem.remedy))
+                {
+                    error.note(problem.message)
+                } else {
+                    error.note(format!("{}\n{}", problem.message, problem.remedy))
+                }
+            })
+    }
+
+    /// Tries each driver by itself. `count` is [`count_platforms`], in this process or in one whose
+    /// crash or hang is an error.
+    pub(crate) fn load(&mut self, count: impl Fn(&str) -> Result<Result<u32, String>>) {
+        for driver in self.drivers.iter_mut().filter(|it| it.error.is_none()) {
             match count(&driver.library) {
                 Ok(Ok(platforms)) => (driver.loads, driver.platforms) = (true, platforms),
                 Ok(Err(reason)) => driver.error = Some(reason),
                 Err(fault) => (driver.fatal, driver.error) = (true, Some(fault.to_string())),
             }
+        }
+    }
+
+    /// The libraries that the loader's platforms may come from.
+    pub(crate) fn candidates(&self) -> Candidates {
+        let sound = self.drivers.iter().filter(|driver| driver.error.is_none());
+        let (registered, others): (Vec<_>, Vec<_>) =
+            sound.partition(|it| it.registration.is_some());
+        let library = |driver: &Driver| driver.library.clone();
+        Candidates {
+            registered: registered.into_iter().map(library).collect(),
+            others: self.skipped.iter().chain(others).map(library).collect(),
+        }
+    }
+
+    /// Records what each driver gives when the loader starts it.
+    pub(crate) fn account(&mut self, survey: Survey) {
+        for offer in survey.offers {
+            // Some loaders read more places than are known here, such as a Windows adapter itself.
+            let is_listed = !offer.positions.is_empty();
+            let is_it = |driver: &Driver| driver.library == offer.library && driver.error.is_none();
+            if is_listed {
+                self.drivers
+                    .extend(self.skipped.extract_if(.., |driver| is_it(driver)));
+            }
+            for driver in self.drivers.iter_mut().filter(|driver| is_it(driver)) {
+                if is_listed {
+                    driver
+                        .registration
+                        .get_or_insert_with(|| "the loader".to_owned());
+                }
+                if driver.registration.is_some() {
+                    driver.loads = offer.error.is_none();
+                    driver.error.clone_from(&offer.error);
+                    driver.platforms = driver.platforms.max(offer.platforms);
+                    let is_known = is_listed || offer.platforms == 0 || survey.is_complete;
+                    driver.devices = offer.devices.filter(|_| is_known);
+                    driver.offer = Some(offer.clone());
+                }
+            }
+        }
+        if self.loader.is_ok() {
+            self.gpu_vendors
+                .get_or_insert_default()
+                .extend(survey.gpu_vendors);
+            self.is_complete = survey.is_complete;
         }
     }
 
@@ -118,55 +202,88 @@ impl Setup {
     }
 
     /// The main reason that a machine with this set-up has no device.
-    pub(crate) fn no_device(&self) -> Problem {
-        let install = InstallHint::CPU_DRIVER.remedy();
+    pub(crate) fn no_device(&self, env: &Env) -> Problem {
         let loader = match &self.loader {
             Ok(loader) => loader,
             Err(reason) => return self.no_loader(reason),
         };
-        let (folder, variable) = &self.vendors;
-        let mut remedy = match variable.filter(|_| !self.hidden.is_empty()) {
-            Some(variable) => {
-                let (names, usual) = (stems(&self.hidden), loader.vendors.display());
-                format!("unset {variable}, which hides {names} in {usual}; or {install}")
-            }
-            None => install,
+        let skipped = self.skipped_folders();
+        let message = if loader.family == Family::Direct {
+            format!("`{}` offers no OpenCL device", loader.path)
+        } else if self.registered().any(|driver| driver.loads) {
+            "OpenCL drivers are installed, but none offers a device".to_owned()
+        } else if self.registered().next().is_some() {
+            "no registered OpenCL driver will load".to_owned()
+        } else if !skipped.is_empty() {
+            "the OpenCL drivers are registered where this loader does not look".to_owned()
+        } else if System::CURRENT == System::Windows {
+            "no OpenCL driver is registered: the registry names none".to_owned()
+        } else {
+            let folder = self.vendors.0.display();
+            format!("no OpenCL driver is registered: there is no `.icd` file in `{folder}`")
         };
-        if let Some(driver) = self
-            .drivers
+
+        // To install a CPU driver again would change nothing.
+        let is_for_cpu = |it: &Driver| it.loads && it.row().runs_on_cpu;
+        let lacks_driver = skipped.is_empty() && !self.registered().any(is_for_cpu);
+        let held_back = self
+            .registered()
+            .filter_map(|driver| self.held_back(driver, env));
+        let causes = skipped
+            .into_iter()
+            .chain(self.unusable_gpus())
+            .chain(held_back);
+        let mut remedies: Vec<_> = causes.map(|problem| problem.remedy).collect();
+        let unregistered = self.drivers.iter().filter(|it| it.is_worth_registering());
+        remedies.extend(unregistered.map(|driver| format!("register `{}`", driver.library)));
+        let broken = self.registered().filter(|driver| !driver.loads);
+        remedies.extend(
+            broken.filter_map(|it| Some(format!("repair `{}`", it.registration.as_ref()?))),
+        );
+        if let Some(variable) = self.vendors.1.filter(|_| !self.hidden.is_empty()) {
+            let (names, usual) = (stems(&self.hidden), loader.vendors.display());
+            remedies.push(format!("unset {variable}, which hides {names} in {usual}"));
+        }
+        if lacks_driver || remedies.is_empty() {
+            remedies.push(self.install_driver(loader));
+        }
+        remedies.dedup();
+        Problem::error(message, remedies.join("\nor "))
+    }
+
+    /// The system's package serves only a loader that reads the system's registrations.
+    fn install_driver(&self, loader: &Loader) -> String {
+        let install = InstallHint::CPU_DRIVER.remedy();
+        let is_systems = ["/etc", "/usr"]
             .iter()
-            .find(|driver| driver.is_worth_registering())
-        {
-            remedy = format!("register `{}`; or {remedy}", driver.library);
+            .any(|it| loader.vendors.starts_with(it));
+        match self.vendors.1 {
+            Some(variable) => format!("{install}, and unset {variable}"),
+            None if is_systems || System::CURRENT != System::Linux => install,
+            None => format!(
+                "install a driver in the same way as `{}`, so that it registers in `{}`",
+                loader.path,
+                loader.vendors.display()
+            ),
         }
-        if loader.family == Family::Direct {
-            return Problem::error(format!("`{}` offers no OpenCL device", loader.path), remedy);
-        }
-        if self.registered().next().is_none() {
-            let place = match System::CURRENT {
-                System::Windows => "the registry names none".to_owned(),
-                _ => format!("there is no `.icd` file in `{}`", folder.display()),
-            };
-            return Problem::error(format!("no OpenCL driver is registered: {place}"), remedy);
-        }
-        if self.registered().all(|driver| !driver.loads) {
-            let remedy = format!("repair a driver, or {remedy}");
-            return Problem::error("no registered OpenCL driver will load", remedy);
-        }
-        let access = match System::CURRENT {
-            System::Linux => {
-                "; a GPU must also be open to this user (the `render` and `video` groups) and \
-                 passed to a container"
-            }
-            _ => "",
-        };
-        let message = "OpenCL drivers are installed, but none offers a device";
-        Problem::error(message, remedy + access)
     }
 
     fn no_loader(&self, reason: &str) -> Problem {
         let remedy = if System::CURRENT == System::Android {
             OnDevice::find(Path::new("/"), usize::BITS).advice
+        } else if let Some(other) = self
+            .other_loaders
+            .iter()
+            .find(|it| loader::open(&it.path).is_ok())
+        {
+            let path = &other.path;
+            match System::CURRENT {
+                System::Windows => format!("set OPENCL_DYLIB_PATH to `{path}`"),
+                _ => format!(
+                    "use the one that the dynamic linker does not find: `export OPENCL_DYLIB_PATH={}`",
+                    shell_word(path)
+                ),
+            }
         } else if self.registered().any(|driver| driver.loads) {
             InstallHint::LOADER.remedy()
         } else {
@@ -180,58 +297,21 @@ impl Setup {
     }
 
     /// What is wrong whether or not some device works.
-    pub(crate) fn problems(&self) -> Vec<Problem> {
-        let drivers = self
-            .drivers
-            .iter()
-            .filter_map(|driver| match &driver.registration {
-                Some(place) => Some(broken(driver, place, driver.error.as_deref()?)),
-                None => driver
-                    .is_worth_registering()
-                    .then(|| self.unregistered(driver)),
-            });
+    pub(crate) fn problems(&self, env: &Env) -> Vec<Problem> {
+        let drivers = (0..self.drivers.len()).filter_map(|index| self.finding(index, env));
         let unopened = self.unopened.iter().map(|reason| {
             let message = format!("OPENCL_DYLIB_PATH names a library that will not open: {reason}");
             Problem::warning(message, "correct it or unset it")
         });
         let variables = self.variables.iter().filter_map(|set| self.variable(set));
-        drivers.chain(unopened).chain(variables).collect()
-    }
-
-    fn unregistered(&self, driver: &Driver) -> Problem {
-        let library = &driver.library;
-        let vendor = crate::drivers::Driver::vendor_of(library).unwrap_or("a vendor");
-        let (missing, remedy) = if System::CURRENT == System::Windows {
-            let key = r"HKLM\SOFTWARE\Khronos\OpenCL\Vendors";
-            let command = format!("reg add {key} /v \"{library}\" /t REG_DWORD /d 0");
-            let remedy = format!("register it, as an administrator: `{command}`");
-            ("the registry does not name it", remedy)
-        } else {
-            let folder = match &self.loader {
-                Ok(loader) if !self.vendors.0.is_dir() => &loader.vendors,
-                _ => &self.vendors.0,
-            };
-            let file = folder.join(format!("{}.icd", driver.stem().trim_start_matches("lib")));
-            let [folder, file, library] =
-                [folder, &file, Path::new(library)].map(|path| shell_word(&path.to_string_lossy()));
-            // Each loader takes a library's name from one of the two variables.
-            let remedy = format!(
-                "register it: `sudo mkdir -p {folder} && echo {library} | sudo tee {file}`\n\
-                 or use it alone, without root and with any loader: \
-                 `export OCL_ICD_FILENAMES={library} OCL_ICD_VENDORS={library}`"
-            );
-            ("there is no `.icd` file for it", remedy)
-        };
-        let message = format!(
-            "{vendor}'s driver `{library}` is installed, but {missing}, so no program sees its devices"
+        let mut problems = self.skipped_folders();
+        problems.extend(
+            drivers
+                .chain(self.unusable_gpus())
+                .chain(unopened)
+                .chain(variables),
         );
-        match &driver.error {
-            Some(error) => Problem::warning(
-                format!("{message}; nor will it load: {error}"),
-                format!("reinstall it, and only then {remedy}"),
-            ),
-            None => Problem::warning(message, remedy),
-        }
+        problems
     }
 
     fn variable(&self, variable: &Variable) -> Option<Problem> {
@@ -244,36 +324,20 @@ impl Setup {
             ));
         }
         let loader = self.loader.as_ref().ok()?;
-        let ignored = match loader.family {
-            Family::OclIcd => *name == "OCL_ICD_FILENAMES",
-            Family::Khronos => *name == "OPENCL_VENDOR_PATH",
-            Family::Direct => false,
-        };
-        // Beside the variable that this loader does read, it is there for the other loader.
-        (ignored && self.vendors.1.is_none()).then(|| {
-            let message = format!("{name} is set, but the loader `{}` ignores it", loader.path);
-            Problem::warning(message, "set OCL_ICD_VENDORS to the same value as well")
-        })
+        // Beside a variable that this loader does read, it is there for the other loader.
+        let has_other = self.vendors.1.is_some()
+            || (System::CURRENT == System::Windows
+                && self
+                    .variables
+                    .iter()
+                    .any(|set| set.name == "OCL_ICD_FILENAMES"));
+        let remedy = variables::if_ignored(name, loader.family, System::CURRENT)?;
+        let message = format!("{name} is set, but the loader `{}` ignores it", loader.path);
+        (!has_other).then(|| Problem::warning(message, remedy))
     }
 }
 
 fn stems(drivers: &[Driver]) -> String {
     let stems: Vec<_> = drivers.iter().map(Driver::stem).collect();
     stems.join(", ")
-}
-
-fn broken(driver: &Driver, place: &str, error: &str) -> Problem {
-    let library = line(&driver.library);
-    let subject = format!("the driver `{library}`, registered by `{place}`,");
-    if driver.fatal {
-        let message = format!("{subject} stops every OpenCL program: {error}");
-        return Problem::error(message, format!("update it, or remove it from `{place}`"));
-    }
-    let stray = |c: char| c.is_whitespace() || c == '\u{feff}';
-    let remedy = if driver.library.trim_matches(stray) != driver.library {
-        format!("save `{place}` with nothing around the name: no CR, space or byte-order mark")
-    } else {
-        format!("reinstall the driver and the libraries that it needs, or remove it from `{place}`")
-    };
-    Problem::warning(format!("{subject} will not load: {error}"), remedy)
 }

@@ -1,7 +1,8 @@
 //! Variables that hide devices, or make a driver advertise what it lacks.
 
+use super::Family;
 use crate::drivers::{DRIVERS, LOADER_VARIABLES};
-use crate::sys::Env;
+use crate::sys::{Env, System};
 
 /// A variable that is set, and that changes what OpenCL programs see.
 #[derive(Clone, Debug)]
@@ -36,4 +37,33 @@ pub(super) fn set_in(env: &Env) -> Vec<Variable> {
             })
         });
     set.collect()
+}
+
+/// What to do instead, if this variable names drivers for another loader than the one in use.
+pub(super) fn if_ignored(name: &str, family: Family, system: System) -> Option<&'static str> {
+    match (name, family, system) {
+        ("OCL_ICD_VENDORS" | "OPENCL_VENDOR_PATH", Family::Khronos, System::Windows) => {
+            Some("unset it; on Windows, OCL_ICD_FILENAMES adds a driver's library")
+        }
+        ("OCL_ICD_FILENAMES", Family::OclIcd, _) | ("OPENCL_VENDOR_PATH", Family::Khronos, _) => {
+            Some("set OCL_ICD_VENDORS to the same value as well")
+        }
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn khronos_loader_reads_a_folder_of_registrations_except_on_windows() {
+        let remedy = |system| if_ignored("OCL_ICD_VENDORS", Family::Khronos, system);
+        assert_eq!(remedy(System::Linux), None);
+        assert!(
+            remedy(System::Windows)
+                .unwrap()
+                .contains("OCL_ICD_FILENAMES")
+        );
+    }
 }

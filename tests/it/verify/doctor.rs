@@ -10,21 +10,35 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::{env, fs, process::Command};
 use tempfile::TempDir;
 
-fn doctor(args: &[&str]) -> Command {
+pub(super) fn doctor(args: &[&str]) -> Command {
     let mut doctor = clforge();
     doctor.arg("doctor").args(args).env("CLFORGE_CLANG", "none");
     doctor
 }
 
-fn devices(report: &Value) -> Vec<&Value> {
+pub(super) fn devices(report: &Value) -> Vec<&Value> {
     let platforms = report["platforms"].as_array().unwrap().iter();
     platforms
         .flat_map(|platform| platform["devices"].as_array().unwrap())
         .collect()
 }
 
+/// Whether a finding is about a GPU of the machine that runs the tests, whose driver they hide.
+pub(super) fn is_of_real_gpu(message: &str) -> bool {
+    ["no program can use the", "this user may not open"]
+        .iter()
+        .any(|start| message.starts_with(start))
+}
+
+/// The findings of a report, but for those of [`is_of_real_gpu`].
+pub(super) fn problems(report: &Value) -> Vec<&Value> {
+    let all = report["problems"].as_array().unwrap().iter();
+    all.filter(|it| !is_of_real_gpu(it["message"].as_str().unwrap()))
+        .collect()
+}
+
 /// A folder that registers PoCL and these others.
-fn pocl_and(others: &[(&str, &str)]) -> TempDir {
+pub(super) fn pocl_and(others: &[(&str, &str)]) -> TempDir {
     let pocl = fs::read_to_string(tool("vendors/pocl/pocl.icd")).unwrap();
     tree(&[&[("pocl.icd", pocl.as_str())], others].concat())
 }
@@ -40,7 +54,8 @@ fn real_drivers_pass_a_trial_of_all_that_they_advertise() {
         ],
         |driver| {
             let report = Doctor::new().run();
-            assert!(report.ok() && report.problems.is_empty(), "{report}");
+            let is_healthy = report.problems.iter().all(|it| is_of_real_gpu(&it.message));
+            assert!(report.ok() && is_healthy, "{report}");
             let device = report.devices().find(|device| device.default).unwrap();
             assert!(
                 device
@@ -71,10 +86,11 @@ fn the_command_shows_a_healthy_machine_and_its_tools() {
         .on(Driver::Pocl)
         .ok()
         .json();
-    assert_eq!(
-        (&report["ok"], &report["problems"]),
-        (&json!(true), &json!([]))
+    assert!(
+        report["ok"] == true && problems(&report).is_empty(),
+        "{report:#}"
     );
+    assert_eq!(report["drivers"][0]["devices"], 1);
     assert_eq!(
         report["platforms"][0]["name"],
         "Portable Computing Language"
@@ -290,7 +306,7 @@ fn a_feature_that_is_advertised_and_broken_is_caught() {
         .env("OCLGRIND_BUILD_OPTIONS", "-Ddouble=float")
         .fails()
         .json();
-    let problems = report["problems"].as_array().unwrap();
+    let problems = problems(&report);
     assert_eq!(problems.len(), 1, "{problems:#?}");
     assert_has(
         &problems[0].to_string(),

@@ -1,5 +1,6 @@
 //! The verifier, the results helper and the doctor, and the faults that need a fake driver.
 
+mod causes;
 mod doctor;
 pub mod fake;
 mod faults;
