@@ -116,6 +116,21 @@ impl Examination<'_> {
         working.map(|driver| driver.library.clone()).collect()
     }
 
+    /// The drivers that give no device, if there is another that might be to blame.
+    pub(crate) fn idle_libraries(&self) -> Vec<String> {
+        let has_company = self.setup.registered().count() > 1;
+        let idle = self
+            .setup
+            .registered()
+            .filter(|it| has_company && it.loads && it.devices == Some(0));
+        idle.map(|driver| driver.library.clone()).collect()
+    }
+
+    /// Takes what one of those gives by itself.
+    pub(crate) fn compare_alone(&mut self, alone: &Survey) {
+        self.setup.compare_alone(alone);
+    }
+
     /// Takes the platforms of one driver, or how listing them went wrong.
     pub(crate) fn add_alone(
         &mut self,

@@ -30,6 +30,12 @@ pub(crate) fn examine(env: &Env, minimum: Version, timeout: Duration) -> Result<
     )? {
         Answers::Together(platforms) => {
             examination.account(survey(&worker, examination.candidates()));
+            for (library, worker) in each_driver::alone(&worker, examination.idle_libraries()) {
+                // A driver that fails even alone keeps the finding that it has.
+                if let Ok(alone) = survey(&worker, Candidates::only(&library)) {
+                    examination.compare_alone(&alone);
+                }
+            }
             let default = || {
                 let devices: Vec<ListedDevice> = worker.ask(&DriverJob::DefaultDevice.into())??;
                 Ok(devices.into_iter().map(|device| device.selector).collect())

@@ -32,15 +32,7 @@ pub(super) fn ask<M: Wire>(
         Some(Err(fault)) => Some(fault),
         None => None,
     };
-    // Windows's loader cannot be told to leave out a registered driver.
-    let libraries = libraries.into_iter().filter(|_| !cfg!(windows));
-    let alone = libraries.map(|library| {
-        // ocl-icd takes a library from the first variable. Khronos's loader finds no folder there,
-        // and takes it from the second.
-        let worker = worker
-            .clone()
-            .env("OCL_ICD_VENDORS", &library)
-            .env("OCL_ICD_FILENAMES", &library);
+    let apart = alone(worker, libraries).map(|(library, worker)| {
         let answer = worker.ask(job)?;
         Ok(Alone {
             library,
@@ -48,5 +40,23 @@ pub(super) fn ask<M: Wire>(
             answer,
         })
     });
-    Ok(Answers::Apart(fault, alone.collect::<Result<_>>()?))
+    Ok(Answers::Apart(fault, apart.collect::<Result<_>>()?))
+}
+
+/// Each library, with a worker that sees no other driver.
+pub(super) fn alone(
+    worker: &Worker,
+    libraries: Vec<String>,
+) -> impl Iterator<Item = (String, Worker)> {
+    // Windows's loader cannot be told to leave out a registered driver.
+    let libraries = libraries.into_iter().filter(|_| !cfg!(windows));
+    libraries.map(|library| {
+        // ocl-icd takes a library from the first variable. Khronos's loader finds no folder there,
+        // and takes it from the second.
+        let worker = worker
+            .clone()
+            .env("OCL_ICD_VENDORS", &library)
+            .env("OCL_ICD_FILENAMES", &library);
+        (library, worker)
+    })
 }

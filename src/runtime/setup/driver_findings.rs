@@ -30,6 +30,11 @@ impl Setup {
             let message = format!("{subject} is listed twice, since `{first}` registers it too");
             return Some(Problem::warning(message, format!("remove `{place}`")));
         }
+        if driver.works_alone {
+            let message =
+                format!("{subject} gives a device alone, but none beside the other drivers");
+            return Some(Problem::warning(message, apart(driver)));
+        }
         if offer.platforms > 0 && offer.positions.is_empty() {
             return self.is_complete.then(|| passed_over(driver, place));
         }
@@ -97,6 +102,18 @@ impl Setup {
     }
 
     fn finds_nothing(&self, driver: &Driver, place: &str) -> Problem {
+        if driver.row().runs_on_cpu {
+            return Problem::warning(
+                format!(
+                    "{} gives no device, though it needs only the CPU",
+                    driver.subject()
+                ),
+                format!(
+                    "reinstall it; if another driver is in its way, {}",
+                    apart(driver)
+                ),
+            );
+        }
         let mut kernels = self
             .hardware
             .gpus
@@ -186,6 +203,14 @@ fn alone(library: &str) -> String {
     format!("`export OCL_ICD_FILENAMES={library} OCL_ICD_VENDORS={library}`")
 }
 
+/// The remedy for a driver that another one keeps from working.
+fn apart(driver: &Driver) -> String {
+    match System::CURRENT {
+        System::Windows => "register only the drivers that you need".to_owned(),
+        _ => format!("use it alone: {}", alone(&driver.library)),
+    }
+}
+
 fn broken(driver: &Driver, place: &str, error: &str) -> Problem {
     let subject = driver.subject();
     if driver.fatal {
@@ -207,12 +232,8 @@ fn broken(driver: &Driver, place: &str, error: &str) -> Problem {
         );
     }
     if driver.platforms > 0 {
-        let remedy = match System::CURRENT {
-            System::Windows => "register only the drivers that you need".to_owned(),
-            _ => format!("use it alone: {}", alone(&driver.library)),
-        };
         let message = format!("{subject} loads alone, but not after the other drivers: {error}");
-        return Problem::warning(message, remedy);
+        return Problem::warning(message, apart(driver));
     }
     let stray = |c: char| c.is_whitespace() || c == '\u{feff}';
     let remedy = if let Some(remedy) = &driver.remedy {

@@ -39,6 +39,9 @@ pub struct Driver {
     pub(super) remedy: Option<String>,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) offer: Option<Offer>,
+    /// Whether it is known to give a device when it is the only driver.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) works_alone: bool,
 }
 
 impl Driver {

@@ -84,7 +84,8 @@ impl Setup {
             drivers.extend(drivers::unregistered(&folders, &known));
         }
         if in_use.is_err() {
-            folders.extend(loader::environment_folders(env));
+            // A program that was built in an environment may be unable to use the system's loader.
+            folders.splice(..0, loader::environment_folders(env));
         }
         let vendors = drivers::vendors(&loader, env);
         let mut variables = variables::set_in(env);
@@ -192,6 +193,18 @@ impl Setup {
         }
     }
 
+    /// Records what a driver gives when it is the only one.
+    pub(crate) fn compare_alone(&mut self, alone: &Survey) {
+        let working = alone.offers.iter().filter(|offer| offer.devices > Some(0));
+        for offer in working {
+            let drivers = self
+                .drivers
+                .iter_mut()
+                .filter(|it| it.library == offer.library);
+            drivers.for_each(|driver| driver.works_alone = true);
+        }
+    }
+
     pub(crate) fn registered(&self) -> impl Iterator<Item = &Driver> {
         (self.drivers.iter()).filter(|driver| driver.registration.is_some())
     }
@@ -269,30 +282,19 @@ impl Setup {
     }
 
     fn no_loader(&self, reason: &str) -> Problem {
-        let remedy = if System::CURRENT == System::Android {
-            OnDevice::find(Path::new("/"), usize::BITS).advice
-        } else if let Some(other) = self
-            .other_loaders
-            .iter()
-            .find(|it| loader::open(&it.path).is_ok())
-        {
-            let path = &other.path;
-            match System::CURRENT {
+        let mut remedy = InstallHint::LOADER.remedy();
+        let opens = |loader: &&Loader| loader::open(&loader.path).is_ok();
+        if System::CURRENT == System::Android {
+            remedy = OnDevice::find(Path::new("/"), usize::BITS).advice;
+        } else if let Some(Loader { path, .. }) = self.other_loaders.iter().find(opens) {
+            let how = match System::CURRENT {
                 System::Windows => format!("set OPENCL_DYLIB_PATH to `{path}`"),
-                _ => format!(
-                    "use the one that the dynamic linker does not find: `export OPENCL_DYLIB_PATH={}`",
-                    shell_word(path)
-                ),
-            }
-        } else if self.registered().any(|driver| driver.loads) {
-            InstallHint::LOADER.remedy()
-        } else {
-            format!(
-                "{}\nthen {}",
-                InstallHint::LOADER.remedy(),
-                InstallHint::CPU_DRIVER.remedy()
-            )
-        };
+                _ => format!("`export OPENCL_DYLIB_PATH={}`", shell_word(path)),
+            };
+            remedy = format!("use a loader that is here: {how}\nor {remedy}");
+        } else if self.registered().all(|driver| !driver.loads) {
+            remedy += &format!("\nthen {}", InstallHint::CPU_DRIVER.remedy());
+        }
         Problem::error(format!("no OpenCL loader can be opened: {reason}"), remedy)
     }
 

@@ -2,7 +2,7 @@
 
 use super::doctor::{devices, doctor, pocl_and, problems};
 use super::fake::{self, OnFake};
-use crate::support::{Driver, Run, assert_has, clforge, in_copies, tool, tree, write};
+use crate::support::{Driver, Run, assert_has, clforge, in_copies, repo, tool, tree, write};
 use clforge::health::Doctor;
 use serde_json::Value;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -21,15 +21,31 @@ fn finding<'a>(report: &'a Value, cause: &str) -> &'a Value {
     found[0]
 }
 
-/// The variable and the value of the first `export` in a finding's remedy.
+/// The variables that the first `export` in a finding's remedy sets.
 #[track_caller]
-fn export(finding: &Value) -> (&str, &str) {
+fn exports(finding: &Value) -> Vec<(&str, &str)> {
     let (_, rest) = finding["remedy"]
         .as_str()
         .unwrap()
         .split_once("`export ")
         .unwrap();
-    rest.split('`').next().unwrap().split_once('=').unwrap()
+    let words = rest.split('`').next().unwrap().split(' ');
+    words.map(|word| word.split_once('=').unwrap()).collect()
+}
+
+#[track_caller]
+fn export(finding: &Value) -> (&str, &str) {
+    exports(finding)[0]
+}
+
+/// A folder with two empty `.icd` files, and those in the order in which ocl-icd meets them.
+fn registrations_in_order() -> (TempDir, Vec<PathBuf>) {
+    let folder = tree(&[("a.icd", ""), ("b.icd", "")]);
+    let files = fs::read_dir(folder.path())
+        .unwrap()
+        .map(|it| it.unwrap().path())
+        .collect();
+    (folder, files)
 }
 
 /// What a program is told when `select_device` fails, under the settings of `command`.
@@ -52,13 +68,12 @@ fn system_loader() -> PathBuf {
 
 /// Two drivers, each with its own `libruntime.so.1`. The loader meets the older one first.
 fn drivers_with_clashing_runtimes() -> TempDir {
-    let machine = tree(&[("vendors/a.icd", ""), ("vendors/b.icd", "")]);
-    let files = fs::read_dir(machine.path().join("vendors")).unwrap();
+    let (machine, files) = registrations_in_order();
     let releases = [
         ("old", "V1 { old; };"),
         ("new", "V1 { old; }; V2 { new; } V1;"),
     ];
-    for (file, (name, versions)) in files.zip(releases) {
+    for (file, (name, versions)) in files.iter().zip(releases) {
         let folder = machine.path().join(name);
         write(folder.join("versions"), versions);
         write(folder.join("runtime.c"), "int old, new;");
@@ -79,10 +94,7 @@ fn drivers_with_clashing_runtimes() -> TempDir {
         cc("driver.c -o libdriver.so libruntime.so.1 -Wl,-rpath,$ORIGIN,--no-as-needed")
             .arg(folder.join("libfake.so"))
             .ok();
-        write(
-            file.unwrap().path(),
-            format!("{}/libdriver.so\n", folder.display()),
-        );
+        write(file, format!("{}/libdriver.so\n", folder.display()));
     }
     machine
 }
@@ -91,9 +103,7 @@ fn drivers_with_clashing_runtimes() -> TempDir {
 fn a_driver_that_cannot_load_after_another_is_named_and_its_remedy_brings_it_back() {
     let machine = drivers_with_clashing_runtimes();
     let mut command = doctor(&["--json"]);
-    command
-        .on_fake(&[])
-        .env("OCL_ICD_VENDORS", machine.path().join("vendors"));
+    command.on_fake(&[]).env("OCL_ICD_VENDORS", machine.path());
     let report = command.run().json();
     assert_eq!(devices(&report).len(), 1);
     let lost = finding(&report, "will not load after an older copy");
@@ -118,8 +128,7 @@ fn the_doctor_in_a_program_loads_drivers_in_the_loaders_order() {
     let machine = std::cell::LazyCell::new(drivers_with_clashing_runtimes);
     let start = |()| {
         let mut copy = Command::new(env::current_exe().unwrap());
-        copy.on_fake(&[])
-            .env("OCL_ICD_VENDORS", machine.path().join("vendors"));
+        copy.on_fake(&[]).env("OCL_ICD_VENDORS", machine.path());
         copy
     };
     in_copies(&[()], start, |()| {
@@ -130,20 +139,31 @@ fn the_doctor_in_a_program_loads_drivers_in_the_loaders_order() {
 }
 
 #[test]
-#[ignore = "needs scripts/test-extended"]
-fn condas_pocl_beside_the_systems_is_either_listed_or_named() {
-    let pocl7 = fs::read_to_string(tool("vendors/pocl7/pocl7.icd")).unwrap();
-    let vendors = pocl_and(&[("pocl7.icd", &pocl7)]);
+#[ignore = "needs PoCL 7"]
+fn the_second_of_two_pocls_is_named_and_works_alone() {
+    // Both call themselves `libpocl.so.2`, so the newer one's device modules meet the older library.
+    let pocl = |name| fs::read_to_string(tool(&format!("vendors/{name}/{name}.icd"))).unwrap();
+    let (vendors, files) = registrations_in_order();
+    for (file, name) in files.iter().zip(["pocl", "pocl7"]) {
+        write(file, pocl(name));
+    }
     let mut command = doctor(&["--json"]);
     command
         .on(Driver::Pocl7)
         .env("OCL_ICD_VENDORS", vendors.path());
-    // A C++ program has the system's library before any driver asks for it.
-    let report = command.env("LD_PRELOAD", "libstdc++.so.6").run().json();
-    if devices(&report).len() < 2 {
-        let (name, value) = export(finding(&report, "libstdc++"));
-        assert_eq!(devices(&command.env(name, value).run().json()).len(), 2);
-    }
+    let report = command.ok().json();
+    assert_eq!(
+        (devices(&report).len(), problems(&report).len()),
+        (1, 1),
+        "{report:#}"
+    );
+    let lost = finding(&report, "pocl7/lib/libpocl");
+    assert_has(&lost["message"].to_string(), &["gives a device alone"]);
+    let alone = command.envs(exports(lost)).ok().json();
+    assert_ne!(
+        alone["platforms"][0]["version"],
+        report["platforms"][0]["version"]
+    );
 }
 
 #[test]
@@ -298,7 +318,7 @@ fn a_loader_with_a_folder_of_its_own_is_said_to_skip_the_systems() {
 }
 
 #[test]
-#[ignore = "needs scripts/test-extended"]
+#[ignore = "needs PoCL 7"]
 fn condas_loader_is_said_to_skip_the_systems_folder() {
     skips_the_systems_folder(&tool("pocl7/lib/libOpenCL.so.1"));
 }
@@ -432,8 +452,8 @@ fn a_gpu_that_cannot_be_used_is_a_finding_though_the_cpu_serves() {
     );
 
     // A GPU that some driver does offer needs no render node.
-    let profile =
-        "[platform]\nNAME=P\nVERSION=OpenCL 3.0 p\n[device]\nNAME=D\nTYPE=gpu\nVENDOR_ID=32902\n";
+    let cpu = fs::read_to_string(repo().join("tests/it/runtime/profiles/cpu.txt")).unwrap();
+    let profile = cpu.replace("TYPE=cpu", "TYPE=gpu\nVENDOR_ID=0x8086");
     let machine = machine_with_gpu(true, Some(0o060));
     write(machine.path().join("profile"), profile);
     let mut command = inside(&machine, &["doctor", "--json"]);

@@ -5,7 +5,7 @@ use super::{Kernels, SCALE};
 use crate::support::{Driver, Run, assert_has, clforge, on_drivers, tool, tree};
 use clforge::health::{DeviceType, Doctor, Feature};
 use clforge::{interface::Version, verify::Status};
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::{env, fs, process::Command};
 use tempfile::TempDir;
