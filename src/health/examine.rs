@@ -59,7 +59,11 @@ impl<'a> Examination<'a> {
                 let remedy = error
                     .remedy()
                     .unwrap_or("set CLFORGE_DEVICE to a device that works");
-                let why = [&[error.message().to_owned()], error.notes()]
+                // The error repeats the findings that the report has anyway.
+                let known = self.setup.problems(self.env);
+                let mut notes = error.notes().to_vec();
+                notes.retain(|note| known.iter().all(|it| !note.starts_with(&it.message)));
+                let why = [vec![error.message().to_owned()], notes]
                     .concat()
                     .join("\n");
                 let message = format!("no device is the default: {why}");

@@ -16,7 +16,16 @@ impl Setup {
         if let Some(error) = &driver.error {
             return Some(broken(driver, place, error));
         }
-        let offer = driver.offer.as_ref()?;
+        let is_idle = driver.devices == Some(0) && self.loader.is_ok();
+        let idle = || is_idle.then(|| self.finds_nothing(driver));
+        self.obstacle(index, env).or_else(idle)
+    }
+
+    /// What is wrong with a registered driver that loads, other than a lack of its hardware.
+    pub(super) fn obstacle(&self, index: usize, env: &Env) -> Option<Problem> {
+        let driver = &self.drivers[index];
+        let offer = driver.offer.as_ref().filter(|_| driver.loads)?;
+        let place = driver.registration.as_ref()?;
         let subject = driver.subject();
         let mut earlier = self.drivers[..index].iter();
         let twin = earlier.find(|it| {
@@ -38,13 +47,21 @@ impl Setup {
         if offer.platforms > 0 && offer.positions.is_empty() {
             return self.is_complete.then(|| passed_over(driver, place));
         }
-        let idle = || (driver.devices == Some(0)).then(|| self.finds_nothing(driver, place));
-        self.held_back(driver, env).or_else(idle)
+        let held_back = self.held_back(driver, env);
+        if held_back.is_none() && driver.devices == Some(0) && driver.row().runs_on_cpu {
+            return Some(Problem::warning(
+                format!("{subject} gives no device, though it needs only the CPU"),
+                format!(
+                    "reinstall it; if another driver is in its way, {}",
+                    apart(driver)
+                ),
+            ));
+        }
+        held_back
     }
 
     /// The setting that keeps a driver which loads from working.
-    pub(super) fn held_back(&self, driver: &Driver, env: &Env) -> Option<Problem> {
-        driver.offer.as_ref().filter(|_| driver.loads)?;
+    fn held_back(&self, driver: &Driver, env: &Env) -> Option<Problem> {
         let (row, subject) = (driver.row(), driver.subject());
         if let (Some([_, variable]), Some(usual)) = (row.cache_variables, row.cache_folder)
             && let Some(folder) = unwritable_cache(variable, usual, env)
@@ -101,19 +118,7 @@ impl Setup {
         ))
     }
 
-    fn finds_nothing(&self, driver: &Driver, place: &str) -> Problem {
-        if driver.row().runs_on_cpu {
-            return Problem::warning(
-                format!(
-                    "{} gives no device, though it needs only the CPU",
-                    driver.subject()
-                ),
-                format!(
-                    "reinstall it; if another driver is in its way, {}",
-                    apart(driver)
-                ),
-            );
-        }
+    fn finds_nothing(&self, driver: &Driver) -> Problem {
         let mut kernels = self
             .hardware
             .gpus
@@ -122,11 +127,8 @@ impl Setup {
         let message = format!("{} finds no hardware that it can use", driver.subject());
         let remedy = if kernels.any(|name| driver.row().kernel_drivers.contains(&name)) {
             "the GPU must be open to this user, and this release of the driver must support it"
-                .to_owned()
         } else {
-            format!(
-                "this is harmless if the machine has none; to be rid of it, remove it from `{place}`"
-            )
+            "this is harmless if the machine has none, and you may remove that registration"
         };
         Problem::warning(message, remedy)
     }

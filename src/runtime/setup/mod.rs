@@ -89,6 +89,11 @@ impl Setup {
         }
         let vendors = drivers::vendors(&loader, env);
         let mut variables = variables::set_in(env);
+        for variable in &mut variables {
+            if variables::if_ignored(variable.name, loader.family, System::CURRENT).is_some() {
+                "is ignored by this loader".clone_into(&mut variable.effect);
+            }
+        }
         let hiding = variables.iter_mut().find(|set| Some(set.name) == vendors.1);
         let unseen = [&hidden[..], &skipped].concat();
         if let Some(variable) = hiding.filter(|_| !unseen.is_empty()) {
@@ -239,13 +244,11 @@ impl Setup {
         // To install a CPU driver again would change nothing.
         let is_for_cpu = |it: &Driver| it.loads && it.row().runs_on_cpu;
         let lacks_driver = skipped.is_empty() && !self.registered().any(is_for_cpu);
-        let held_back = self
-            .registered()
-            .filter_map(|driver| self.held_back(driver, env));
+        let obstacles = (0..self.drivers.len()).filter_map(|index| self.obstacle(index, env));
         let causes = skipped
             .into_iter()
             .chain(self.unusable_gpus())
-            .chain(held_back);
+            .chain(obstacles);
         let mut remedies: Vec<_> = causes.map(|problem| problem.remedy).collect();
         let unregistered = self.drivers.iter().filter(|it| it.is_worth_registering());
         remedies.extend(unregistered.map(|driver| format!("register `{}`", driver.library)));

@@ -220,6 +220,11 @@ fn a_platform_that_the_loader_leaves_out_is_a_finding() {
         &finding(&report, "the loader leaves it out").to_string(),
         &["odd.icd"],
     );
+    fs::remove_file(vendors.path().join("pocl.icd")).unwrap();
+    assert_has(
+        &own_error(&command),
+        &["the loader leaves it out", "help: update the driver"],
+    );
 }
 
 #[test]
