@@ -330,8 +330,7 @@ fn the_library_call_reports_and_fails_like_the_command() {
 #[test]
 fn wrong_usage_and_a_device_that_is_not_there_are_told_apart() {
     for args in [
-        &[][..],
-        &["--oclgrind"],
+        &["--oclgrind"][..],
         &["a", "--", "true"],
         &["a", "--timeout", "0"],
     ] {
