@@ -1,29 +1,47 @@
 //! The order of an examination, and the problems that follow from its results.
 
 use super::{Device, Feature, Platform, Problem, Report, Severity};
+use crate::runtime::setup::{Candidates, Setup, Survey};
 use crate::sys::{Env, InstallHint};
-use crate::{error::Result, interface::Version, runtime::setup::Setup, verify::Status};
+use crate::{error::Result, interface::Version, verify::Status};
 
 /// Tries a feature on the device that a selector matches.
 type Try<'a> = &'a dyn Fn(&str, Feature) -> Result<()>;
 
 /// The doctor's findings so far. It calls no driver itself, so that can be done in child processes.
-pub(crate) struct Examination {
+pub(crate) struct Examination<'a> {
+    env: &'a Env,
     setup: Setup,
     platforms: Vec<Platform>,
     problems: Vec<Problem>,
 }
 
-impl Examination {
+impl<'a> Examination<'a> {
     /// `load` gives the number of a driver's platforms, or why it will not load. Its own error
     /// means that the driver ends or blocks the process.
-    pub(crate) fn begin(env: &Env, load: impl Fn(&str) -> Result<Result<u32, String>>) -> Self {
+    pub(crate) fn begin(env: &'a Env, load: impl Fn(&str) -> Result<Result<u32, String>>) -> Self {
         let mut setup = Setup::read(env);
-        setup.load(|_| true, load);
+        setup.load(load);
         Self {
+            env,
             setup,
             platforms: Vec::new(),
             problems: Vec::new(),
+        }
+    }
+
+    pub(crate) fn candidates(&self) -> Candidates {
+        self.setup.candidates()
+    }
+
+    /// Takes what each driver gives under the loader. This comes before the platforms.
+    pub(crate) fn account(&mut self, survey: Result<Survey>) {
+        match survey {
+            Ok(survey) => self.setup.account(survey),
+            Err(fault) => self.problems.push(Problem::warning(
+                format!("cannot tell which driver gives which platform: {fault}"),
+                "register only the drivers that you need",
+            )),
         }
     }
 
@@ -35,13 +53,17 @@ impl Examination {
         trial: Try<'_>,
     ) {
         if devices_of(&mut platforms).next().is_none() {
-            self.problems.push(self.setup.no_device());
+            self.problems.push(self.setup.no_device(self.env));
         } else {
             let default = default().map_err(|error| {
                 let remedy = error
                     .remedy()
                     .unwrap_or("set CLFORGE_DEVICE to a device that works");
-                let why = [&[error.message().to_owned()], error.notes()]
+                // The error repeats the findings that the report has anyway.
+                let known = self.setup.problems(self.env);
+                let mut notes = error.notes().to_vec();
+                notes.retain(|note| known.iter().all(|it| !note.starts_with(&it.message)));
+                let why = [vec![error.message().to_owned()], notes]
                     .concat()
                     .join("\n");
                 let message = format!("no device is the default: {why}");
@@ -57,6 +79,7 @@ impl Examination {
 
     pub(crate) fn conclude(self, minimum: Version) -> Report {
         let Self {
+            env,
             setup,
             mut platforms,
             mut problems,
@@ -71,7 +94,7 @@ impl Examination {
             };
             problems.extend(errors.iter().map(problem));
         }
-        problems.extend(setup.problems());
+        problems.extend(setup.problems(env));
         problems.sort_by_key(|problem| problem.severity);
         Report {
             loader: setup.loader.ok(),
@@ -85,7 +108,7 @@ impl Examination {
 }
 
 /// For drivers that are examined one at a time.
-impl Examination {
+impl Examination<'_> {
     /// Whether some driver ends or blocks a process that lists the devices.
     pub(crate) fn any_fatal(&self) -> bool {
         self.setup.any_fatal()
@@ -95,6 +118,21 @@ impl Examination {
     pub(crate) fn working_libraries(&self) -> Vec<String> {
         let working = self.setup.registered().filter(|driver| driver.loads);
         working.map(|driver| driver.library.clone()).collect()
+    }
+
+    /// The drivers that give no device, if there is another that might be to blame.
+    pub(crate) fn idle_libraries(&self) -> Vec<String> {
+        let has_company = self.setup.registered().count() > 1;
+        let idle = self
+            .setup
+            .registered()
+            .filter(|it| has_company && it.loads && it.devices == Some(0));
+        idle.map(|driver| driver.library.clone()).collect()
+    }
+
+    /// Takes what one of those gives by itself.
+    pub(crate) fn compare_alone(&mut self, alone: &Survey) {
+        self.setup.compare_alone(alone);
     }
 
     /// Takes the platforms of one driver, or how listing them went wrong.
