@@ -45,7 +45,8 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    // Windows's shells leave `*.cl` to the program.
+    let cli = Cli::parse_from(wild::args_os());
     let result = match cli.command {
         Command::Find(args) => find::run(args),
         Command::Check(args) => check::run(args),
