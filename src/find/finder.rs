@@ -118,6 +118,7 @@ impl Finder {
         let host = BuildTarget::host();
         let triple = self.target.as_deref();
         let target = triple.map_or_else(|| host.clone(), BuildTarget::parse)?;
+        let target = target.with_settings(env);
         let scope = Scope {
             env,
             cross: !host.is_ok_and(|host| target.is_served_by(&host)),

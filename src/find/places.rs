@@ -3,9 +3,9 @@
 use super::table::{Row, SYSROOT_PREFIXES};
 use super::tree::{self, Tree};
 use super::{report::Outcome, target::BuildTarget};
-use crate::sys::{Env, System};
+use crate::sys::{Env, System, trust};
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// What a search is for, and what it may look at.
 pub(super) struct Scope<'a> {
@@ -44,9 +44,7 @@ impl Scope<'_> {
 
     /// Whether the program will be one that cannot open shared libraries.
     pub(super) fn is_static(&self) -> bool {
-        let features = self.env.text("CARGO_CFG_TARGET_FEATURE");
-        let mut features = features.iter().flat_map(|features| features.split(','));
-        self.target.is_elf() && features.any(|feature| feature == "crt-static")
+        self.target.is_elf() && self.target.has_static_runtime
     }
 
     /// The first of `names` that is set, with the target's suffix or without, and its value.
@@ -98,11 +96,30 @@ impl Scope<'_> {
         for pattern in roots.flat_map(|root| self.target.fill(root)) {
             let roots = self.tree.glob(&pattern);
             if roots.is_empty() {
-                leads.push(Err(Outcome::Missing(pattern)));
+                leads.push(Err(Outcome::Missing(pattern.clone())));
             }
-            leads.extend(roots.into_iter().map(|root| Ok(self.place(row, root))));
+            for root in roots {
+                leads.push(if self.is_open(&root, &pattern) {
+                    Err(Outcome::Nothing(untrusted(&root)))
+                } else {
+                    Ok(self.place(row, root))
+                });
+            }
         }
         leads
+    }
+
+    /// Whether another user could have made `root`, which is what `pattern` led to.
+    fn is_open(&self, root: &Path, pattern: &str) -> bool {
+        if self.tree.root.is_none() {
+            return trust::is_open(root);
+        }
+        // The owners of another machine's files mean nothing here.
+        let drive = self.tree.inside("C:/".as_ref());
+        tree::has_drive(pattern)
+            && root
+                .strip_prefix(drive)
+                .is_ok_and(trust::is_open_on_windows)
     }
 
     fn values(&self, variable: &str) -> Vec<(String, OsString)> {
@@ -197,6 +214,12 @@ impl Place {
         }
         folders
     }
+}
+
+/// Why a folder that nobody named is not searched.
+pub(super) fn untrusted(folder: &Path) -> String {
+    let folder = folder.display();
+    format!("another user could have made {folder}; if it is yours, name it in OPENCL_ROOT")
 }
 
 /// Adds to a lead the name of the variable that gave it.

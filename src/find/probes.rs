@@ -1,9 +1,9 @@
 //! Roots that a tool or a system file knows of.
 
-use super::places::{Lead, Scope};
+use super::places::{Lead, Scope, untrusted};
 use super::report::Outcome;
 use super::table::{Probe, Row};
-use crate::sys::paths;
+use crate::sys::{paths, trust};
 use std::{path::PathBuf, process::Command};
 
 /// The pkg-config crate reads these by itself, each also in forms for the target.
@@ -13,16 +13,6 @@ const PKG_CONFIG_VARIABLES: [&str; 5] = [
     "PKG_CONFIG_LIBDIR",
     "PKG_CONFIG_PATH",
     "PKG_CONFIG_SYSROOT_DIR",
-];
-
-/// The vcpkg crate reads these by itself.
-const VCPKG_VARIABLES: [&str; 6] = [
-    "LOCALAPPDATA",
-    "NO_VCPKG",
-    "OPENCL_NO_VCPKG",
-    "VCPKGRS_DISABLE",
-    "VCPKGRS_DYNAMIC",
-    "VCPKGRS_NO_OPENCL",
 ];
 
 impl Scope<'_> {
@@ -105,23 +95,21 @@ impl Scope<'_> {
 
     /// Finds the installations that no variable names: `vcpkg integrate`'s and cargo-vcpkg's.
     fn vcpkg(&self) -> Result<Vec<PathBuf>, String> {
-        for name in VCPKG_VARIABLES {
-            self.env.raw(name);
+        // The crate reads this by itself.
+        self.env.raw("LOCALAPPDATA");
+        let root = vcpkg::find_vcpkg_root(&vcpkg::Config::new());
+        let root = root.map_err(|_| "it is not integrated, and cargo-vcpkg has made none")?;
+        // The crate looks for cargo-vcpkg's in every folder above `OUT_DIR`, and not only in
+        // Cargo's target folder, which is at most five levels up.
+        let out_dir = PathBuf::from(self.env.get("OUT_DIR").unwrap_or_default());
+        let is_far_above = out_dir
+            .ancestors()
+            .skip(6)
+            .any(|it| it.join("vcpkg") == root);
+        let is_guessed = is_far_above && root.join("downloads/cargo-vcpkg.toml").exists();
+        if is_guessed && trust::is_open(&root) {
+            return Err(untrusted(&root));
         }
-        let mut why = String::new();
-        let chosen = self.env.text("VCPKGRS_TRIPLET");
-        for triplet in chosen.map_or_else(|| self.target.vcpkg_triplets(), |triplet| vec![triplet])
-        {
-            let mut config = vcpkg::Config::new();
-            config
-                .cargo_metadata(false)
-                .copy_dlls(false)
-                .target_triplet(triplet);
-            match config.find_package("opencl") {
-                Ok(found) => return Ok([found.link_paths, found.include_paths].concat()),
-                Err(cause) => why = cause.to_string(),
-            }
-        }
-        Err(why)
+        Ok(vec![root.join("installed")])
     }
 }

@@ -17,7 +17,9 @@ pub(super) struct Row {
     pub(super) lists: &'static [&'static str],
     /// Variables that hold compiler flags, whose folders are roots.
     pub(super) flags: &'static [&'static str],
-    /// The usual roots.
+    /// Variables that turn the row off, whatever their value.
+    pub(super) off: &'static [&'static str],
+    /// The usual roots. Those that another user could have made are only reported.
     pub(super) roots: &'static [&'static str],
     pub(super) probe: Option<Probe>,
     /// Whether a root is the `/` of the target's files.
@@ -70,6 +72,7 @@ const ROW: Row = Row {
     vars: &[],
     lists: &[],
     flags: &[],
+    off: &[],
     roots: &[],
     probe: None,
     sysroot: false,
@@ -157,10 +160,11 @@ pub(super) const ROWS: &[Row] = &[
             "VCPKG_ROOT/installed", "VCPKG_INSTALLATION_ROOT/installed",
         ],
         roots: &["C:/vcpkg/installed"],
-        prefixes: &["{vcpkg}", "{vcpkg}-*"],
+        probe: Some(Probe::Vcpkg),
+        prefixes: &["{vcpkg}"],
+        off: &["VCPKGRS_DISABLE", "VCPKGRS_NO_OPENCL", "NO_VCPKG", "OPENCL_NO_VCPKG"],
         ..FOR_TARGET
     },
-    Row { name: "vcpkg", systems: &[Windows], probe: Some(Probe::Vcpkg), ..FOR_TARGET },
 
     // Environments. Guix sets the compiler's variables, and Spack sets CMake's.
     Row {

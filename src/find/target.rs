@@ -1,7 +1,7 @@
 //! The machine that a build is for.
 
 use crate::error::{Error, Result};
-use crate::sys::System;
+use crate::sys::{Env, System};
 use object::{Architecture, Endianness, elf};
 
 /// A processor family.
@@ -79,6 +79,12 @@ pub(super) struct BuildTarget {
     pub(super) arch: &'static Arch,
     /// The triple's last part, such as `gnueabihf`, `musl` or `msvc`.
     pub(super) abi: String,
+    /// Whether the C library is linked statically, as `crt-static` asks.
+    pub(super) has_static_runtime: bool,
+    /// The triplet that the user chose for vcpkg.
+    vcpkg_triplet: Option<String>,
+    /// Whether the user prefers vcpkg's DLLs.
+    vcpkg_dynamic: bool,
 }
 
 impl BuildTarget {
@@ -107,7 +113,21 @@ impl BuildTarget {
             system,
             arch,
             abi: abi.to_owned(),
+            has_static_runtime: false,
+            vcpkg_triplet: None,
+            vcpkg_dynamic: false,
         })
+    }
+
+    /// The target as a build's variables refine it.
+    pub(super) fn with_settings(self, env: &Env) -> Self {
+        let features = env.text("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
+        Self {
+            has_static_runtime: features.split(',').any(|it| it == "crt-static"),
+            vcpkg_triplet: env.text("VCPKGRS_TRIPLET"),
+            vcpkg_dynamic: env.raw("VCPKGRS_DYNAMIC").is_some(),
+            ..self
+        }
     }
 
     /// The machine that this process runs on.
@@ -182,8 +202,11 @@ impl BuildTarget {
         patterns.map(|pattern| pattern.replace('%', stem))
     }
 
-    /// vcpkg's names for this target, the best first.
-    pub(super) fn vcpkg_triplets(&self) -> Vec<String> {
+    /// vcpkg's names for this target. The vcpkg crate's choice is first, and the DLL serves too.
+    fn vcpkg_triplets(&self) -> Vec<String> {
+        if let Some(chosen) = &self.vcpkg_triplet {
+            return vec![chosen.clone()];
+        }
         let cpu = match self.arch.kind {
             Architecture::X86_64 => "x64",
             Architecture::I386 => "x86",
@@ -191,19 +214,18 @@ impl BuildTarget {
             _ => self.arch.multiarch,
         };
         let systems: &[&str] = match self.system {
-            System::Windows if self.is_msvc() => {
-                &["windows", "windows-static-md", "windows-static"]
-            }
-            System::Windows => &["mingw-dynamic", "mingw-static"],
+            System::Windows if !self.is_msvc() => &["mingw-dynamic", "mingw-static"],
+            // A static library must agree with the program on the C library.
+            System::Windows if self.has_static_runtime => &["windows-static", "windows"],
+            System::Windows if self.vcpkg_dynamic => &["windows"],
+            System::Windows => &["windows-static-md", "windows"],
             System::Apple => &["osx-dynamic", "osx"],
             System::Android => &["android"],
             System::Linux => &["linux-dynamic", "linux"],
             System::Bsd => &[&self.abi],
         };
-        systems
-            .iter()
-            .map(|system| format!("{cpu}-{system}"))
-            .collect()
+        let names = |system| ["", "-release"].map(|end| format!("{cpu}-{system}{end}"));
+        systems.iter().flat_map(names).collect()
     }
 
     /// The names that a pattern of the search table stands for on this target.

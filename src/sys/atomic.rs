@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use std::hash::{BuildHasher, RandomState};
-use std::{fs, io::Write, path::Path};
+use std::{fs, io, io::Write, path::Path, thread, time::Duration};
 
 /// Replaces the contents of the file at `path`, making its folder if need be. A link still leads to
 /// the file, which keeps its permissions.
@@ -79,7 +79,25 @@ pub(super) fn write_with(
             }
             file.write_all(bytes)
         })
-        .and_then(|()| fs::rename(&temporary, path))
+        .and_then(|()| rename(&temporary, path))
         .inspect_err(|_| drop(fs::remove_file(&temporary)))
         .map_err(failed)
+}
+
+/// Windows replaces no file that is open, and virus scanners open each new one for a moment.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    const LAST_PAUSE: Duration = Duration::from_secs(2);
+    let mut pause = Duration::from_millis(5);
+    loop {
+        let result = fs::rename(from, to);
+        let code = result.as_ref().err().and_then(io::Error::raw_os_error);
+        let is_held = cfg!(windows) && matches!(code, Some(ACCESS_DENIED | SHARING_VIOLATION));
+        if !is_held || pause > LAST_PAUSE {
+            return result;
+        }
+        thread::sleep(pause);
+        pause *= 2;
+    }
 }

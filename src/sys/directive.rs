@@ -1,8 +1,17 @@
 //! What a build script tells Cargo, as values.
 
-use super::Env;
-use std::fmt;
+use super::{Env, threads::locked};
 use std::path::{Path, PathBuf};
+use std::{fmt, sync::Mutex};
+
+/// Whether this process has already linked a library with modifiers, which rustc takes only once.
+fn is_repeat(library: &str) -> bool {
+    static LINKED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let mut linked = locked(&LINKED);
+    let is_repeat = library.contains(':') && linked.iter().any(|it| it == library);
+    linked.push(library.to_owned());
+    is_repeat
+}
 
 /// One instruction to Cargo. `Display` gives its line or lines.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,6 +40,7 @@ impl Directive {
         for directive in directives {
             match directive {
                 Self::WatchPath(path) => wanted.push(path.as_path()),
+                Self::Setting("rustc-link-lib", library) if is_repeat(library) => {}
                 other => others.push(other.clone()),
             }
         }

@@ -20,6 +20,7 @@ mod sort;
 mod system;
 pub(crate) mod text;
 pub(crate) mod threads;
+pub(crate) mod trust;
 mod watch;
 
 pub(crate) use atomic::{check_replaceable, write, write_if_changed};

@@ -4,17 +4,23 @@ use super::BuildCache;
 use crate::error::{Error, ErrorKind, Result};
 use crate::interface::Version;
 use crate::sys::child::{End, Ended, run};
-use crate::sys::{Env, Hash, Scratch, paths};
-use std::env::{self, consts::EXE_SUFFIX};
+use crate::sys::{Env, Hash, Scratch, paths, trust};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
-use std::{fs, process::Command};
+use std::{env, fs, process::Command};
 
 /// How long one run of a compiler may take, unless `CLFORGE_TIMEOUT` says otherwise.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// How LLVM's tools go on after they have said why they crashed.
 const CRASH_REPORT: &str = "PLEASE submit a bug report";
+
+/// How the name of a program's file may end. Rust can start no other kinds on Windows.
+const ENDINGS: &[&str] = if cfg!(windows) {
+    &[".exe", ".cmd", ".bat"]
+} else {
+    &[""]
+};
 
 /// A program to look for.
 pub(super) struct ToolSearch {
@@ -36,6 +42,7 @@ const LLVM_FOLDERS: &[&str] = &[
     "/opt/local/libexec/llvm*/bin",
     "$ProgramFiles/LLVM/bin",
     "$ProgramFiles/Microsoft Visual Studio/*/*/VC/Tools/Llvm/x64/bin",
+    "$ProgramFiles(x86)/Microsoft Visual Studio/*/*/VC/Tools/Llvm/x64/bin",
 ];
 
 pub(super) const CLANG: ToolSearch = ToolSearch {
@@ -108,8 +115,7 @@ impl ToolSearch {
         let timeout = timeout(env)?;
         let within = |folder: &Path| Tool::at(&folder.join(self.name), timeout);
         let Some(setting) = env.get(self.variable) else {
-            let mut folders = self.folders.iter().flat_map(|it| paths::glob(it, env));
-            return Ok(folders.find_map(|folder| within(&folder)));
+            return Ok(self.usual_folders(env).iter().find_map(|it| within(it)));
         };
         let path = Path::new(&setting);
         let found = Tool::at(path, timeout).or_else(|| within(path));
@@ -135,12 +141,20 @@ impl ToolSearch {
         Error::new(ErrorKind::Compile, message)
     }
 
+    /// Those that a variable leads to, or that no other user could have made.
+    fn usual_folders(&self, env: &Env) -> Vec<PathBuf> {
+        let mut folders = Vec::new();
+        for pattern in self.folders {
+            let is_trusted = |it: &PathBuf| pattern.starts_with('$') || !trust::is_open(it);
+            folders.extend(paths::glob(pattern, env).into_iter().filter(is_trusted));
+        }
+        folders
+    }
+
     fn search(&self, env: &Env, mut folders: Vec<PathBuf>) -> Result<Vec<Tool>> {
         let timeout = timeout(env)?;
         folders.extend(search_path(env));
-        for pattern in self.folders {
-            folders.extend(paths::glob(pattern, env));
-        }
+        folders.extend(self.usual_folders(env));
         let (mut tools, mut seen) = (Vec::<Tool>::new(), Vec::new());
         for folder in folders {
             // `/bin` is often a link to `/usr/bin`, the largest folder of all.
@@ -160,8 +174,10 @@ impl ToolSearch {
     /// Whether a file name is the program's, plain or as in `clang-15`, `clang15` and `clang-6.0`.
     fn is_called(&self, file: &str) -> bool {
         let is_version = |c: char| c.is_ascii_digit() || c == '-' || c == '.';
+        #[cfg(windows)]
+        let file = file.to_ascii_lowercase();
         let rest = file.strip_prefix(self.name);
-        let rest = rest.and_then(|rest| rest.strip_suffix(EXE_SUFFIX));
+        let rest = rest.and_then(|rest| ENDINGS.iter().find_map(|end| rest.strip_suffix(end)));
         rest.is_some_and(|rest| rest.chars().all(is_version))
     }
 }

@@ -4,6 +4,9 @@ use super::{Linkage, Plan};
 use crate::sys::{Directive, Env, System};
 use crate::{find::library::VERSIONS, find::report::Report, interface::Version};
 
+/// Bundled, each crate that links the archive would bring its own copy of every function.
+const WHOLE_ARCHIVE: &str = "static:-bundle,+whole-archive,+verbatim";
+
 impl Plan {
     /// All that Cargo is told.
     pub(crate) fn directives(&self, report: &Report, env: &Env) -> Vec<Directive> {
@@ -24,12 +27,17 @@ impl Plan {
             set("rustc-link-search", format!("{kind}={}", folder.display()));
         }
         for link in &self.links {
-            let kind = match link.linkage {
-                Linkage::Dynamic => "dylib",
-                Linkage::Static => "static",
-                Linkage::Framework => "framework",
+            let name = &link.name;
+            let library = match link.linkage {
+                Linkage::Dynamic => format!("dylib={name}"),
+                // opencl-sys and cl-sys declare a DLL, and so call `__imp_clFlush`. A linker takes
+                // `clFlush` for that, but searches no archive for it. rustc refuses modifiers on a
+                // name that the crate links too, so this has the file's.
+                Linkage::Static if report.target.is_msvc() => format!("{WHOLE_ARCHIVE}={name}.lib"),
+                Linkage::Static => format!("static={name}"),
+                Linkage::Framework => format!("framework={name}"),
             };
-            set("rustc-link-lib", format!("{kind}={}", link.name));
+            set("rustc-link-lib", library);
         }
         // GNU's linker resolves from left to right, and C code that the build script compiles
         // after this call comes later on its command line. So the libraries come again at the end.

@@ -4,6 +4,7 @@
 //! FOLDER/include/clforge/opencl.h    where a header is installed
 //! FOLDER/include/CL/                 where the installed ones lie among another C library's
 //! FOLDER/lib/libOpenCL.so            where the linker cannot take an installed file as it is
+//! FOLDER/lib/OpenCL.framework/       in a cross build for macOS with no SDK
 //! ```
 
 mod cargo;
@@ -60,7 +61,13 @@ impl Plan {
         let target = &report.target;
         match &report.library {
             Some(found) => plan.link_found(found, report)?,
-            None if target.system == System::Apple => plan.link(Linkage::Framework, STEM, None),
+            // A Mac's own linker always has an SDK.
+            None if target.system == System::Apple => {
+                let own = report.cross.then(|| folder.join("lib/OpenCL.framework"));
+                let file = |own: &PathBuf| (own.join("OpenCL.tbd"), stub::framework());
+                plan.files.extend(own.as_ref().map(file));
+                plan.link(Linkage::Framework, STEM, own.as_deref());
+            }
             None => {
                 let on_device = report.on_device.as_deref();
                 let on_device = on_device.filter(|path| OnDevice::is_usable(path));
@@ -195,7 +202,7 @@ impl Plan {
         let is_linked = |own: &PathBuf| {
             self.links
                 .iter()
-                .any(|link| link.file.as_ref() == Some(own))
+                .any(|link| link.file.as_ref().is_some_and(|it| own.starts_with(it)))
         };
         self.files.iter().any(|(own, _)| is_linked(own))
     }

@@ -96,6 +96,11 @@ impl Search<'_> {
 
     /// Whether a row can hold files for the target.
     fn admits(&mut self, row: &Row) -> bool {
+        let env = self.scope.env;
+        if let Some(name) = row.off.iter().find(|name| env.raw(name).is_some()) {
+            self.note(row.name, None, Outcome::Nothing(format!("{name} is set")));
+            return false;
+        }
         let is_for_system = row.systems.contains(&self.scope.target.system);
         let is_the_hosts = !row.cross && self.scope.is_on_another_machine();
         if is_for_system && is_the_hosts {

@@ -57,7 +57,7 @@ pub(super) fn library(target: &BuildTarget, dll: &str, exports: &[Export]) -> Re
 }
 
 impl Machine {
-    fn import(&self, dll: &str, Export { name, stack }: Export) -> Member {
+    fn import(&self, dll: &str, Export { name, stack, .. }: Export) -> Member {
         // On x86 the linker sees the `stdcall` name, and the DLL exports the plain one.
         let (symbol, name_type) = match self.id {
             pe::IMAGE_FILE_MACHINE_I386 => (

@@ -16,6 +16,8 @@ struct Export {
     name: &'static str,
     /// The bytes of its arguments on 32-bit Windows.
     stack: &'static str,
+    /// Whether it came after OpenCL 1.2.
+    is_later: bool,
 }
 
 fn exports() -> impl Iterator<Item = Export> {
@@ -23,7 +25,19 @@ fn exports() -> impl Iterator<Item = Export> {
     let rows = lines
         .filter(|line| !line.starts_with('#'))
         .filter_map(|line| line.split_once(' '));
-    rows.map(|(name, stack)| Export { name, stack })
+    rows.map(|(name, rest)| Export {
+        name,
+        stack: rest.trim_end_matches(" later"),
+        is_later: rest.ends_with(" later"),
+    })
+}
+
+/// Apple's framework, in the text form that its SDK has.
+pub(super) fn framework() -> Vec<u8> {
+    let functions = exports().filter(|export| !export.is_later);
+    let symbols: Vec<_> = functions.map(|it| format!("_{}", it.name)).collect();
+    let text = include_str!("../../../templates/OpenCL.tbd.in");
+    text.replace("@SYMBOLS@", &symbols.join(", ")).into()
 }
 
 /// A stub of the library that programs open as `soname`.

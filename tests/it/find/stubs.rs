@@ -1,6 +1,6 @@
 //! Generated stubs, held against the installed header and against real linkers.
 
-use super::machine::{ANDROID, ARM, LINUX, MSVC, Machine};
+use super::machine::{ANDROID, APPLE, ARM, LINUX, MSVC, Machine};
 use super::objects::{FUNCTIONS, clang, dlltool};
 use crate::support::{Run, assert_has, repo};
 use std::collections::BTreeSet;
@@ -51,7 +51,8 @@ pub fn run_in(machine: &Machine, line: &str) -> String {
 fn listed() -> Vec<String> {
     let text = fs::read_to_string(repo().join("templates/exports.txt")).unwrap();
     let rows = text.lines().filter(|line| !line.starts_with('#'));
-    rows.map(|row| row.replace(' ', "@")).collect()
+    rows.map(|row| row.trim_end_matches(" later").replace(' ', "@"))
+        .collect()
 }
 
 #[test]
@@ -181,5 +182,30 @@ fn the_stub_of_an_installed_loader_has_only_its_functions() {
     assert_eq!(
         names,
         "clCreateImage\nclCreateSubBuffer\nclGetPlatformIDs\n"
+    );
+}
+
+#[test]
+fn a_cross_build_for_macos_links_what_apples_framework_has_and_no_more() {
+    let link = |function: &str| {
+        let mut machine = Machine::new(APPLE);
+        let mut find = machine.command();
+        find.arg("--out-dir").arg(machine.path("/out")).ok();
+        machine.file(
+            "/code.c",
+            format!("extern char {function}; char *start = &{function};"),
+        );
+        clang(APPLE).arg("code.c").current_dir(&machine.root).ok();
+        let line = "-dylib -arch arm64 -platform_version macos 11.0 11.0 code.o -Fout/lib -framework OpenCL";
+        let mut linker = Command::new("ld64.lld-15");
+        linker
+            .args(line.split(' '))
+            .current_dir(&machine.root)
+            .run()
+    };
+    assert_eq!(link("clCreateImage").code, Some(0));
+    assert_has(
+        &link("clSVMAlloc").stderr,
+        &["undefined symbol: _clSVMAlloc"],
     );
 }
