@@ -24,6 +24,7 @@ use std::{fmt, path::PathBuf, sync::Arc};
 pub struct Emit {
     pub(super) product: Product,
     pub(super) is_optional: bool,
+    has_address_bits: bool,
     /// A setting that was given to an output that does not have it.
     misuse: Option<&'static str>,
 }
@@ -52,6 +53,7 @@ impl Emit {
         Self {
             product,
             is_optional: false,
+            has_address_bits: false,
             misuse: None,
         }
     }
@@ -122,8 +124,19 @@ impl Emit {
         self
     }
 
-    /// Sets the pointer width of SPIR-V or SPIR: 64, the default, or 32.
+    /// The same, with this width of pointers if it takes one and has none.
+    pub(crate) fn or_address_bits(&self, bits: Option<u32>) -> Self {
+        match (&self.product, bits) {
+            (Product::Portable(_), Some(bits)) if !self.has_address_bits => {
+                self.clone().address_bits(bits)
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// Sets the pointer width of SPIR-V or SPIR: 32 or 64. The default is that of the `Build`.
     pub fn address_bits(mut self, bits: u32) -> Self {
+        self.has_address_bits = true;
         match (&mut self.product, bits) {
             (Product::Portable(portable), 32 | 64) => portable.address_bits = bits,
             _ => self.misuse = Some("`address_bits` is 32 or 64, for SPIR-V and SPIR"),

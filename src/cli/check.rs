@@ -25,6 +25,9 @@ Examples:
 pub(super) struct Args {
     #[command(flatten)]
     gpus: super::values::Gpus,
+    /// The width of the device's pointers and `size_t`: 32 or 64 [default: 64]
+    #[arg(long, value_name = "BITS", requires = "paths", value_parser = super::values::bits)]
+    address_bits: Option<u32>,
     #[command(flatten)]
     sources: SourceArgs,
 }
@@ -71,8 +74,11 @@ struct SettingArgs {
 }
 
 impl SourceArgs {
-    pub(super) fn settings(&self) -> Settings {
-        self.settings.parse()
+    pub(super) fn settings(&self, address_bits: Option<u32>) -> Settings {
+        Settings {
+            address_bits,
+            ..self.settings.parse()
+        }
     }
 }
 
@@ -113,7 +119,7 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
     let (sources, gpus) = (&args.sources, &args.gpus.0);
     if !sources.paths.is_empty() {
         return check(
-            &Sources::at(&sources.paths, sources.settings()),
+            &Sources::at(&sources.paths, sources.settings(args.address_bits)),
             gpus,
             None,
             &env,

@@ -46,8 +46,8 @@ pub(super) struct Args {
     /// Make binaries with the compiler that this TOML file describes
     #[arg(long, value_name = "FILE")]
     compiler: Vec<PathBuf>,
-    /// The pointer widths of SPIR-V and SPIR: 32, 64 or both
-    #[arg(long, value_name = "BITS", value_delimiter = ',', default_value = "64", value_parser = bits)]
+    /// The pointer widths of SPIR-V and SPIR: 32, 64 or both. Layouts are for the widest
+    #[arg(long, value_name = "BITS", value_delimiter = ',', default_value = "64", value_parser = super::values::bits)]
     address_bits: Vec<u32>,
     /// The version of SPIR-V [default: the lowest that works]
     #[arg(long, value_name = "X.Y", value_parser = super::values::version)]
@@ -69,11 +69,6 @@ fn kinds() -> impl TypedValueParser<Value = Kind> {
     let kind = |name: String| KINDS.into_iter().find(|kind| kind.name() == name);
     PossibleValuesParser::new(KINDS.map(Kind::name))
         .try_map(move |name| kind(name).ok_or("unknown"))
-}
-
-fn bits(text: &str) -> Result<u32, &'static str> {
-    let bits = text.parse().ok().filter(|bits| matches!(bits, 32 | 64));
-    bits.ok_or("expected 32 or 64")
 }
 
 fn local_size(text: &str) -> Result<[u64; 3], &'static str> {
@@ -100,7 +95,11 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
     };
     // Binaries that are about to be dropped need no warning.
     let keeps_binaries = args.emit.contains(&Kind::Binary);
-    let (paths, settings) = (&args.sources.paths, args.sources.settings());
+    let is_narrow = !args.address_bits.contains(&64);
+    let (paths, settings) = (
+        &args.sources.paths,
+        args.sources.settings(is_narrow.then_some(32)),
+    );
     let inputs = match &build {
         Some(build) => build.inputs(args.emit.is_empty() && !args.names_binaries())?,
         None => inputs::read(paths, settings, without_source && keeps_binaries)?,

@@ -34,7 +34,7 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
             name: Vec::from_iter(args.paths.iter().map(|it| it.to_string_lossy())).join(" "),
             manifest_dir: here.clone(),
             working_dir: here.clone(),
-            sources: Sources::at(&args.paths, args.settings()),
+            sources: Sources::at(&args.paths, args.settings(None)),
             ..Description::default()
         };
         (here, vec![build])

@@ -47,3 +47,8 @@ impl clap::FromArgMatches for Gpus {
         Self::from_arg_matches(matches).map(|gpus| *self = gpus)
     }
 }
+
+pub(super) fn bits(text: &str) -> Result<u32, &'static str> {
+    let bits = text.parse().ok().filter(|bits| matches!(bits, 32 | 64));
+    bits.ok_or("expected 32 or 64")
+}

@@ -54,7 +54,18 @@ impl Session {
 
     /// Finds the interface and makes the text for drivers.
     pub(crate) fn translate(&self, request: &Request) -> Unit {
-        readings::combine(&|changes, earlier| self.read(request, changes, earlier, true))
+        let mut unit =
+            readings::combine(&|changes, earlier| self.read(request, changes, earlier, true));
+        // An artifact proves only the guard that it was compiled with, so it may serve the bindings
+        // for both widths only if their guards agree.
+        if let Some(text) = unit.text.as_mut().filter(|_| request.is_32_bit) {
+            let mut wide = request.clone();
+            wide.is_32_bit = false;
+            if (self.translate(&wide).text).is_none_or(|wide| wide.guard != text.guard) {
+                text.canonical += "#32-bit\n";
+            }
+        }
+        unit
     }
 
     /// The paths whose change, or appearance, can alter a result given so far.
@@ -88,6 +99,7 @@ impl Session {
                 .map(|file| file.name.clone())
                 .unwrap_or_default(),
             language: request.language,
+            is_32_bit: request.is_32_bit,
             options: request.options.clone(),
             parameters: request.runtime_defines.clone(),
             device_macros: output.device_macros.clone(),

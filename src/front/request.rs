@@ -30,6 +30,8 @@ pub(crate) struct Request {
     pub(crate) variant: Option<Variant>,
     /// The functions that tests may call, where this program has them.
     pub(crate) exposed: Vec<String>,
+    /// Whether pointers and `size_t` have 32 bits.
+    pub(crate) is_32_bit: bool,
 }
 
 /// A part of a program's source.

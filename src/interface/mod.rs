@@ -1,6 +1,7 @@
 //! What a program looks like from the host: its kernels, their arguments and the types they use.
 //!
-//! This is plain data. Layouts are those of a 64-bit, little-endian device.
+//! This is plain data. Layouts are those of a little-endian device, with 64-bit pointers unless the
+//! program says otherwise.
 
 mod exposed;
 mod guard;
@@ -61,6 +62,8 @@ pub struct Program {
     pub(crate) choices: Choices,
     /// The functions that tests may call. Packs do not store these.
     pub(crate) exposed: Vec<Exposed>,
+    /// Whether its layouts are those of a device with 32-bit pointers.
+    pub(crate) is_32_bit: bool,
 }
 
 /// What the settings have left open in a program, apart from run-time defines.
@@ -88,6 +91,11 @@ impl Program {
         let fields = self.records.iter().flat_map(|record| &record.fields);
         let types = args.filter_map(Arg::ty).chain(fields.map(|it| &it.ty));
         types.map(Type::innermost)
+    }
+
+    /// The width of pointers and of `size_t` on the device that its layouts are for.
+    pub(crate) fn address_bits(&self) -> u32 {
+        if self.is_32_bit { 32 } else { 64 }
     }
 
     /// The option for its language version, and its own.

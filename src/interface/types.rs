@@ -160,7 +160,7 @@ pub struct Field {
     pub name: String,
     /// The comment above or after it, without comment markers. Packs do not store this.
     pub(crate) doc: String,
-    /// Its type. A `bool` is a `uchar`, and a pointer or `size_t` a 64-bit integer.
+    /// Its type. A `bool` is a `uchar`, and a pointer or `size_t` an integer of its width.
     pub ty: Type,
     /// Its distance in bytes from the start of the record.
     pub offset: u64,

@@ -10,9 +10,9 @@ use crate::interface::{
 use crate::sys::Hash;
 
 wire_struct!(Entry: interface, content, prelude, guard, artifacts; since 2: constants;
-    if present: needed_guard, sets_language);
+    if present: needed_guard, sets_language; then: interface.is_32_bit);
 wire_struct!(Program: name, file, language, options, parameters, device_macros, requirements,
-    kernels, records, enums; skip: constants, unexported, undefined, choices, exposed);
+    kernels, records, enums; skip: constants, unexported, undefined, choices, exposed, is_32_bit);
 wire_struct!(Version: major, minor);
 wire_struct!(Requirements: fp64, fp16, images, extensions);
 wire_struct!(Kernel: name, args, work_group_size, work_group_size_varies, local_memory, condition,

@@ -289,20 +289,23 @@ impl<A: Wire, B: Wire> Wire for (A, B) {
 }
 
 /// Stores a struct's fields in the order given. Those that an older format lacks, and those that
-/// are skipped, are read as their defaults.
+/// are skipped, are read as their defaults. `then` adds a field's own field at the record's end.
 macro_rules! wire_struct {
     ($ty:ty: $($field:ident),* $(; since $version:literal: $($newer:ident),*)?
-     $(; if present: $($last:ident),*)? $(; skip: $($skipped:ident),*)?) => {
+     $(; if present: $($last:ident),*)? $(; then: $outer:ident.$inner:ident)?
+     $(; skip: $($skipped:ident),*)?) => {
         impl $crate::pack::wire::Wire for $ty {
             fn put(&self, out: &mut $crate::pack::wire::Encoder<'_>) {
                 $(self.$field.put(out);)*
                 $($(self.$newer.put(out);)*)?
                 $($(self.$last.put(out);)*)?
                 $(if out.is_whole { $(self.$skipped.put(out);)* })?
+                $(self.$outer.$inner.put(out);)?
             }
 
             fn take(input: &mut $crate::pack::wire::Decoder<'_>) -> Option<Self> {
-                Some(Self {
+                #[allow(unused_mut)]
+                let mut value = Self {
                     $($field: $crate::pack::wire::Wire::take(input)?,)*
                     $($($newer: if input.version >= $version {
                         $crate::pack::wire::Wire::take(input)?
@@ -315,7 +318,9 @@ macro_rules! wire_struct {
                     } else {
                         Default::default()
                     },)*)?
-                })
+                };
+                $(value.$outer.$inner = input.unless_at_end()?;)?
+                Some(value)
             }
         }
     };

@@ -65,6 +65,10 @@ impl PreparedKernel {
         if declared.local_memory > 0 || declared.work_group_size_varies {
             local_memory = kernel.get_local_mem_size(device).map_err(failed)?;
         }
+        // PoCL 6 answers 0 for every kernel, and then ends the process if that one does not fit.
+        if local_memory == 0 && info.driver.runs_on_cpu {
+            local_memory = declared.local_memory;
+        }
         Ok(Self {
             api,
             kernel: Owned::new(kernel, info.driver),

@@ -26,7 +26,7 @@ pub(crate) fn read(paths: &[PathBuf], settings: Settings, without_source: bool) 
     if !sources.is_empty() {
         let translated = Sources::at(&sources, settings).translate(true, &mut inputs.sources)?;
         (inputs.pack, inputs.warnings) = (translated.pack, translated.warnings);
-    } else if settings != Settings::default() {
+    } else if settings.changes_source() {
         let message = "defines, include folders and options cannot change a pack";
         return Err(Error::config(message).help("name the sources too"));
     }

@@ -30,7 +30,7 @@ struct Stored {
 wire_struct!(Remembered: entry, included, digest);
 wire_struct!(Stored: headers, watched, programs);
 wire_struct!(Request: name, inputs, root, include_dirs, defines, runtime_defines, language,
-    sets_language, options, types, places, opaque, variant, exposed);
+    sets_language, options, types, places, opaque, variant, exposed, is_32_bit);
 
 pub(super) struct Memo<'a> {
     path: &'a Path,

@@ -38,9 +38,10 @@ pub(crate) struct Settings {
     pub(crate) places: Vec<(String, String)>,
     pub(crate) opaque: Vec<String>,
     pub(crate) exposed: Vec<String>,
+    pub(crate) address_bits: Option<u32>,
 }
 
-wire_struct!(Settings: include_dirs, defines, language, options, places, opaque, exposed);
+wire_struct!(Settings: include_dirs, defines, language, options, places, opaque, exposed, address_bits);
 wire_struct!(Define: name, value, given, rust);
 wire_enum!(Given: 0 AtBuildTime, 1 AtRunTime, 2 Optionally, 3 AsFlag);
 
@@ -71,12 +72,31 @@ impl Settings {
         self.define(name, sample, Given::Optionally);
     }
 
+    /// Whether any is set, apart from the width of pointers, which artifacts have too.
+    #[cfg(feature = "cli")]
+    pub(super) fn changes_source(&self) -> bool {
+        *self
+            != Self {
+                address_bits: self.address_bits,
+                ..Self::default()
+            }
+    }
+
     /// Adds these settings to a request, where they win over those that it has.
     pub(super) fn apply(&self, request: &mut Request) -> Result<()> {
         request.include_dirs.splice(..0, self.include_dirs.clone());
         if let Some(language) = self.language {
             request.language = known_language(language)?;
             request.sets_language = true;
+        }
+        match self.address_bits {
+            None => {}
+            Some(bits @ (32 | 64)) => request.is_32_bit = bits == 32,
+            Some(bits) => {
+                return Err(Error::config(format!(
+                    "`address_bits` is 32 or 64, not {bits}"
+                )));
+            }
         }
         for define in &self.defines {
             define.apply(request)?;
@@ -241,6 +261,15 @@ macro_rules! settings_methods {
         /// own default.
         pub fn language(&mut self, major: u32, minor: u32) -> &mut Self {
             self.$($settings).+.language = Some($crate::interface::Version::new(major, minor));
+            self
+        }
+
+        /// Sets the width of pointers and `size_t` on the device: 64, the default, or 32.
+        ///
+        /// It matters only where a shared struct or constant depends on that. On a `Build`, it is
+        /// also the default of `Emit::address_bits`.
+        pub fn address_bits(&mut self, bits: u32) -> &mut Self {
+            self.$($settings).+.address_bits = Some(bits);
             self
         }
 

@@ -149,7 +149,7 @@ fn leave_out_clean(entries: &mut Vec<&Entry>, clangs: &Clangs, cache: &BuildCach
             && !clang::calls_intel(&text)
         {
             groups
-                .entry(program.compiler_options())
+                .entry((program.compiler_options(), program.is_32_bit))
                 .or_default()
                 .push((position, text));
         }

@@ -82,7 +82,7 @@ impl Clang {
         texts: &[String],
         folder: &Path,
     ) -> Result<Vec<Option<Hash>>> {
-        let mut command = self.command("spir64", program, "");
+        let mut command = self.command(spir_target(program), program, "");
         // No pragma can silence an error.
         let start = format!("#error {NEXT}\n{NEXT}\n");
         let ended = self.read_each(
@@ -131,7 +131,7 @@ impl Clang {
         texts: &[String],
         folder: &Path,
     ) -> Result<Vec<bool>> {
-        let mut command = self.command("spir64", program, "");
+        let mut command = self.command(spir_target(program), program, "");
         let start = format!("#pragma message \"{NEXT}\"\n");
         let ended = self.read_each(command.arg("-fsyntax-only"), &start, texts, folder)?;
         let mut logs = sections(&ended.stderr);
@@ -196,6 +196,11 @@ pub(super) fn batch_size(count: usize, length: usize) -> usize {
         .div_ceil(threads::width())
         .min((4 << 20) / (length + 1))
         .clamp(1, 64)
+}
+
+/// The target on which clang lays a program's types out as its bindings do.
+pub(super) fn spir_target(program: &Program) -> &'static str {
+    if program.is_32_bit { "spir" } else { "spir64" }
 }
 
 /// The arguments under which clang reads a program's `text`, up to the file's name.

@@ -16,7 +16,11 @@ const SILENCED: [&str; 4] = [
 pub(crate) fn editor_command(request: &Request, read: &Surroundings) -> Vec<String> {
     let program = &read.program;
     let mut command = vec!["clang".to_owned()];
-    command.extend(clang::arguments("spir64", program, &read.text));
+    command.extend(clang::arguments(
+        clang::spir_target(program),
+        program,
+        &read.text,
+    ));
     command.extend(SILENCED.map(str::to_owned));
     // With this, a backslash in a header's name is a slash.
     if read

@@ -8,7 +8,7 @@ use crate::{error::Result, front::Setting, interface::Program, pack::Entry, sys:
 
 /// Has clang read a text. Where a definition may be missing, it also shows the calls that remain.
 pub(super) fn read(clang: &Clang, program: &Program, text: &str) -> Result<Ended> {
-    let mut command = clang.command("spir64", program, text);
+    let mut command = clang.command(clang::spir_target(program), program, text);
     if program.undefined.is_empty() {
         command.arg("-fsyntax-only");
     } else {

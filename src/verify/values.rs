@@ -94,7 +94,8 @@ impl Echo {
                 ty.as_deref().unwrap_or("__global char *")
             );
         }
-        text += ") {\n";
+        // Real kernels ask for their id, and PoCL on i686 passes structs rightly only to those.
+        text += ") {\nclforge_out += get_global_id(0);\n";
         let leaves = self.leaves(program);
         for (index, leaf) in leaves.iter().enumerate() {
             let (place, ty) = (format!("clforge_{}{}", leaf.parameter, leaf.path), leaf.ty);

@@ -20,7 +20,7 @@ use super::expr::{self, Caveat, Cursor, Parsed, Problem, Value};
 use super::source::symbol::*;
 use super::source::{DependsOn, SymbolMap};
 use super::{preprocess::Preprocessed, table::ProblemId};
-use crate::interface::{Scalar, Space, Version};
+use crate::interface::{Program, Scalar, Space};
 use declarator::Declarator;
 use std::collections::HashMap;
 use types::{Length, Shape, Ty, Types};
@@ -60,10 +60,10 @@ pub(super) struct Parser<'a> {
 enum AssumedDevice {
     /// Any at all, so that what depends on it is unspecified.
     Any,
-    /// One with doubles and 64-bit pointers.
-    Wide,
-    /// One with 32-bit pointers, and no doubles unless the program needs them.
-    Narrow,
+    /// One with doubles, and the bindings' width of pointers.
+    Profile,
+    /// One with the other width, and no doubles unless the program needs them.
+    Other,
 }
 
 /// The value of a macro.
@@ -71,7 +71,7 @@ enum AssumedDevice {
 pub(super) struct Evaluated {
     pub(super) value: Value,
     pub(super) depends_on: DependsOn,
-    /// Whether it is the same without doubles and with 32-bit pointers.
+    /// Whether it is the same without doubles and with the other width of pointers.
     pub(super) is_portable: bool,
 }
 
@@ -109,17 +109,20 @@ fn declared_in_skipped_text(output: &Preprocessed<'_>) -> SymbolMap<()> {
 impl<'a> Parser<'a> {
     pub(super) fn parse(
         output: &'a Preprocessed<'a>,
-        language: Version,
+        program: &Program,
         has_doubles: bool,
     ) -> Self {
         let mut parser = Self {
             output,
             cursor: Cursor::new(&output.tokens, output.symbols),
-            has_pipes: language.major >= 2,
+            has_pipes: program.language.major >= 2,
             has_doubles,
             device: AssumedDevice::Any,
             depends_on_device: false,
-            types: Types::default(),
+            types: Types {
+                is_32_bit: program.is_32_bit,
+                ..Types::default()
+            },
             kernels: Vec::new(),
             functions: Vec::new(),
             has_global_variables: false,
@@ -156,15 +159,16 @@ impl<'a> Parser<'a> {
     /// value and type the language fixes.
     pub(super) fn constant(&mut self, first: usize) -> Option<Evaluated> {
         self.depends_on_device = false;
-        let value = self.constant_on(AssumedDevice::Wide, first)?;
+        let value = self.constant_on(AssumedDevice::Profile, first)?;
         let depends_on = self.cursor.depends_on;
-        let is_same = |narrow: Value| {
-            let is_size = (value.ty, narrow.ty) == (Scalar::ULong, Scalar::UInt);
-            narrow.number == value.number && (narrow.ty == value.ty || is_size)
+        let is_same = |other: Value| {
+            let is_size = |ty| matches!(ty, Scalar::ULong | Scalar::UInt);
+            other.number == value.number
+                && (other.ty == value.ty || is_size(value.ty) && is_size(other.ty))
         };
         let is_portable = !self.depends_on_device
             || self
-                .constant_on(AssumedDevice::Narrow, first)
+                .constant_on(AssumedDevice::Other, first)
                 .is_some_and(is_same);
         Some(Evaluated {
             value,

@@ -1,6 +1,6 @@
 //! The parts of constant expressions that need declarations: names, casts and `sizeof`.
 
-use super::types::{Layout, LayoutError, Length, Shape, Ty};
+use super::types::{Layout, LayoutError, Length, Shape, Ty, narrowed};
 use super::{AssumedDevice, Name, Parser};
 use crate::front::Diagnostic;
 use crate::front::expr::{self, Caveat, Cursor, Parsed, Problem, Scope, Value};
@@ -64,8 +64,8 @@ impl<'a> Scope<'a> for Parser<'a> {
         match self.device {
             _ if self.has_doubles => value,
             AssumedDevice::Any => value.unspecified_if(true),
-            AssumedDevice::Wide => value,
-            AssumedDevice::Narrow => value.to(Scalar::Float),
+            AssumedDevice::Profile => value,
+            AssumedDevice::Other => value.to(Scalar::Float),
         }
     }
 }
@@ -102,10 +102,11 @@ impl Parser<'_> {
     /// What `size_t` or its kin is on the assumed device, if it is `wide` with 64-bit pointers.
     fn pointer_sized(&mut self, wide: Scalar) -> Scalar {
         self.depends_on_device = true;
-        match (self.device, wide) {
-            (AssumedDevice::Narrow, Scalar::Long) => Scalar::Int,
-            (AssumedDevice::Narrow, _) => Scalar::UInt,
-            _ => wide,
+        let is_other = matches!(self.device, AssumedDevice::Other);
+        if self.types.is_32_bit == is_other {
+            wide
+        } else {
+            narrowed(wide)
         }
     }
 
@@ -289,7 +290,13 @@ impl Parser<'_> {
             Shape::Alias("bool", ty) => {
                 Ok(Value::boolean(ty, value.is_true()).unspecified_if(value.taints()))
             }
-            Shape::Alias(_, wide) if self.types.contents(ty).unportable.is_some() => {
+            Shape::Alias(_, own) if self.types.contents(ty).unportable.is_some() => {
+                let is_signed = matches!(own, Scalar::Int | Scalar::Long);
+                let wide = if is_signed {
+                    Scalar::Long
+                } else {
+                    Scalar::ULong
+                };
                 Ok(value.to(self.pointer_sized(wide)))
             }
             Shape::Number(scalar) | Shape::Alias(_, scalar) => Ok(value.to(scalar)),

@@ -115,7 +115,7 @@ impl Parser<'_> {
             Some((Name::Type(ty), depends_on)) => Some((ty, depends_on)),
             Some(_) => None,
             None => {
-                let ty = Shape::builtin(self.cursor.symbols.text(name))?.into();
+                let ty = self.types.builtin(self.cursor.symbols.text(name))?.into();
                 self.names
                     .insert(name, (Name::Type(ty), DependsOn::Nothing));
                 Some((ty, DependsOn::Nothing))

@@ -1,4 +1,4 @@
-//! C's types, with their layouts on a 64-bit device.
+//! C's types, with their layouts on the bindings' device.
 
 use crate::front::expr::{Problem, Value};
 use crate::front::source::{DependsOn, Symbol};
@@ -138,6 +138,16 @@ pub(crate) struct Types {
     pub(crate) records: Table<RecordId, Record>,
     pub(crate) enums: Table<EnumId, Enum>,
     pub(crate) problems: Table<ProblemId, Problem>,
+    pub(super) is_32_bit: bool,
+}
+
+/// What stands for a `long` or `ulong` that is as wide as a pointer, where pointers have 32 bits.
+pub(super) fn narrowed(wide: Scalar) -> Scalar {
+    if wide == Scalar::Long {
+        Scalar::Int
+    } else {
+        Scalar::UInt
+    }
 }
 
 const UNPORTABLE: [(&str, Scalar); 5] = [
@@ -235,6 +245,17 @@ impl Contents {
 }
 
 impl Types {
+    /// As [`Shape::builtin`], on this device.
+    pub(super) fn builtin(&self, name: &str) -> Option<Shape> {
+        Some(match Shape::builtin(name)? {
+            // Only those that are as wide as a pointer have this ending.
+            Shape::Alias(name, wide) if self.is_32_bit && name.ends_with("_t") => {
+                Shape::Alias(name, narrowed(wide))
+            }
+            shape => shape,
+        })
+    }
+
     pub(super) fn broken(&mut self, problem: Problem) -> Ty {
         Shape::Broken(self.problems.push(problem)).into()
     }
@@ -287,7 +308,7 @@ impl Types {
             Shape::Vector(scalar, lanes) => {
                 natural(scalar.size() * u64::from(lanes).next_power_of_two())
             }
-            Shape::Pointer(_) => natural(8),
+            Shape::Pointer(_) => natural(if self.is_32_bit { 4 } else { 8 }),
             Shape::Enum(index) => natural(self.enums[index].repr.size()),
             Shape::Record(index) => self.records[index].layout,
             Shape::Broken(problem) | Shape::Array(_, Length::Broken(problem)) => {

@@ -362,7 +362,7 @@ impl<'a> Preprocessor<'a> {
                 self.out.refusals += &format!("{term}\n");
             }
             error = error.note(
-                "bindings are made for a 64-bit, little-endian device with fp64 and images and no \
+                "bindings are made for a little-endian device with fp64 and images and no \
                  vendor macros, and with the run-time defines' sample values",
             );
         }

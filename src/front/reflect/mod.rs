@@ -61,7 +61,7 @@ pub(super) fn reflect(
     let scanner = requirements::Scanner::new(output, program.language);
     let mut requirements = scanner.program();
     let has_doubles = requirements.fp64 && !program.has_single_constants();
-    let mut parser = Parser::parse(output, program.language, has_doubles);
+    let mut parser = Parser::parse(output, &program, has_doubles);
     if parser.has_global_variables && program.language.major == 2 {
         requirements.add_macro(GLOBAL_VARIABLES);
     }

@@ -23,6 +23,7 @@ impl<'a> Reflector<'a> {
         match ty.shape {
             Shape::Number(scalar) | Shape::Alias(_, scalar) => Type::Scalar(scalar),
             Shape::Vector(scalar, lanes) => Type::Vector(scalar, lanes),
+            Shape::Pointer(_) if self.program.is_32_bit => Type::Scalar(Scalar::UInt),
             Shape::Pointer(_) => Type::Scalar(Scalar::ULong),
             Shape::Array(element, length) => Type::Array(
                 Box::new(self.export(self.types.inner[element], fallback)),

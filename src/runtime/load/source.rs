@@ -98,6 +98,16 @@ impl BuildSettings<'_> {
             Verdict::Fails(measured) => mismatch(&measured),
             Verdict::Unknown(why) => unconfirmed(&logged, &why),
         };
+        let (actual, assumed) = (self.info.address_bits, self.entry.interface.address_bits());
+        let error = if actual == assumed {
+            error
+        } else {
+            error.note(format!(
+                "the device has {actual}-bit pointers, and the bindings are for {assumed}-bit ones: \
+                 call `address_bits({actual})` in `build.rs`, or keep pointers and `size_t` out of \
+                 shared structs"
+            ))
+        };
         Err(Refusal::Interface(
             failure.noted_in(error.with_code(failure.code)),
         ))

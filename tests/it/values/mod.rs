@@ -3,6 +3,7 @@
 mod constants;
 mod defines;
 mod edits;
+mod widths;
 
 /// Defines `REPORT(x)`, which writes three words to `out`: the size of `x`, its sort, and its bits.
 const REPORT: &str = "
