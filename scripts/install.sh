@@ -36,9 +36,35 @@ apt_update() {
     lists_fetched=1
 }
 
+is_offered() {
+    apt_update
+    [[ $(LC_ALL=C apt-cache policy "$1") == *Candidate:\ [0-9]* ]]
+}
+
+# Installs the named packages from the system's sources and Debian 12's together. The newer version of
+# each wins, and apt's own settings and lists stay as they are.
+install_with_debian12() {
+    local -r state=$(mktemp --directory)
+    local -ra options=(-qq -o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::State::Lists=$state"
+        -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= -o APT::Get::List-Cleanup=false)
+    chmod go+rx "$state"
+    {
+        [[ ! -e /etc/apt/sources.list ]] || cat /etc/apt/sources.list
+        echo 'deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian bookworm main'
+    } >"$state/sources.list"
+    as_root apt-get "${options[@]}" update
+    apt_get_install "${options[@]}" "$@"
+    as_root rm -rf "$state"
+}
+
+apt_get_install() {
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
+}
+
 # Installs those of the named Debian packages that are missing, or says which they are.
 apt_install() {
-    local -a missing=()
+    local -a missing=() dropped=()
     local package
     for package in "$@"; do
         is_installed "$package" || missing+=("$package")
@@ -47,16 +73,23 @@ apt_install() {
     can_install ||
         give_up "cannot install packages here. Install these, or your system's equivalents: ${missing[*]}"
     say "Installing ${missing[*]}"
-    apt_update
-    as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
+    for package in "${missing[@]}"; do
+        is_offered "$package" || dropped+=("$package")
+    done
+    if ((${#dropped[@]} == 0)); then
+        apt_get_install "${missing[@]}"
+    elif grep --quiet '^ID=debian$' /etc/os-release; then
+        # Debian 13 has no LLVM 15, the last there that writes SPIR, and no Oclgrind or ocloc.
+        say "This release lacks ${dropped[*]}, so they come from Debian 12"
+        install_with_debian12 "${missing[@]}"
+    else
+        give_up "this system has no packages of these names. Install its equivalents: ${dropped[*]}"
+    fi
 }
 
 # Installs a Debian package if this release has it.
 apt_install_if_offered() {
-    is_installed "$1" && return 0
-    apt_update
-    if apt-cache show "$1" >/dev/null 2>&1; then apt_install "$1"; fi
+    if ! is_installed "$1" && is_offered "$1"; then apt_install "$1"; fi
 }
 
 # Makes the folder .tools/$1 with the command that follows, unless an earlier run finished it.
@@ -78,7 +111,7 @@ pip_packages() {
         --target "${!#}" "${@:1:$#-1}"
 }
 
-# For `provide`: makes a conda-forge environment of the packages named before the folder.
+# For `provide`: makes a conda-forge environment of the packages and options before the folder.
 conda_environment() {
     command -v micromamba >/dev/null || give_up "this needs micromamba, to install from conda-forge: ${*:1:$#-1}"
     micromamba create --quiet --yes --override-channels --channel conda-forge \

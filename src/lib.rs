@@ -42,7 +42,7 @@ pub mod health;
 pub mod interface;
 #[cfg(feature = "bindings")]
 mod isolate;
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "cli"))]
 mod manual;
 mod pack;
 #[cfg(feature = "runtime")]

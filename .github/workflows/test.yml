@@ -9,11 +9,18 @@ permissions:
   contents: read
 
 jobs:
+  # The README's commands, on the releases that they are known to pass on.
   linux:
+    strategy:
+      fail-fast: false
+      matrix:
+        debian: [bookworm, trixie]
     runs-on: ubuntu-24.04
+    container: rust:1.95-slim-${{ matrix.debian }}
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+      - run: scripts/example
       - run: scripts/test
 
   # Machine code for every vendor's GPUs, for `Build::prebuilt`. In your own project, install the
@@ -48,8 +55,7 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v4
-      - name: Unit tests
-        run: cargo test --locked --features cli --lib
+      - run: cargo test --locked
       - name: Find OpenCL and check kernels
         run: |
           cargo run --locked --features cli -- find
@@ -59,6 +65,3 @@ jobs:
           for example in pipeline link-ocl link-opencl3; do
             cargo build --manifest-path "examples/$example/Cargo.toml"
           done
-      - name: Compile C against Apple's framework
-        if: runner.os == 'macOS'
-        run: cargo build --manifest-path examples/link-c/Cargo.toml

@@ -78,16 +78,16 @@ fn it_runs_from_source_without_clang_and_says_what_to_install_without_opencl() {
         .run();
     assert_eq!(ran.code, Some(3));
     assert_has(&ran.stderr, &["help: ", "install"]);
-    project.cargo(&["clippy", "--", "-D", "warnings"]).ok();
+    project.lint("--");
 }
 
 #[test]
 fn it_runs_from_spirv_spir_and_device_binaries() {
     let project = pipeline("pipeline-offline");
     renders(&build(&project, "spirv"), Driver::Intel, "spirv");
-    let program = build(&project, "spir");
-    renders(&program, Driver::Intel, "spir");
-    renders(&program, Driver::Pocl, "spir");
+    renders(&build(&project, "spir"), Driver::Intel, "spir");
+    let kind = Driver::Pocl.portable().to_string();
+    renders(&build(&project, &kind), Driver::Pocl, &kind);
 
     let pack = project.root.join("devices.clpack");
     for driver in [Driver::Pocl, Driver::Intel] {

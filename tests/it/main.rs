@@ -1,6 +1,7 @@
 //! Tests of clforge as its users meet it, on real drivers and compilers.
 //!
-//! `scripts/test` installs what they need. Ignored tests belong to `scripts/test-extended`.
+//! `scripts/test` installs what they need. Ignored tests belong to `scripts/test-extended`,
+//! and those in `cross` to `scripts/test-cross`.
 
 mod support;
 
@@ -8,6 +9,7 @@ mod bindings;
 mod compile;
 mod compilers;
 mod crates;
+mod cross;
 mod docs;
 mod example;
 mod find;

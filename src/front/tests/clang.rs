@@ -274,13 +274,16 @@ fn hashcat() -> Vec<Request> {
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn darktable_agrees() {
     let paths = programs(".tools/kernels/usr/share/darktable/kernels", "");
     let requests: Vec<_> = paths.iter().map(|path| file_request(path)).collect();
-    assert_eq!(count_agreeing(&requests), 36);
+    assert!(requests.len() > 30);
+    assert_eq!(count_agreeing(&requests), requests.len());
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn a_sample_of_hashcat_agrees() {
     let sample: Vec<_> = hashcat().into_iter().step_by(120).collect();
     assert!(count_agreeing(&sample) >= 9);
@@ -297,6 +300,7 @@ fn all_of_hashcat_agrees() {
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn awkward_cases_agree() {
     for path in programs("tests/it/front/cases", "") {
         let is_later = path.ends_with("version_2.cl");
@@ -318,6 +322,7 @@ fn awkward_cases_agree() {
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn a_wrong_layout_would_be_noticed() {
     let text = "typedef struct { char a; int b; } T; kernel void k(T t) {}\n";
     let (mut program, _) = clean(&request(text));
@@ -333,6 +338,7 @@ fn a_wrong_layout_would_be_noticed() {
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn constants_have_the_types_and_values_that_clang_gives_them() {
     let mut expressions: Vec<_> =
         "1u-2 0x7fffffff+1L 0xffffffff 4294967296 -1>>1 1<<31 -7/2 -7%2 ~0UL 017 0b101 \

@@ -148,6 +148,7 @@ fn a_work_group_size_and_local_memory_are_fixed_only_if_they_cannot_differ() {
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn the_guard_names_each_kind_of_change() {
     let header = "#ifndef BLOCK\n#define BLOCK 8\n#endif\nenum mode { SLOW,\n#ifdef MORE\nMIDDLE,\n#endif\nFAST };";
     let main = r#"#include "shared.h"
@@ -198,6 +199,7 @@ kernel void k(global params *p, global float *y, enum mode m) {}
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn the_guard_lets_an_optional_kernel_be_absent_but_not_different() {
     let build = |otherwise: &str| {
         let text = format!(
@@ -268,6 +270,7 @@ fn no_kernel_under_a_device_condition_is_dropped_in_silence() {
 
 /// Whatever a device's macros do to an interface, the few checks notice it if the many do.
 #[test]
+#[ignore = "needs clang"]
 fn the_needed_checks_fail_wherever_the_whole_guard_does() {
     // Each `<a|b>` is `a` under the profile, and in some programs `b` on another device.
     const PROGRAM: &str = "<|#define float int>\n<|#pragma pack(1)>\n#define N <2|3>\n\

@@ -98,6 +98,7 @@ fn markers_hold_no_path_from_outside_the_root() {
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn a_name_cannot_leave_its_marker() {
     let mut request = super::request("");
     let name = "a\"\n#error ??/".to_owned();

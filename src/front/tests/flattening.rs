@@ -69,6 +69,7 @@ fn random_lines(random: &mut fastrand::Rng, file: usize, depth: usize, text: &mu
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn random_trees_of_headers() {
     for seed in 0..16 {
         let mut random = fastrand::Rng::with_seed(seed);
@@ -93,6 +94,7 @@ fn random_trees_of_headers() {
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn computed_recursive_and_probed_includes() {
     let main = r#"
 #ifdef cl_khr_fp64
@@ -164,6 +166,7 @@ fn a_guarded_header_is_inlined_once() {
 }
 
 #[test]
+#[ignore = "needs clang"]
 fn a_header_that_only_another_device_misses_fails_there() {
     let (_, text) = clean(&request(
         "\n#ifdef __VENDOR__\n#include \"vendor.h\"\n#endif\n",

@@ -1,6 +1,8 @@
 //! The crates under `tests/crates`.
 
-use crate::support::{Driver, Project, Run, assert_has, darktable};
+use crate::support::{
+    Driver, Project, Run, assert_has, darktable, darktable_kernels, darktable_programs,
+};
 use std::{collections::BTreeSet, fs, process::Command};
 
 #[test]
@@ -20,7 +22,7 @@ fn every_kind_of_type_and_source_reaches_the_device() {
     }
 
     // The library denies pedantic lints, and a kernel's comment holds code blocks that panic.
-    project.cargo(&["clippy", "--lib"]).ok();
+    project.lint("--lib --");
     let bindings = project.out_dir().join("clforge-awkward/bindings.rs");
     assert_has(
         &fs::read_to_string(bindings)
@@ -52,7 +54,7 @@ fn every_kind_of_type_and_source_reaches_the_device() {
     }
 
     project.edit("Cargo.toml", "2024", "2021");
-    project.cargo(&["clippy", "--lib"]).ok();
+    project.lint("--lib --");
 }
 
 #[test]
@@ -97,8 +99,14 @@ fn darktable_gets_a_method_for_every_kernel_and_runs() {
 
     let bindings = project.out_dir().join("clforge-kernels/bindings.rs");
     let bindings = fs::read_to_string(bindings).unwrap();
-    assert_eq!(bindings.matches("pub mod ").count(), 36);
-    assert_eq!(bindings.matches("self.0.launch(").count(), 289);
+    assert_eq!(
+        bindings.matches("pub mod ").count(),
+        darktable_programs().len()
+    );
+    assert_eq!(
+        bindings.matches("self.0.launch(").count(),
+        darktable_kernels()
+    );
     assert!(!bindings.contains("arg::Raw"));
     let ran = Command::new(project.build()).on(Driver::Pocl).ok();
     assert_has(&ran.stdout, &["777 pixels match"]);

@@ -1,7 +1,7 @@
-//! All 36 programs of darktable, as each kind of artifact.
+//! All programs of darktable, as each kind of artifact.
 
 use super::{forge, kinds, loaded_from};
-use crate::support::{Driver, Run, assert_has, darktable, tree};
+use crate::support::{Driver, Run, assert_has, darktable, darktable_programs, tree};
 use std::{fs, path::Path, process::Command};
 
 fn compile(folder: &Path, words: &str) -> Command {
@@ -20,7 +20,8 @@ fn spirv_loads_on(driver: Driver) {
         .flatten()
         .filter(|file| file.path().extension().is_some())
         .collect();
-    assert_eq!(modules.len(), 36);
+    // A program that tests device macros has several.
+    assert!(modules.len() >= darktable_programs().len());
     for module in modules {
         let mut validate = Command::new("spirv-val");
         validate
@@ -30,7 +31,7 @@ fn spirv_loads_on(driver: Driver) {
     }
     assert_eq!(
         loaded_from(forge(folder, "verify all.clpack --timeout 600").on(driver)),
-        ["spirv"; 36]
+        ["spirv"].repeat(darktable_programs().len())
     );
 }
 
@@ -68,7 +69,8 @@ fn binaries_load_on(driver: Driver) {
     let folder = tree(&[]);
     let folder = folder.path();
     let ran = compile(folder, "--device 0").on(driver).ok();
-    assert_has(&ran.stderr, &["[36/36] "]);
+    let count = darktable_programs().len();
+    assert_has(&ran.stderr, &[&format!("[{count}/{count}] ")]);
     assert!(
         kinds(folder, "all.clpack")
             .iter()
@@ -76,7 +78,7 @@ fn binaries_load_on(driver: Driver) {
     );
     assert_eq!(
         loaded_from(forge(folder, "verify all.clpack --timeout 600").on(driver)),
-        ["binary"; 36]
+        ["binary"].repeat(count)
     );
 }
 

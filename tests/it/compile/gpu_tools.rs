@@ -5,7 +5,8 @@ use super::{SCALE, forge, secrets::readable, shipping::project};
 use crate::runtime::{profiles::Machine, rig::Rig, rig::pack};
 use crate::support::in_copies;
 use crate::support::{
-    Run, assert_has, clforge, darktable, example, gpu_tools, out_dir, tree, write,
+    Run, assert_has, clforge, darktable, darktable_kernels, darktable_programs, example, gpu_tools,
+    out_dir, tree, write,
 };
 use std::{collections::BTreeMap, fs, process::Command};
 
@@ -34,7 +35,8 @@ fn darktable_compiles_for_all_and_amds_runtime_takes_every_object() {
             .or_default()
             .push(file);
     }
-    assert!(files.len() == 29 && files.values().all(|it| it.len() == 36));
+    let (programs, kernels) = (darktable_programs().len(), darktable_kernels());
+    assert!(files.len() == 29 && files.values().all(|it| it.len() == programs));
     assert!(fs::metadata(folder.join("p")).unwrap().len() * 4 < bytes);
     for (gpu, files) in files.iter().filter(|(gpu, _)| gpu.starts_with("gfx")) {
         let device = match *gpu {
@@ -53,7 +55,7 @@ fn darktable_compiles_for_all_and_amds_runtime_takes_every_object() {
             .args(["-c", &script, "sh"])
             .args(files)
             .ok();
-        assert_eq!(ran.stdout, "289\n", "{gpu}");
+        assert_eq!(ran.stdout, format!("{kernels}\n"), "{gpu}");
     }
 }
 

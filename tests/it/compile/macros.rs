@@ -80,11 +80,7 @@ fn there_is_one_module_for_each_way_the_code_comes_out() {
 #[test]
 fn a_module_is_loaded_only_where_it_is_what_the_source_would_be() {
     on_drivers(&[Driver::Intel, Driver::Pocl], |driver| {
-        let kind = if driver == Driver::Intel {
-            Kind::Spirv
-        } else {
-            Kind::Spir
-        };
+        let kind = driver.portable();
         let (folder, _) = compile(&format!("source,{kind}"));
         let (rig, pack) = (Rig::new(), Programs::open(folder.path().join("p")).unwrap());
         let result = |name, kind| {

@@ -58,7 +58,7 @@ fn compare(portable: &[Kind]) {
 fn every_kind_gives_the_results_of_source() {
     on_drivers(&[Driver::Intel, Driver::Pocl], |driver| match driver {
         Driver::Intel => compare(&[Kind::Spirv, Kind::Spir]),
-        _ => compare(&[Kind::Spir]),
+        _ => compare(&[driver.portable()]),
     });
 }
 

@@ -21,18 +21,7 @@ fn functions_run_in_tests_and_leave_no_trace_in_the_program() {
         &oclgrind().arg("--ignored").fails().stdout,
         &["Invalid read", "kernels/maths.cl:22"],
     );
-    let pedantic = [
-        "-D",
-        "warnings",
-        "-D",
-        "clippy::pedantic",
-        "-A",
-        "clippy::float_cmp",
-    ];
-    project
-        .cargo(&["clippy", "--tests", "--"])
-        .args(pedantic)
-        .ok();
+    project.lint("--tests -- -D clippy::pedantic -A clippy::float_cmp");
 
     let program = project.build();
     let bytes = fs::read(&program).unwrap();

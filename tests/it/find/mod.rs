@@ -1,11 +1,12 @@
 //! Finding OpenCL and linking to it.
 
-mod build_script;
+pub mod build_script;
 mod cmake;
-mod cross;
 mod export;
 mod layouts;
-mod machine;
+pub mod machine;
 mod objects;
 mod search;
-mod stubs;
+pub mod stubs;
+mod trust;
+mod vcpkg;

@@ -44,29 +44,41 @@ fn the_variable_the_requirements_and_the_hardware_decide() {
             assert_has(&output, &[&format!("chose Ok(\"{name}")]);
         };
         let unset = "CLFORGE_DEVICE=";
+        // PoCL has renamed its devices, so this takes the start of whatever they are called.
+        let [basic, threaded] = ["CLFORGE_DEVICE=0:0", "CLFORGE_DEVICE=0:1"].map(|variable| {
+            let output = choose(&[pocl], "float", &[variable]);
+            output.split_once("chose Ok(\"").unwrap().1[..9].to_owned()
+        });
+        assert_ne!(basic, threaded);
+        let (basic, threaded) = (basic.as_str(), threaded.as_str());
+        let by_name = format!("CLFORGE_DEVICE={}", threaded.to_uppercase());
 
         check(&[pocl, fake], "float", unset, "Card");
-        check(&[pocl, fake], "double", unset, "basic");
-        check(&[pocl, fake], "float", "FAKE_FAIL=context", "basic");
+        check(&[pocl, fake], "double", unset, basic);
+        check(&[pocl, fake], "float", "FAKE_FAIL=context", basic);
         // The simulator calls itself a GPU, and is the only one of the two with fp64.
         check(&[oclgrind, rusticl], "float", unset, "llvmpipe");
         check(&[oclgrind, rusticl], "double", unset, "Oclgrind");
 
         for (selector, name) in [
-            ("CLFORGE_DEVICE=PTHREAD", "pthread"),
-            ("CLFORGE_DEVICE=pocl:1", "pthread"),
-            ("CLFORGE_DEVICE=portable:", "basic"),
+            (by_name.as_str(), threaded),
+            ("CLFORGE_DEVICE=pocl:1", threaded),
+            ("CLFORGE_DEVICE=portable:", basic),
             ("CLFORGE_DEVICE=4090", "Card"),
             ("CLFORGE_DEVICE=card:40", "Card"),
         ] {
             check(&[pocl, fake], "double", selector, name);
         }
-        check(&[pocl], "float", "CLFORGE_DEVICE=1", "pthread");
+        check(&[pocl], "float", "CLFORGE_DEVICE=1", threaded);
         for selector in ["2", "0:2", "1:0", "radeon"] {
             let output = choose(&[pocl], "float", &[&format!("CLFORGE_DEVICE={selector}")]);
             assert_has(
                 &output,
-                &["no OpenCL device matches", "0:0  basic", "0:1  pthread"],
+                &[
+                    "no OpenCL device matches",
+                    &format!("0:0  {basic}"),
+                    &format!("0:1  {threaded}"),
+                ],
             );
         }
     });

@@ -37,8 +37,8 @@ fn artifacts_are_tried_in_order_and_only_as_they_were_made() {
         let other_options = check(sample().option("-cl-mad-enable"), Kind::Source, 40);
         assert_has(&other_options, &["made without `-cl-mad-enable`"]);
         let portable = || sample().kinds([Kind::Spirv, Kind::Spir]);
-        match driver {
-            Intel => drop(check(portable(), Kind::Spirv, 40)),
+        match driver.portable() {
+            Kind::Spirv => drop(check(portable(), Kind::Spirv, 40)),
             _ => assert_has(&check(portable(), Kind::Spir, 40), &["takes no SPIR-V"]),
         }
 
@@ -72,11 +72,7 @@ fn a_frozen_macro_never_changes_the_result() {
     ];
     on_drivers(&[Pocl, Intel], |driver| {
         let rig = Rig::new();
-        let kind = if driver == Intel {
-            Kind::Spirv
-        } else {
-            Kind::Spir
-        };
+        let kind = driver.portable();
         let texts = conditions.map(|(name, condition, _)| {
             let (yes, no) = (answering("1"), answering("0"));
             (

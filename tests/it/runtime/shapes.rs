@@ -45,7 +45,9 @@ fn random_shapes_agree(rig: &Rig, driver: Driver) {
             "source,spirv,spir,binary",
             &[Kind::Spirv, Kind::Spir, Kind::Binary],
         ),
-        Pocl7 => ("source,spirv,binary", &[Kind::Spirv, Kind::Binary]),
+        Pocl | Pocl7 if driver.portable() == Kind::Spirv => {
+            ("source,spirv,binary", &[Kind::Spirv, Kind::Binary])
+        }
         Pocl => ("source,spir,binary", &[Kind::Spir, Kind::Binary]),
         _ => ("source,spir", &[Kind::Spir]),
     };

@@ -191,7 +191,7 @@ fn typed_specialisation_works_in_every_edition() {
     for (old, new) in [("2024", "2018"), ("2018", "2015"), ("2015", "2024")] {
         project.edit("Cargo.toml", old, new).cargo(&["check"]).ok();
     }
-    project.cargo(&["clippy"]).ok();
+    project.lint("--");
     Command::new(project.build()).on(Pocl).ok();
     let bindings =
         fs::read_to_string(project.out_dir().join("clforge-kernels/bindings.rs")).unwrap();

@@ -1,6 +1,7 @@
 //! The real drivers that the tests run on, one to a process.
 
-use super::{Run, assert_has, tool};
+use super::{Run, assert_has, clforge, tool};
+use clforge::Kind;
 use std::{env, ffi::OsString, fmt::Debug, process::Command};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +20,16 @@ pub enum Driver {
 impl Driver {
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
+    }
+
+    /// The kind of portable module that it takes. PoCL went from SPIR to SPIR-V.
+    pub fn portable(self) -> Kind {
+        let report = clforge().arg("doctor").on(self).run().stdout;
+        if report.contains("SPIR-V_1.") {
+            Kind::Spirv
+        } else {
+            Kind::Spir
+        }
     }
 
     /// The variables that make this the only driver.

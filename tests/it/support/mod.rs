@@ -40,6 +40,26 @@ pub fn darktable() -> PathBuf {
     tool("kernels/usr/share/darktable/kernels")
 }
 
+/// The programs of whichever darktable the system has.
+pub fn darktable_programs() -> Vec<PathBuf> {
+    let files = std::fs::read_dir(darktable()).unwrap().flatten();
+    let mut programs: Vec<_> = files.map(|file| file.path()).collect();
+    programs.retain(|path| path.extension() == Some("cl".as_ref()));
+    assert!(programs.len() > 30);
+    programs
+}
+
+/// How many kernels clang finds in them.
+pub fn darktable_kernels() -> usize {
+    let mut clang = std::process::Command::new("clang-15");
+    clang.args(["-target", "spir64", "-E", "-P"]);
+    let text = clang.args(darktable_programs()).ok().stdout;
+    let words = text.split_whitespace();
+    words
+        .filter(|it| matches!(*it, "kernel" | "__kernel"))
+        .count()
+}
+
 /// A new folder that holds these files, and is removed when dropped.
 pub fn tree(files: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();

@@ -85,6 +85,27 @@ impl Project {
         cargo
     }
 
+    /// Runs clippy with `words`, which include `--`.
+    ///
+    /// As in `scripts/test`, lints fail only the Rust that the code was written with.
+    #[track_caller]
+    pub fn lint(&self, words: &str) {
+        let version = self.cargo(&["--version"]).ok().stdout;
+        let known = format!(
+            "cargo {}.",
+            include_str!("../../../.ci/rust-version").trim()
+        );
+        let lints = if version.starts_with(&known) {
+            ["-D", "warnings"]
+        } else {
+            ["--cap-lints", "warn"]
+        };
+        self.cargo(&["clippy"])
+            .args(words.split(' '))
+            .args(lints)
+            .ok();
+    }
+
     /// Builds the crate, and gives the path of its executable.
     #[track_caller]
     pub fn build(&self) -> PathBuf {

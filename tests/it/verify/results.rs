@@ -43,7 +43,9 @@ fn every_kind_that_a_device_takes_is_run_and_a_wrong_one_is_named() {
             .ok();
         let programs = Programs::open(kernels.pack()).unwrap();
         let mut expected = vec![Kind::Source, Kind::Spirv, Kind::Spir, Kind::Binary];
-        expected.retain(|&kind| kind != Kind::Spirv || driver == Driver::Intel);
+        let portable = driver.portable();
+        let takes = |kind: &Kind| *kind == portable || matches!(kind, Kind::Source | Kind::Binary);
+        expected.retain(|kind| takes(kind) || driver == Driver::Intel);
 
         let mut loaded = Vec::new();
         let comparison =
@@ -76,7 +78,7 @@ fn every_kind_that_a_device_takes_is_run_and_a_wrong_one_is_named() {
             "FAILED: binary on",
             "element 2 is 6.000001, not 6.0",
             "2 ULPs",
-            "passed: spir on",
+            &format!("passed: {portable} on"),
         ];
         assert_has(&error, &finding);
         within(2).against_source(off_in_binaries).unwrap();

@@ -6,6 +6,7 @@ use clforge::opencl3::types::{CL_BLOCKING, cl_mem};
 use clforge::opencl3::{command_queue::CommandQueue, context::Context, svm::SvmVec};
 use clforge::{Borrowed, cast, types::Float4};
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::mem::forget;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -102,9 +103,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let mut shared = SvmVec::<f32>::allocate(&context, 8)?;
     unsafe {
-        queue.enqueue_svm_map(CL_BLOCKING, CL_MAP_WRITE, &mut shared, &[])?;
+        // PoCL 6 makes no event for these, and opencl3 would panic on releasing that.
+        forget(queue.enqueue_svm_map(CL_BLOCKING, CL_MAP_WRITE, &mut shared, &[])?);
         shared.copy_from_slice([lanes, [5.0; 4]].as_flattened());
-        queue.enqueue_svm_unmap(&shared, &[])?.wait()?;
+        forget(queue.enqueue_svm_unmap(&shared, &[])?);
     }
     assert_eq!(adder.total(&shared), 10.0);
     assert_eq!(adder.total(Svm(shared[4..].as_ptr())), 20.0);
