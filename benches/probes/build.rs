@@ -14,7 +14,10 @@ fn main() {
     // A pack of device binaries is made where the device is, which may have no Rust to embed it
     // with. So the example's bindings are changed in one place, to read their pack from a file.
     let example = "../../examples/pipeline/kernels";
-    let folder = Build::new().dir(example).compile("pipeline");
+    let folder = Build::new()
+        .dir(example)
+        .expose("brightness")
+        .compile("pipeline");
     let bindings = fs::read_to_string(folder.join("bindings.rs")).unwrap();
     let (before, rest) = bindings.split_once("pub static PROGRAMS").unwrap();
     let (_, after) = rest.split_once(';').unwrap();

@@ -129,15 +129,14 @@ impl Build {
         let findings = self.check_bodies(sources, context)?;
         directives.extend(findings.iter().map(warning));
 
-        let types = self.write_bindings(&translated, context)?;
-        directives.extend(self.publish_types(&types, context));
-
         let write =
             |name: &str, bytes: &[u8]| sys::write_if_changed(&context.out_dir.join(name), bytes);
         write(PACK, &pack.to_bytes())?;
         if !tests.programs.is_empty() {
             write("tests.clpack", &tests.to_bytes())?;
         }
+        let types = self.write_bindings(&translated, context)?;
+        directives.extend(self.publish_types(&types, context));
         if self.c_header {
             let header = constants::c_header(context.name, &pack)?;
             write(&format!("{}.h", context.name), header.as_bytes())?;

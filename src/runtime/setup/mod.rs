@@ -1,5 +1,6 @@
 //! What is installed, and what comes of it: the loader, the drivers, the GPUs and the variables.
 
+mod driver;
 mod driver_findings;
 mod drivers;
 mod gpu_findings;
@@ -13,7 +14,7 @@ mod variables;
 #[cfg(windows)]
 mod windows;
 
-pub use drivers::Driver;
+pub use driver::Driver;
 pub use loader::{Family, Loader};
 pub use problem::{Problem, Severity};
 pub(crate) use survey::{Candidates, Survey, count_platforms};

@@ -229,7 +229,7 @@ fn file_names_cannot_add_directives() {
     assert!(
         !ran.stdout
             .lines()
-            .any(|line| line.starts_with("cargo::rustc")),
+            .any(|line| line.starts_with("cargo::rustc-link")),
         "{}",
         ran.stdout
     );

@@ -102,7 +102,7 @@ fn exit_status_tells_bad_input_from_wrong_usage() {
         (&["absent.cl"], 1, "cannot read `absent.cl`"),
         (&["k.cl", "-D", "1x"], 1, "is not a name for a macro"),
         (&["k.cl", "--std", "2.5"], 1, "there is no OpenCL C 2.5"),
-        (&[], 2, "Usage"),
+        (&["k.cl", "--no-such-flag"], 2, "Usage"),
     ] {
         let ran = check(&body, args);
         assert_eq!(ran.code, Some(code), "{args:?}");

@@ -244,3 +244,24 @@ fn a_static_loader_links_under_crates_that_declare_a_dll() {
     let ran = run.env("VCPKG_ROOT", on_drive(&machine.root)).ok();
     assert_eq!(ran.stdout.trim(), "0 0");
 }
+
+#[test]
+#[ignore = "needs Wine"]
+fn the_doctor_agrees_with_khronos_loader() {
+    const REMOVED_GPU: &str =
+        r"HKLM\SYSTEM\CurrentControlSet\Control\Class\{4d36e968-e325-11ce-bfc1-08002be10318}\0007";
+    let mut reg = wine("reg");
+    reg.args(["add", REMOVED_GPU, "/v", "OpenCLDriverName"]);
+    reg.args(["/d", r"C:\gone\nvopencl64.dll", "/f"]).ok();
+
+    // Off the search path, the driver's own libraries are found only by lying beside it.
+    let mut doctor = clforge(repo(), "doctor --json");
+    doctor.env_remove("WINEPATH").env("OCL_ICD_VENDORS", "C:");
+    let report = doctor.ok().json();
+    let only = |key: &str| match &report[key].as_array().unwrap()[..] {
+        [one] => one.to_string(),
+        _ => panic!("{report:#}"),
+    };
+    assert_has(&only("drivers"), &["intelocl64.dll", r#""devices":1"#]);
+    assert_has(&only("problems"), &["OCL_ICD_VENDORS is set", "ignores it"]);
+}
