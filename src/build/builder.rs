@@ -90,6 +90,12 @@ impl Build {
     ///
     /// One with no kernel is a module of types and constants, if it has a type that is
     /// [bound](Build::bind_type) or a function that is [exposed](Build::expose).
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .file("src/blur.cl")
+    ///     .compile("kernels");
+    /// ```
     pub fn file(&mut self, path: impl AsRef<Path>) -> &mut Self {
         self.program(Source::file(path))
     }
@@ -97,6 +103,13 @@ impl Build {
     /// Adds every `.cl` file under a folder that defines a kernel.
     ///
     /// Hidden files are left out, and so are those given to [`Build::program`].
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .dir("kernels")
+    ///     .exclude("kernels/drafts")
+    ///     .compile("kernels");
+    /// ```
     pub fn dir(&mut self, folder: impl AsRef<Path>) -> &mut Self {
         self.sources.folders.push(folder.as_ref().to_owned());
         self
@@ -109,11 +122,23 @@ impl Build {
     }
 
     /// Adds a text as a program.
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .source("ramp", "kernel void ramp(global int *p) { p[get_global_id(0)] = 1; }")
+    ///     .compile("kernels");
+    /// ```
     pub fn source(&mut self, name: &str, text: impl Into<String>) -> &mut Self {
         self.program(Source::text(name, text))
     }
 
     /// Adds a program that has several files, variants, or settings of its own.
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .program(clforge::Source::file("sha256.cl").join("search.cl").name("search"))
+    ///     .compile("kernels");
+    /// ```
     pub fn program(&mut self, source: impl Borrow<Source>) -> &mut Self {
         self.sources.programs.push(source.borrow().clone());
         self
@@ -124,6 +149,13 @@ impl Build {
     /// Lets dependent crates include the headers and kernels in a folder, as this build can.
     ///
     /// The package needs a `links` name in its manifest, which they give to [`Build::import`].
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .dir("kernels")
+    ///     .publish("include")
+    ///     .compile("kernels");
+    /// ```
     pub fn publish(&mut self, folder: impl AsRef<Path>) -> &mut Self {
         self.sources.published.push(folder.as_ref().to_owned());
         self.include(folder)
@@ -155,6 +187,13 @@ impl Build {
     }
 
     /// Generates a struct, union or enum that no kernel's signature names.
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .dir("kernels")
+    ///     .bind_type("Params")
+    ///     .compile("kernels");
+    /// ```
     pub fn bind_type(&mut self, name: &str) -> &mut Self {
         self.sources.types.push(name.to_owned());
         self
@@ -163,6 +202,13 @@ impl Build {
     /// Adds a derive macro, such as `Hash`, to every generated struct and union.
     ///
     /// They already have `Clone`, `Copy`, `Debug`, `Default` and `PartialEq`.
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .dir("kernels")
+    ///     .derive("Hash")
+    ///     .compile("kernels");
+    /// ```
     pub fn derive(&mut self, path: &str) -> &mut Self {
         self.types.derives.push((None, path.to_owned()));
         self
@@ -179,6 +225,13 @@ impl Build {
     ///
     /// The type must implement `clforge::types::Plain`, and have fields of the same names. The
     /// bindings assert its size, each field's offset and size, and the type of each number.
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .dir("kernels")
+    ///     .map_type("Params", "crate::Params")
+    ///     .compile("kernels");
+    /// ```
     pub fn map_type(&mut self, name: &str, path: &str) -> &mut Self {
         let mapping = (type_name(name).to_owned(), path.to_owned());
         self.types.mapped.push(mapping);
@@ -189,6 +242,13 @@ impl Build {
     ///
     /// It is taken from a [prebuilt](Build::prebuilt) pack, or else made. If neither can be done
     /// the build fails, unless the artifact is [optional](Emit::optional).
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .dir("kernels")
+    ///     .emit(clforge::Emit::nvidia_gpu("sm_86"))
+    ///     .compile("kernels");
+    /// ```
     pub fn emit(&mut self, artifact: Emit) -> &mut Self {
         self.emits.push(artifact);
         self
@@ -198,6 +258,13 @@ impl Build {
     ///
     /// It is short for [`Build::emit`] with each of [`Emit::nvidia_gpu`], [`Emit::amd_gpu`] and
     /// [`Emit::intel_gpu`].
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .dir("kernels")
+    ///     .all_gpus()
+    ///     .compile("kernels");
+    /// ```
     pub fn all_gpus(&mut self) -> &mut Self {
         let all = GPU_COMPILERS.iter().map(|it| Emit::gpu(it.option, "all"));
         self.emits.extend(all);
@@ -207,6 +274,13 @@ impl Build {
     /// Embeds the artifacts of a committed pack, or of every `.clpack` file in a folder.
     ///
     /// Those of a program whose code has changed since are left out, with a warning.
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .dir("kernels")
+    ///     .prebuilt("prebuilt")
+    ///     .compile("kernels");
+    /// ```
     pub fn prebuilt(&mut self, path: impl AsRef<Path>) -> &mut Self {
         self.prebuilt.push(path.as_ref().to_owned());
         self
@@ -215,6 +289,14 @@ impl Build {
     /// Embeds no source, and no artifact that holds source text, local names or your paths.
     ///
     /// Every program then needs some other artifact.
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .dir("kernels")
+    ///     .emit(clforge::Emit::spirv())
+    ///     .without_source()
+    ///     .compile("kernels");
+    /// ```
     pub fn without_source(&mut self) -> &mut Self {
         self.without_source = true;
         self

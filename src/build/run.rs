@@ -26,6 +26,10 @@ const PACK: &str = "programs.clpack";
 
 impl Build {
     /// As [`Build::try_compile`], but an error is printed and ends the build script.
+    ///
+    /// ```no_run
+    /// clforge::Build::new().dir("kernels").compile("kernels");
+    /// ```
     pub fn compile(&self, name: &str) -> PathBuf {
         let env = Env::current();
         let folder = self

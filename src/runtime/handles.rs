@@ -75,6 +75,21 @@ handle_trait! {
 
 handle_trait! {
     /// Something that holds an OpenCL buffer.
+    ///
+    /// ```
+    /// struct Frame {
+    ///     pixels: clforge::opencl3::types::cl_mem,
+    /// }
+    ///
+    /// // SAFETY: a frame owns its buffer until it is dropped.
+    /// unsafe impl clforge::arg::AsBuffer for Frame {
+    ///     type Element = u8;
+    ///
+    ///     fn as_buffer(&self) -> clforge::opencl3::types::cl_mem {
+    ///         self.pixels
+    ///     }
+    /// }
+    /// ```
     #[diagnostic::on_unimplemented(
         message = "the kernel wants a buffer, and `{Self}` is not one",
         note = "for the `ocl` crate's types, turn on clforge's feature `ocl`; for your own, implement `clforge::arg::AsBuffer`"

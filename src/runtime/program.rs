@@ -14,6 +14,15 @@ use std::{fmt, sync::Arc};
 /// A program that is built for every device of a context.
 ///
 /// Any threads may share it and launch at once. A clone shares the built code.
+///
+/// ```no_run
+/// # let queue = clforge::Queue::open()?;
+/// # let programs = clforge::Programs::open("kernels.clpack")?;
+/// let blas = programs.load("blas", &queue)?;
+/// assert!(blas.has_kernel("saxpy"));
+/// println!("{}", blas.report());
+/// # Ok::<(), clforge::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Program {
     interface: Arc<interface::Program>,
@@ -36,6 +45,13 @@ impl Program {
     ///
     /// Such a program has no bindings. Launch its kernels with [`call`](Self::call), which can
     /// check only the number of their arguments.
+    ///
+    /// ```no_run
+    /// # let queue = clforge::Queue::open()?;
+    /// let text = "kernel void clear(global int *p) { p[get_global_id(0)] = 0; }";
+    /// let program = clforge::Program::from_source(&queue, text, &clforge::LoadOptions::new())?;
+    /// # Ok::<(), clforge::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the text does not build on some device of the context. The error has the driver's log.

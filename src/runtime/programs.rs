@@ -13,6 +13,13 @@ use std::{fmt, fs, path::Path, thread};
 /// The programs of one pack. Generated bindings have theirs as `PROGRAMS`.
 ///
 /// Nothing is read or checked until it is needed, so a program costs nothing until it is loaded.
+///
+/// ```no_run
+/// let programs = clforge::Programs::open("kernels.clpack")?;
+/// let queue = programs.open_queue()?;
+/// let blas = programs.load("blas", &queue)?;
+/// # Ok::<(), clforge::Error>(())
+/// ```
 pub struct Programs {
     embedded: &'static [u8],
     index: OnceLock<Result<Index>>,
@@ -108,6 +115,14 @@ impl Programs {
 
     /// As [`load`](Self::load), with options.
     ///
+    /// ```no_run
+    /// # let queue = clforge::Queue::open()?;
+    /// # let programs = clforge::Programs::open("kernels.clpack")?;
+    /// let options = clforge::LoadOptions::new().define("TILE", 32);
+    /// let gemm = programs.load_with("gemm", &queue, &options)?;
+    /// # Ok::<(), clforge::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// As for [`load`](Self::load); or if a run-time define is missing or unknown.
     pub fn load_with(
@@ -140,6 +155,15 @@ impl Programs {
 
     /// Loads every program, in parallel, and gives them in the pack's order. Each takes the defines
     /// that it declares.
+    ///
+    /// ```no_run
+    /// # let queue = clforge::Queue::open()?;
+    /// # let programs = clforge::Programs::open("kernels.clpack")?;
+    /// for program in programs.load_all(&queue, &clforge::LoadOptions::new())? {
+    ///     println!("{}", program.report());
+    /// }
+    /// # Ok::<(), clforge::Error>(())
+    /// ```
     ///
     /// # Errors
     /// As for [`load_with`](Self::load_with), for the first program that fails.

@@ -190,12 +190,27 @@ fn checked_option(option: &str) -> Result<&str> {
 macro_rules! settings_methods {
     ($($settings:ident).+) => {
         /// Adds a folder in which `#include` looks, after the including file's own.
+        ///
+        /// ```no_run
+        /// clforge::Build::new()
+        ///     .dir("kernels")
+        ///     .include("include")
+        ///     .compile("kernels");
+        /// ```
         pub fn include(&mut self, folder: impl AsRef<Path>) -> &mut Self {
             self.$($settings).+.include_dirs.push(folder.as_ref().to_owned());
             self
         }
 
         /// Defines a macro. The name may have parameters, as in `SQUARE(x)`.
+        ///
+        /// ```no_run
+        /// clforge::Build::new()
+        ///     .dir("kernels")
+        ///     .define("RADIUS", 3)
+        ///     .define("REAL", "float")
+        ///     .compile("kernels");
+        /// ```
         pub fn define(&mut self, name: &str, value: impl MacroValue) -> &mut Self {
             self.$($settings).+.define(name, value, $crate::sources::Given::AtBuildTime);
             self
@@ -206,6 +221,14 @@ macro_rules! settings_methods {
         /// Bindings and offline artifacts are made with `sample`. A value that changes a
         /// signature or a shared struct is refused at load time. The name may have parameters, as
         /// in `MIX(a, b)`; a load then gives the body for `MIX`.
+        ///
+        /// ```no_run
+        /// // The program is then loaded as in `kernels::gemm::load(&queue, 32)`.
+        /// clforge::Build::new()
+        ///     .dir("kernels")
+        ///     .runtime_define("TILE", 16)
+        ///     .compile("kernels");
+        /// ```
         pub fn runtime_define(&mut self, name: &str, sample: impl MacroValue) -> &mut Self {
             self.$($settings).+.define(name, sample, $crate::sources::Given::AtRunTime);
             self
@@ -231,6 +254,13 @@ macro_rules! settings_methods {
         /// or that and a `;`, which stays.
         ///
         /// Bindings and offline artifacts are made with `sample`, which may `#include` a file.
+        ///
+        /// ```no_run
+        /// clforge::Build::new()
+        ///     .dir("kernels")
+        ///     .splice("CURVE", "float curve(float x) { return x; }")
+        ///     .compile("kernels");
+        /// ```
         pub fn splice(&mut self, place: &str, sample: impl Into<String>) -> &mut Self {
             self.$($settings).+.places.push((place.to_owned(), sample.into()));
             self
@@ -250,6 +280,13 @@ macro_rules! settings_methods {
         ///
         /// Under `cfg(test)`, the module of each program that defines `bin_of` then has `bin_of`, which
         /// runs it on a device, and `bin_of_each`, which does so for a slice of inputs.
+        ///
+        /// ```no_run
+        /// clforge::Build::new()
+        ///     .dir("kernels")
+        ///     .expose("bin_of")
+        ///     .compile("kernels");
+        /// ```
         pub fn expose(&mut self, function: &str) -> &mut Self {
             self.$($settings).+.exposed.push(function.to_owned());
             self

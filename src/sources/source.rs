@@ -73,6 +73,12 @@ impl Source {
     ///
     /// A source that has variants is built only as those. They implement the trait
     /// `PROGRAM::Variant`, for generic code.
+    ///
+    /// ```
+    /// clforge::Source::file("kernels/sum.cl")
+    ///     .variant("f32", [("REAL", "float")])
+    ///     .variant("f64", [("REAL", "double")]);
+    /// ```
     pub fn variant<'a>(
         &mut self,
         name: &str,

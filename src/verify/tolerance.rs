@@ -9,6 +9,12 @@ use std::fmt;
 ///
 /// ULPs apply to floating-point numbers only. A NaN matches any NaN, the two zeros match, and an
 /// infinity matches only itself.
+///
+/// ```
+/// let tolerance = clforge::verify::Tolerance::ulps(4).or_absolute(1e-6);
+/// tolerance.compare(&[0.1_f32 + 0.2, 1e-7], &[0.3, 0.0])?;
+/// # Ok::<(), clforge::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tolerance {
     ulps: u64,

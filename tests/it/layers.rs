@@ -1,6 +1,6 @@
 //! Holds the graph of imports in `src` to the table in `docs/architecture.md`.
 
-use crate::docs::files;
+use crate::manual::files;
 use crate::support::repo;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

@@ -23,6 +23,17 @@ pub struct KeptLaunch {
 impl<A: Arguments> Launch<'_, A> {
     /// The same launch, with its sizes and events, in a form that borrows nothing.
     ///
+    /// ```no_run
+    /// # let queue = clforge::Queue::open()?;
+    /// # let programs = clforge::Programs::open("kernels.clpack")?;
+    /// # let program = programs.load("blur", &queue)?;
+    /// # let launch = program.call("blur", [])?;
+    /// let kept = launch.global(1024).keep()?;
+    /// // SAFETY: the kernel stays within its buffers at these sizes.
+    /// let thread = std::thread::spawn(move || unsafe { kept.enqueue(&queue) });
+    /// # Ok::<(), clforge::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the driver does not know one of the handles.
     pub fn keep(self) -> Result<KeptLaunch> {

@@ -23,6 +23,18 @@ use std::{fmt, ptr};
 ///
 /// It borrows the program and the arguments, and can be enqueued any number of times.
 /// [`keep`](Self::keep) gives one that borrows nothing.
+///
+/// ```no_run
+/// # let queue = clforge::Queue::open()?;
+/// # let programs = clforge::Programs::open("kernels.clpack")?;
+/// # let program = programs.load("blur", &queue)?;
+/// # let launch = program.call("blur", [])?;
+/// // `launch` comes from a kernel's method, such as `blur.blur(&out, &image)`.
+/// let launch = launch.global([640, 480]).local([16, 16]);
+/// // SAFETY: the kernel stays within its buffers at these sizes.
+/// unsafe { launch.enqueue(&queue)? };
+/// # Ok::<(), clforge::Error>(())
+/// ```
 #[must_use = "nothing runs until `enqueue` is called"]
 pub struct Launch<'a, A> {
     program: &'a Program,
@@ -72,6 +84,15 @@ impl<'a, A> Launch<'a, A> {
 
 impl<'a, A: Arguments> Launch<'a, A> {
     /// Sets the number of work-items, which every launch needs. With a zero in it, nothing runs.
+    ///
+    /// ```no_run
+    /// # let queue = clforge::Queue::open()?;
+    /// # let programs = clforge::Programs::open("kernels.clpack")?;
+    /// # let program = programs.load("blur", &queue)?;
+    /// # let launch = program.call("blur", [])?;
+    /// let launch = launch.global([640, 480]);
+    /// # Ok::<(), clforge::Error>(())
+    /// ```
     #[inline]
     pub fn global(mut self, size: impl WorkSize) -> Self {
         self.range.global = Some(size.extent());
@@ -83,6 +104,15 @@ impl<'a, A: Arguments> Launch<'a, A> {
     ///
     /// It must divide the global size, unless the program is OpenCL C 2.0 or later and the device
     /// allows a smaller last group.
+    ///
+    /// ```no_run
+    /// # let queue = clforge::Queue::open()?;
+    /// # let programs = clforge::Programs::open("kernels.clpack")?;
+    /// # let program = programs.load("blur", &queue)?;
+    /// # let launch = program.call("blur", [])?;
+    /// let launch = launch.global(1000).local(64).round_up();
+    /// # Ok::<(), clforge::Error>(())
+    /// ```
     #[inline]
     pub fn local(mut self, size: impl WorkSize) -> Self {
         self.range.local = Some(size.extent());
@@ -113,6 +143,16 @@ impl<'a, A: Arguments> Launch<'a, A> {
     }
 
     /// Sets the arguments and enqueues the kernel. It makes no event.
+    ///
+    /// ```no_run
+    /// # let queue = clforge::Queue::open()?;
+    /// # let programs = clforge::Programs::open("kernels.clpack")?;
+    /// # let program = programs.load("blur", &queue)?;
+    /// # let launch = program.call("blur", [])?;
+    /// // SAFETY: the kernel stays within its buffers at these sizes.
+    /// unsafe { launch.global(1024).enqueue(&queue)? };
+    /// # Ok::<(), clforge::Error>(())
+    /// ```
     ///
     /// # Safety
     /// The types of the arguments have been checked, but not what the kernel does with them. For

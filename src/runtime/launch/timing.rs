@@ -14,6 +14,16 @@ impl<A: Arguments> Launch<'_, A> {
     /// The queue need not have profiling turned on. Some drivers count their compiling in a kernel's
     /// first launch. Where the driver has no timer, the time is the host's.
     ///
+    /// ```no_run
+    /// # let queue = clforge::Queue::open()?;
+    /// # let programs = clforge::Programs::open("kernels.clpack")?;
+    /// # let program = programs.load("blur", &queue)?;
+    /// # let launch = program.call("blur", [])?;
+    /// // SAFETY: the kernel stays within its buffers at these sizes.
+    /// println!("{:?}", unsafe { launch.global(1024).time(&queue)? });
+    /// # Ok::<(), clforge::Error>(())
+    /// ```
+    ///
     /// # Safety
     /// As for [`enqueue`](Self::enqueue).
     ///

@@ -5,6 +5,11 @@ use crate::error::{Error, ErrorKind, Result};
 /// Code for a place that `Build::splice` declared. The default is the sample.
 ///
 /// Text converts to one that is named after its place.
+///
+/// ```
+/// let curve = clforge::Fragment::new("curve.cl", "float curve(float x) { return x * x; }");
+/// let options = clforge::LoadOptions::new().splice("CURVE", curve);
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Fragment {
     /// Each with its name, unless that is the place's.

@@ -14,6 +14,15 @@ use std::{fmt, ptr};
 ///
 /// Each method takes its turn in that queue, after the launches before it. Reads and writes return
 /// when they are done. All take `&self`, since the memory is the device's.
+///
+/// ```no_run
+/// # let queue = clforge::Queue::open()?;
+/// let numbers = queue.upload(&[1, 2, 3, 4])?;
+/// let copy = queue.zeros(numbers.len())?;
+/// copy.copy_from(&numbers)?;
+/// assert_eq!(copy.read(2..)?, [3, 4]);
+/// # Ok::<(), clforge::Error>(())
+/// ```
 pub struct Buffer<T> {
     /// Of at least one byte. Only plain types get here.
     memory: Owned<memory::Buffer<T>>,
@@ -26,6 +35,12 @@ owns!(<T> Buffer<T>: AsBuffer<T>, as_buffer = |buffer| buffer.memory.get());
 impl Queue {
     /// A buffer with a copy of `values`.
     ///
+    /// ```no_run
+    /// # let queue = clforge::Queue::open()?;
+    /// let x = queue.upload(&[1.0_f32, 2.0, 3.0])?;
+    /// # Ok::<(), clforge::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the device has no room.
     pub fn upload<T: Plain>(&self, values: &[T]) -> Result<Buffer<T>> {
@@ -34,6 +49,12 @@ impl Queue {
     }
 
     /// A buffer of `len` elements whose bytes are zero.
+    ///
+    /// ```no_run
+    /// # let queue = clforge::Queue::open()?;
+    /// let pixels = queue.zeros::<clforge::types::Float4>(640 * 480)?;
+    /// # Ok::<(), clforge::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the device has no room.
@@ -160,6 +181,13 @@ impl<T> Buffer<T> {
 
     /// All the elements.
     ///
+    /// ```no_run
+    /// # let queue = clforge::Queue::open()?;
+    /// # let numbers = queue.upload(&[1, 2, 3, 4])?;
+    /// assert_eq!(numbers.to_vec()?, [1, 2, 3, 4]);
+    /// # Ok::<(), clforge::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the driver fails, as it may after a kernel has left its buffers.
     pub fn to_vec(&self) -> Result<Vec<T>> {
@@ -210,6 +238,14 @@ impl<T> Buffer<T> {
     }
 
     /// Replaces the elements from `start` on with `values`.
+    ///
+    /// ```no_run
+    /// # let queue = clforge::Queue::open()?;
+    /// # let numbers = queue.upload(&[1, 2, 3, 4])?;
+    /// numbers.write(1, &[7, 8])?;
+    /// assert_eq!(numbers.to_vec()?, [1, 7, 8, 4]);
+    /// # Ok::<(), clforge::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the buffer has too few, or the driver fails.
@@ -292,6 +328,14 @@ impl<T> Buffer<T> {
 
 impl<T: Copy> Buffer<T> {
     /// Sets every element to `value`.
+    ///
+    /// ```no_run
+    /// # let queue = clforge::Queue::open()?;
+    /// # let numbers = queue.upload(&[1, 2, 3, 4])?;
+    /// numbers.fill(9)?;
+    /// assert_eq!(numbers.to_vec()?, [9; 4]);
+    /// # Ok::<(), clforge::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the driver fails.

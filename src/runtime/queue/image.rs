@@ -13,6 +13,13 @@ use std::{any::type_name, fmt, marker::PhantomData, ptr};
 ///
 /// Sizes and places are `[x, y]`, and pixels go row by row. It is to its queue as a
 /// [`Buffer`](crate::Buffer) is.
+///
+/// ```no_run
+/// # let queue = clforge::Queue::open()?;
+/// let image = queue.upload_image([2, 1], &[[0.0_f32; 4], [1.0; 4]])?;
+/// assert_eq!(image.read([1, 0], [1, 1])?, [[1.0; 4]]);
+/// # Ok::<(), clforge::Error>(())
+/// ```
 pub struct Image<P> {
     /// Of at least one pixel.
     memory: Owned<memory::Image>,

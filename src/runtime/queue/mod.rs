@@ -48,6 +48,12 @@ owns!(Queue: AsQueue, as_queue = |queue| queue.0.queue.get());
 impl Queue {
     /// Opens the device that [`select_device`](crate::select_device) gives.
     ///
+    /// ```no_run
+    /// let queue = clforge::Queue::open()?;
+    /// println!("{}", queue.device().name()?);
+    /// # Ok::<(), clforge::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If there is no such device. The error says what to install.
     pub fn open() -> Result<Self> {
@@ -55,6 +61,11 @@ impl Queue {
     }
 
     /// Opens the first device that `[platform:]device` matches, each an index or part of a name.
+    ///
+    /// ```no_run
+    /// let queue = clforge::Queue::select("nvidia:0")?;
+    /// # Ok::<(), clforge::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If none does. The error lists the devices.
@@ -76,6 +87,12 @@ impl Queue {
     }
 
     /// Shares a queue of another library, and so its context. They stay alive as long as this does.
+    ///
+    /// ```no_run
+    /// # fn run(theirs: &clforge::opencl3::command_queue::CommandQueue) -> clforge::Result<()> {
+    /// let numbers = clforge::Queue::wrap(theirs)?.upload(&[1, 2, 3])?;
+    /// # Ok(()) }
+    /// ```
     ///
     /// # Errors
     /// If that queue runs its commands out of order.

@@ -1,7 +1,7 @@
 //! `clforge editor`, judged by clangd.
 
 use super::{clforge_in, workspace};
-use crate::docs::files;
+use crate::manual::files;
 use crate::support::{Project, Ran, Run, assert_has, copy_tree, darktable, repo, tree};
 use std::{fs, path::Path, process::Command};
 
