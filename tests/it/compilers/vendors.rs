@@ -134,7 +134,7 @@ fn each_vendors_kernels_are_optional_and_run_where_they_are() {
         #if defined(cl_qcom_x)\nstruct q { char c; long l; };\nkernel void adreno(struct q v) {}\n\
         #elif defined(cl_intel_subgroups)\nstruct i { short s[3]; };\n\
         kernel void answer(global int *out) { *out = 5; }\nkernel void intel(global struct i *p) {}\n#endif\n";
-    on_drivers(&[Driver::Intel, Driver::Oclgrind], |driver| {
+    on_drivers(&[Driver::Intel, Driver::Rusticl], |driver| {
         let (rig, programs) = (Rig::new(), pack(&[("a.cl", source)], &[]));
         let interface = programs.interface("a").unwrap();
         let sizes: Vec<_> = interface.records.iter().map(|it| it.size).collect();

@@ -57,7 +57,10 @@ mod sound {
             maths::rounds_each(queue, &mut states, &[0, 1, 2, 3])?;
             maths::count_in_each(queue, &[0, 2, 2], &mut bins)?;
             maths::turn_each(queue, &mut pairs)?;
-            assert_eq!(maths::from_half(queue, &clforge::types::Half(0x4000))?.id, 2);
+            assert_eq!(
+                maths::from_half(queue, &clforge::types::Half(0x4000))?.id,
+                2
+            );
         }
         assert_eq!((*ray.origin, before), ([1.5, 2.5], 1.0));
         assert_eq!(states, [[1, 0, 3, 2], [8, 9, 10, 11]]);
