@@ -24,7 +24,6 @@ use std::{fmt, path::PathBuf, sync::Arc};
 pub struct Emit {
     pub(super) product: Product,
     pub(super) is_optional: bool,
-    has_address_bits: bool,
     /// A setting that was given to an output that does not have it.
     misuse: Option<&'static str>,
 }
@@ -53,7 +52,6 @@ impl Emit {
         Self {
             product,
             is_optional: false,
-            has_address_bits: false,
             misuse: None,
         }
     }
@@ -66,6 +64,13 @@ impl Emit {
     }
 
     /// SPIR-V of the lowest version that can hold the program. It needs clang and `spirv-val`.
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .dir("kernels")
+    ///     .emit(clforge::Emit::spirv().spirv_version(1, 2))
+    ///     .compile("kernels");
+    /// ```
     pub fn spirv() -> Self {
         Self::new(Product::Portable(Portable::SPIRV))
     }
@@ -80,6 +85,13 @@ impl Emit {
     /// The selector is as in `CLFORGE_DEVICE`, or empty for the default device. The
     /// build-dependency needs the `runtime` feature, unless a prebuilt pack has the binary.
     /// A pack does not record indices, so there an index matches any device.
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .dir("kernels")
+    ///     .emit(clforge::Emit::binary("pocl:").local_size([64, 1, 1]))
+    ///     .compile("kernels");
+    /// ```
     pub fn binary(selector: &str) -> Self {
         Self::new(Product::Driver(DriverRequest {
             selector: selector.to_owned(),
@@ -91,6 +103,13 @@ impl Emit {
     ///
     /// `architecture` is a name such as `sm_86`, or `all`. The PTX of the oldest that a build names
     /// is kept for later GPUs. `clforge fetch-tools` fetches the tools.
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .dir("kernels")
+    ///     .emit(clforge::Emit::nvidia_gpu("sm_86"))
+    ///     .compile("kernels");
+    /// ```
     pub fn nvidia_gpu(architecture: &str) -> Self {
         Self::gpu("nvidia-gpu", architecture)
     }
@@ -98,6 +117,13 @@ impl Emit {
     /// Machine code for AMD GPUs that need not be present, from clang and the ROCm device libraries.
     ///
     /// `processor` is a name such as `gfx1100` or `gfx11-generic`, or `all`.
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .dir("kernels")
+    ///     .emit(clforge::Emit::amd_gpu("gfx1100"))
+    ///     .compile("kernels");
+    /// ```
     pub fn amd_gpu(processor: &str) -> Self {
         Self::gpu("amd-gpu", processor)
     }
@@ -105,6 +131,13 @@ impl Emit {
     /// Machine code for Intel GPUs that need not be present, from `ocloc`.
     ///
     /// `device` is a family such as `dg2`, a PCI device id such as `0x9A49`, or `all`.
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .dir("kernels")
+    ///     .emit(clforge::Emit::intel_gpu("dg2"))
+    ///     .compile("kernels");
+    /// ```
     pub fn intel_gpu(device: &str) -> Self {
         Self::gpu("intel-gpu", device)
     }
@@ -119,26 +152,24 @@ impl Emit {
     }
 
     /// Makes it a warning, not an error, if the artifact can be neither made nor found.
+    ///
+    /// ```no_run
+    /// clforge::Build::new()
+    ///     .dir("kernels")
+    ///     .emit(clforge::Emit::spirv().optional())
+    ///     .compile("kernels");
+    /// ```
     pub fn optional(mut self) -> Self {
         self.is_optional = true;
         self
     }
 
-    /// The same, with this width of pointers if it takes one and has none.
-    pub(crate) fn or_address_bits(&self, bits: Option<u32>) -> Self {
-        match (&self.product, bits) {
-            (Product::Portable(_), Some(bits)) if !self.has_address_bits => {
-                self.clone().address_bits(bits)
-            }
-            _ => self.clone(),
-        }
-    }
-
-    /// Sets the pointer width of SPIR-V or SPIR: 32 or 64. The default is that of the `Build`.
+    /// Sets the pointer width of SPIR-V or SPIR: 32 or 64. The default is that of each program's bindings.
     pub fn address_bits(mut self, bits: u32) -> Self {
-        self.has_address_bits = true;
         match (&mut self.product, bits) {
-            (Product::Portable(portable), 32 | 64) => portable.address_bits = bits,
+            (Product::Portable(portable), 32 | 64) => {
+                (portable.address_bits, portable.is_for_all) = (bits, true)
+            }
             _ => self.misuse = Some("`address_bits` is 32 or 64, for SPIR-V and SPIR"),
         }
         self

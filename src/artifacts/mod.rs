@@ -35,10 +35,14 @@ pub(crate) fn make(
     warnings: &mut Vec<String>,
 ) -> Result<()> {
     let gpus = emit::gpus_of(emits);
+    let portables = Vec::from_iter(emits.iter().map(|emit| match &emit.product {
+        Product::Portable(portable) => portable.for_each_width(),
+        _ => Vec::new(),
+    }));
     let (mut requests, mut owners) = (Vec::new(), Vec::new());
     for (position, emit) in emits.iter().enumerate() {
         let compilers: Vec<&dyn OfflineCompiler> = match &emit.product {
-            Product::Portable(portable) => vec![portable],
+            Product::Portable(_) => portables[position].iter().map(|it| it as _).collect(),
             Product::Binary(compiler) => vec![&**compiler],
             _ => gpus[position].iter().map(|gpu| gpu as _).collect(),
         };

@@ -70,7 +70,7 @@ fn plan<'a>(
             Match::Stale => false,
             _ => it.hides_source || !options.without_source,
         });
-        if request.renews || !has(entry, Match::Yes) {
+        if compiler.concerns(&entry.interface) && (request.renews || !has(entry, Match::Yes)) {
             lacking.push(index);
             can_do_without &= has(entry, Match::Fallback) || compiler.excuses(&entry.interface);
         }

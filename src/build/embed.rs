@@ -95,9 +95,7 @@ impl Build {
             // Cargo shows a build script's output only when it is over.
             progress: &|_| (),
         };
-        let bits = self.sources.settings.address_bits;
-        let emits = Vec::from_iter(self.emits.iter().map(|it| it.or_address_bits(bits)));
-        artifacts::make(pack, &emits, &options, warnings).map_err(with_other_remedies)?;
+        artifacts::make(pack, &self.emits, &options, warnings).map_err(with_other_remedies)?;
         // Code that the pack already has for a GPU shows that it builds there.
         options.without_source = false;
         artifacts::make(&mut pack.clone(), &self.checked_gpus, &options, warnings)

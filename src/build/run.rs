@@ -23,6 +23,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const PACK: &str = "programs.clpack";
+const TESTS: &str = "tests.clpack";
 
 impl Build {
     /// As [`Build::try_compile`], but an error is printed and ends the build script.
@@ -136,14 +137,23 @@ impl Build {
         let write =
             |name: &str, bytes: &[u8]| sys::write_if_changed(&context.out_dir.join(name), bytes);
         write(PACK, &pack.to_bytes())?;
-        if !tests.programs.is_empty() {
-            write("tests.clpack", &tests.to_bytes())?;
+        // An output that is no longer wanted must not hide that a clean build lacks it.
+        let remove = |name: &str| drop(fs::remove_file(context.out_dir.join(name)));
+        if tests.programs.is_empty() {
+            remove(TESTS);
+        } else {
+            write(TESTS, &tests.to_bytes())?;
         }
         let types = self.write_bindings(&translated, context)?;
         directives.extend(self.publish_types(&types, context));
+        let header = format!("{}.h", context.name);
         if self.c_header {
-            let header = constants::c_header(context.name, &pack)?;
-            write(&format!("{}.h", context.name), header.as_bytes())?;
+            write(
+                &header,
+                constants::c_header(context.name, &pack)?.as_bytes(),
+            )?;
+        } else {
+            remove(&header);
         }
         constants::write(&pack, context.out_dir)
     }
@@ -155,14 +165,16 @@ impl Build {
         context: &Context<'_>,
     ) -> Result<Vec<SharedType>> {
         let [path, stamp] = ["bindings.rs", "bindings.stamp"].map(|it| context.out_dir.join(it));
-        let key = translated
-            .digest
-            .map(|digest| format!("{digest} {:?}", self.types));
+        // The time of change tells whether anything else has written the file since.
+        let key = || {
+            let file = path.metadata().ok()?;
+            let (digest, time) = (translated.digest?, file.modified().ok()?);
+            Some(format!("{digest} {:?} {} {time:?}", self.types, file.len()))
+        };
         let earlier = fs::read(&stamp)
             .ok()
             .and_then(wire::from_bytes::<(Option<String>, _)>);
-        if let Some((_, types)) = earlier.filter(|it| key.is_some() && it.0 == key && path.exists())
-        {
+        if let Some((_, types)) = earlier.filter(|it| it.0.is_some() && it.0 == key()) {
             return Ok(types);
         }
         let interfaces = Interfaces {
@@ -173,7 +185,7 @@ impl Build {
         let (bindings, types) = codegen::bindings(&interfaces, &self.types);
         let _ = fs::remove_file(&stamp);
         sys::write_if_changed(&path, bindings.as_bytes())?;
-        let fresh = (key, types);
+        let fresh = (key(), types);
         sys::write(&stamp, &wire::to_bytes(&fresh))?;
         Ok(fresh.1)
     }

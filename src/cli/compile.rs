@@ -46,8 +46,9 @@ pub(super) struct Args {
     /// Make binaries with the compiler that this TOML file describes
     #[arg(long, value_name = "FILE")]
     compiler: Vec<PathBuf>,
-    /// The pointer widths of SPIR-V and SPIR: 32, 64 or both. Layouts are for the widest
-    #[arg(long, value_name = "BITS", value_delimiter = ',', default_value = "64", value_parser = super::values::bits)]
+    /// The pointer widths of SPIR-V and SPIR: 32, 64 or both. Layouts are for the widest [default: each
+    /// program's own]
+    #[arg(long, value_name = "BITS", value_delimiter = ',', value_parser = super::values::bits)]
     address_bits: Vec<u32>,
     /// The version of SPIR-V [default: the lowest that works]
     #[arg(long, value_name = "X.Y", value_parser = super::values::version)]
@@ -95,10 +96,10 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
     };
     // Binaries that are about to be dropped need no warning.
     let keeps_binaries = args.emit.contains(&Kind::Binary);
-    let is_narrow = !args.address_bits.contains(&64);
     let (paths, settings) = (
         &args.sources.paths,
-        args.sources.settings(is_narrow.then_some(32)),
+        args.sources
+            .settings(args.address_bits.iter().max().copied()),
     );
     let inputs = match &build {
         Some(build) => build.inputs(args.emit.is_empty() && !args.names_binaries())?,
@@ -179,16 +180,15 @@ impl Args {
 
     fn requests(&self, pack: &Pack) -> Result<Vec<Emit>> {
         let mut requests = Vec::new();
-        for &bits in &self.address_bits {
-            if self.emit.contains(&Kind::Spirv) {
-                let any = Emit::spirv().address_bits(bits);
-                requests.push(match self.spirv_version {
-                    Some(Version { major, minor }) => any.spirv_version(major, minor),
-                    None => any,
-                });
-            }
-            if self.emit.contains(&Kind::Spir) {
-                requests.push(Emit::spir().address_bits(bits));
+        let spirv = match self.spirv_version {
+            Some(Version { major, minor }) => Emit::spirv().spirv_version(major, minor),
+            None => Emit::spirv(),
+        };
+        for (kind, emit) in [(Kind::Spirv, spirv), (Kind::Spir, Emit::spir())] {
+            if self.emit.contains(&kind) {
+                let widths = self.address_bits.iter();
+                requests.extend(widths.map(|&bits| emit.clone().address_bits(bits)));
+                requests.extend(self.address_bits.is_empty().then_some(emit));
             }
         }
         let needs_default = self.emit.contains(&Kind::Binary)

@@ -36,6 +36,7 @@ fn is_same_text(a: &Entry, b: &Entry) -> bool {
             entry.prelude.text().ok()?,
             body,
             interface.language,
+            interface.is_32_bit,
             &interface.options,
         ))
     }

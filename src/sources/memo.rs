@@ -48,7 +48,9 @@ impl<'a> Memo<'a> {
         let writer = format!("{} {time:?} {folder:?}", executable.len());
         let read = || {
             let mut bytes = fs::read(path).ok()?;
-            bytes.truncate(bytes.strip_suffix(writer.as_bytes())?.len());
+            let (checked, sum) = bytes.split_last_chunk()?;
+            let length = checked.strip_suffix(writer.as_bytes())?.len();
+            (sys::checksum(checked).to_le_bytes() == *sum).then(|| bytes.truncate(length))?;
             let Whole::<Stored>(stored) = wire::from_bytes(bytes)?;
             let mut headers = stored.headers.iter();
             headers
@@ -102,6 +104,7 @@ impl<'a> Memo<'a> {
         sys::sort_distinct(&mut stored.watched);
         let mut bytes = wire::to_bytes(&Whole(stored));
         bytes.extend_from_slice(self.writer.as_bytes());
+        bytes.extend(sys::checksum(&bytes).to_le_bytes());
         // Without it, the next run is only slower.
         let _ = sys::write(self.path, &bytes);
     }

@@ -237,6 +237,13 @@ macro_rules! settings_methods {
         /// As [`runtime_define`](Self::runtime_define), for a macro that a load may leave undefined.
         ///
         /// The sample may be absent too, as in `None::<f32>`.
+        ///
+        /// ```no_run
+        /// clforge::Build::new()
+        ///     .dir("kernels")
+        ///     .optional_define("BIAS", Some(0.5_f32))
+        ///     .compile("kernels");
+        /// ```
         pub fn optional_define(&mut self, name: &str, sample: Option<impl MacroValue>) -> &mut Self {
             self.$($settings).+.optional_define(name, sample);
             self
@@ -245,6 +252,13 @@ macro_rules! settings_methods {
         /// Declares a macro for `#ifdef`, which a load defines as 1 or leaves undefined.
         ///
         /// Offline artifacts are made with `sample`. Kernels that stand under it are optional.
+        ///
+        /// ```no_run
+        /// clforge::Build::new()
+        ///     .dir("kernels")
+        ///     .runtime_flag("NEGATE", false)
+        ///     .compile("kernels");
+        /// ```
         pub fn runtime_flag(&mut self, name: &str, sample: bool) -> &mut Self {
             self.$($settings).+.define(name, sample, $crate::sources::Given::AsFlag);
             self
@@ -270,6 +284,14 @@ macro_rules! settings_methods {
         ///
         /// `name` is the typedef, tag or macro that their parameters are written with. Those take
         /// memory of any type, and `local` memory in bytes.
+        ///
+        /// ```no_run
+        /// clforge::Build::new()
+        ///     .dir("kernels")
+        ///     .runtime_define("VECTOR", "float")
+        ///     .opaque("VECTOR")
+        ///     .compile("kernels");
+        /// ```
         pub fn opaque(&mut self, name: &str) -> &mut Self {
             let name = name.split_whitespace().last().unwrap_or(name);
             self.$($settings).+.opaque.push(name.to_owned());
@@ -303,8 +325,8 @@ macro_rules! settings_methods {
 
         /// Sets the width of pointers and `size_t` on the device: 64, the default, or 32.
         ///
-        /// It matters only where a shared struct or constant depends on that. On a `Build`, it is
-        /// also the default of `Emit::address_bits`.
+        /// It matters only where a shared struct or constant depends on that. It is also the
+        /// default of `Emit::address_bits`.
         pub fn address_bits(&mut self, bits: u32) -> &mut Self {
             self.$($settings).+.address_bits = Some(bits);
             self

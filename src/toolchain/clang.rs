@@ -83,6 +83,9 @@ impl Clang {
         folder: &Path,
     ) -> Result<Vec<Option<Hash>>> {
         let mut command = self.command(spir_target(program), program, "");
+        // The output must show all that the code depends on. Only in Microsoft's mode are the macros in
+        // a pragma expanded.
+        command.args(["-Xclang", "-fms-extensions", "-D__builtin_LINE()=__LINE__"]);
         // No pragma can silence an error.
         let start = format!("#error {NEXT}\n{NEXT}\n");
         let ended = self.read_each(

@@ -22,6 +22,11 @@ pub(crate) trait OfflineCompiler:
     /// A function that judges a pack's artifacts against this request.
     fn matcher(&self) -> Box<dyn Fn(&Artifact) -> Match + '_>;
 
+    /// Whether the request is about this program at all.
+    fn concerns(&self, _: &Program) -> bool {
+        true
+    }
+
     /// Whether a program is for other devices than these, and so may go without the artifact.
     fn excuses(&self, _: &Program) -> bool {
         false

@@ -22,6 +22,10 @@ use crate::sys::{sort_by, text::words};
 pub(super) const FP64: &str = "cl_khr_fp64";
 /// OpenCL C 3.0's name for the same thing. A device has both or neither.
 const FP64_FEATURE: &str = "__opencl_c_fp64";
+const FP16: &str = "cl_khr_fp16";
+/// The macros that come with it.
+const HALF_MACROS: &str = "HALF_DIG HALF_MANT_DIG HALF_MAX_10_EXP HALF_MAX_EXP HALF_MIN_10_EXP \
+    HALF_MIN_EXP HALF_RADIX HALF_MAX HALF_MIN HALF_EPSILON";
 const DEVICE_VERSION: &str = "__OPENCL_VERSION__";
 const DEVICE_VERSIONS: [u64; 8] = [100, 110, 120, 200, 210, 220, 300, 310];
 /// How the names start of the other macros that portable code tests, and that are 1 or undefined.
@@ -123,6 +127,9 @@ impl MacroCombination {
         }
         for (name, value) in &self.0 {
             macros.push((name, value.as_deref()));
+            if name == FP16 && value.is_none() {
+                macros.extend(HALF_MACROS.split(' ').map(|name| (name, None)));
+            }
         }
         if !self.has_fp64() {
             macros.push((FP64_FEATURE, None));
@@ -234,7 +241,7 @@ fn values(name: &str, program: &Program) -> Vec<Value> {
     let needs = &program.requirements;
     let is_needed = match name {
         FP64 => needs.fp64,
-        "cl_khr_fp16" => needs.fp16,
+        FP16 => needs.fp16,
         "__IMAGE_SUPPORT__" => needs.images,
         _ => needs.extensions.iter().any(|needed| needed == name),
     };

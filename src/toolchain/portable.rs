@@ -11,7 +11,7 @@ use super::{CompileContext, body_check, input};
 use crate::error::{Error, ErrorKind, Result};
 use crate::pack::{Artifact, Assumption, Blob, Entry, Target};
 use crate::sys::{Hash, InstallHint, parallel};
-use crate::{front::Setting, interface::Version};
+use crate::{front::Setting, interface::Program, interface::Version};
 use std::{fmt, sync::OnceLock, time::Instant};
 
 /// A kind of module to make.
@@ -27,17 +27,29 @@ pub(crate) enum Format {
 pub(crate) struct Portable {
     pub(crate) format: Format,
     pub(crate) address_bits: u32,
+    /// Whether it is also for the programs whose bindings have the other width.
+    pub(crate) is_for_all: bool,
 }
 
 impl Portable {
     pub(crate) const SPIRV: Self = Self {
         format: Format::Spirv(None),
         address_bits: 64,
+        is_for_all: false,
     };
     pub(crate) const SPIR: Self = Self {
         format: Format::Spir,
         ..Self::SPIRV
     };
+
+    /// The requests that give every program a module.
+    pub(crate) fn for_each_width(self) -> Vec<Self> {
+        let narrow = (!self.is_for_all).then_some(Self {
+            address_bits: 32,
+            ..self
+        });
+        [self].into_iter().chain(narrow).collect()
+    }
 }
 
 impl fmt::Display for Portable {
@@ -67,6 +79,10 @@ impl OfflineCompiler for Portable {
             }
             _ => Match::No,
         })
+    }
+
+    fn concerns(&self, program: &Program) -> bool {
+        self.is_for_all || program.address_bits() == self.address_bits
     }
 
     fn prepare<'a>(&'a self, context: &'a CompileContext<'a>) -> Result<Compilation<'a>> {
@@ -198,11 +214,18 @@ impl<'a> Toolchain<'a> {
                 }
             }
         }
-        if artifacts.is_empty() {
-            Err(rejection)
-        } else {
-            Ok(artifacts)
+        if !artifacts.is_empty() {
+            return Ok(artifacts);
         }
+        let (own, wanted) = (program.address_bits(), self.address_bits);
+        Err(if own == wanted {
+            rejection
+        } else {
+            rejection.help(format!(
+                "its bindings are for {own}-bit pointers; for a {wanted}-bit module, keep pointers and \
+                 `size_t` out of shared structs"
+            ))
+        })
     }
 
     /// The modules for the devices that have the macros that are `fixed`.

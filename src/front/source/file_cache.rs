@@ -37,8 +37,16 @@ pub(crate) struct Seen {
 impl Seen {
     /// What a path holds now.
     pub(crate) fn checksum(path: &Path) -> Option<u64> {
-        File::read_bytes(path).ok().map(|bytes| checksum(&bytes))
+        File::read_bytes(path)
+            .ok()
+            .map(|bytes| checksum_of(path, &bytes))
     }
+}
+
+/// It covers the real path too, since `#pragma once` tells a link from a copy.
+fn checksum_of(path: &Path, bytes: &[u8]) -> u64 {
+    let real = fs::canonicalize(path).unwrap_or_default();
+    checksum(bytes) ^ checksum(real.as_os_str().as_encoded_bytes())
 }
 
 #[derive(Clone)]
@@ -61,7 +69,7 @@ impl FileCache {
     pub(crate) fn read_input(&self, path: &Path) -> io::Result<File> {
         self.watch(path);
         let bytes = File::read_bytes(path)?;
-        let sum = checksum(&bytes);
+        let sum = checksum_of(path, &bytes);
         self.cache().seen.inputs.push((path.to_owned(), Some(sum)));
         File::from_bytes(path, &bytes, &self.symbols)
     }
@@ -111,7 +119,7 @@ impl FileCache {
             self.files
                 .push(File::from_bytes(path, &bytes, &self.symbols)?),
         );
-        cache.checksums.push(checksum(&bytes));
+        cache.checksums.push(checksum_of(path, &bytes));
         cache.by_identity.insert(identity, index);
         Ok(index)
     }

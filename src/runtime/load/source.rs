@@ -104,8 +104,8 @@ impl BuildSettings<'_> {
         } else {
             error.note(format!(
                 "the device has {actual}-bit pointers, and the bindings are for {assumed}-bit ones: \
-                 call `address_bits({actual})` in `build.rs`, or keep pointers and `size_t` out of \
-                 shared structs"
+                 call `address_bits({actual})` in the `build.rs` of the crate that has this program, \
+                 or keep pointers and `size_t` out of shared structs"
             ))
         };
         Err(Refusal::Interface(

@@ -164,9 +164,32 @@ fn after_any_edits_the_output_is_that_of_a_clean_build() {
         .unwrap();
 
     let (mut random, mut setting) = (fastrand::Rng::with_seed(19), 0);
-    for step in 0..60 {
+    let (once, twin) = ("#pragma once\n+1\n", project.root.join("second/twin.h"));
+    let counted = "constant int n = 0\n#include <once.h>\n#include <twin.h>\n;";
+    project
+        .file("second/once.h", once)
+        .file("second/twin.h", once)
+        .file("kernels/d.cl", counted);
+    for step in 0..80 {
         let name = format!("kernels/{}.cl", random.choice(["a", "b", "c"]).unwrap());
-        match random.u8(..10) {
+        match random.u8(..14) {
+            5 => {
+                let was_link = twin.is_symlink();
+                fs::remove_file(&twin).unwrap();
+                match was_link {
+                    true => fs::write(&twin, once).unwrap(),
+                    false => std::os::unix::fs::symlink("once.h", &twin).unwrap(),
+                }
+            }
+            6 | 7 => {
+                let path = out
+                    .join("clforge-kept")
+                    .join(random.choice(["memo", "bindings.rs"]).unwrap());
+                let mut bytes = fs::read(&path).unwrap();
+                let place = random.usize(..bytes.len());
+                bytes[place] ^= 1;
+                fs::write(path, bytes).unwrap();
+            }
             0 => drop(project.file(
                 "first/h.h",
                 format!("typedef struct {{ int x, y{step}; }} S;"),

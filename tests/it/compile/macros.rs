@@ -5,7 +5,20 @@ use crate::support::{Driver, Run, assert_has, on_drivers, tree};
 use clforge::{Kind, Programs, arg::Any};
 
 /// Each sets `x` to a number that tells which way its conditions went.
-const PROGRAMS: [(&str, &str); 8] = [
+const PROGRAMS: [(&str, &str); 11] = [
+    (
+        "packed",
+        "#ifdef cl_khr_fp16\n#define U 1\n#else\n#define U 4\n#endif\n\
+         #pragma pack(U)\nstruct S { char a; int b; };\n*x = sizeof(struct S);",
+    ),
+    (
+        "line",
+        "#ifdef cl_khr_fp16\n*x = __builtin_LINE();\n#else\n*x = __builtin_LINE();\n#endif",
+    ),
+    (
+        "limits",
+        "#ifdef cl_khr_fp16\n#endif\n#ifdef HALF_MAX\n*x = 2;\n#else\n*x = 1;\n#endif",
+    ),
     (
         "shared",
         "#ifdef __OPENCL_VERSION__\n*x = 2;\n#else\n#include <stdint.h>\n#endif",
@@ -94,7 +107,7 @@ fn a_module_is_loaded_only_where_it_is_what_the_source_would_be() {
             };
             Ok::<_, clforge::Error>(rig.read(&x)[0])
         };
-        for (name, _) in &PROGRAMS[..6] {
+        for (name, _) in &PROGRAMS[..9] {
             assert_eq!(
                 result(name, kind).unwrap(),
                 result(name, Kind::Source).unwrap(),

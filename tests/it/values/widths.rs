@@ -32,6 +32,13 @@ fn layouts_follow_the_width_and_clang_agrees() {
     let shares =
         |index: usize| narrow["programs"][index]["content"] == wide["programs"][index]["content"];
     assert_eq!([shares(0), shares(1)], [true, false]);
+    let merged = forge("compile 32 64 -o both").fails();
+    assert_has(&merged.stderr, &["different code for `sized`"]);
+    // Unless a width is named, each program's modules have its own.
+    forge("compile 32 --emit source,spir -o again").ok();
+    assert_has(&forge("inspect again").ok().stdout, &["for 32-bit devices"]);
+    let both = forge("compile . --emit spirv --address-bits 32,64 -o both").fails();
+    assert_has(&both.stderr, &["its bindings are for 64-bit pointers"]);
     let ran = forge("verify 32").on(Driver::Pocl).fails();
     assert_has(&ran.text(), &["`address_bits(64)`"]);
     forge("check sized.cl --address-bits 16").fails();
