@@ -1,9 +1,9 @@
 //! The order of an examination, and the problems that follow from its results.
 
 use super::{Device, Feature, Platform, Problem, Report, Severity};
-use crate::runtime::setup::{Candidates, Setup, Survey};
+use crate::runtime::setup::{Candidates, Setup, Survey, suspected};
 use crate::sys::{Env, InstallHint};
-use crate::{error::Result, interface::Version, verify::Status};
+use crate::{drivers::Driver, error::Result, interface::Version, verify::Status};
 
 /// Tries a feature on the device that a selector matches.
 type Try<'a> = &'a dyn Fn(&str, Feature) -> Result<()>;
@@ -84,9 +84,11 @@ impl<'a> Examination<'a> {
             mut platforms,
             mut problems,
         } = self;
-        for device in devices_of(&mut platforms) {
-            device.meets_minimum = Version::find(&device.version) >= Some(minimum);
-            problems.extend(device_problems(device, minimum));
+        for Platform { name, devices, .. } in &mut platforms {
+            for device in devices {
+                device.meets_minimum = Version::find(&device.version) >= Some(minimum);
+                problems.extend(device_problems(device, Driver::of(name), minimum, env));
+            }
         }
         for Platform { name, errors, .. } in &platforms {
             let problem = |error| {
@@ -191,7 +193,7 @@ fn try_out(device: &mut Device, try_feature: Try<'_>) {
     }
 }
 
-fn device_problems(device: &Device, minimum: Version) -> Vec<Problem> {
+fn device_problems(device: &Device, driver: &Driver, minimum: Version, env: &Env) -> Vec<Problem> {
     let (name, version) = (device.full_name(), &device.version);
     let another = format!(
         "update its driver, choose another device with CLFORGE_DEVICE, or {}",
@@ -202,6 +204,7 @@ fn device_problems(device: &Device, minimum: Version) -> Vec<Problem> {
         let message = format!("`{name}` has OpenCL {version}, and {minimum} is needed");
         problems.push(Problem::warning(message, &another));
     }
+    let another = suspected(driver, &another, env);
     for trial in &device.trials {
         let Some(error) = &trial.error else {
             continue;

@@ -16,24 +16,27 @@ pub(crate) fn is_open_on_windows(path: &Path) -> bool {
     !top.is_some_and(|top| PROTECTED.iter().any(|it| top.eq_ignore_ascii_case(it)))
 }
 
-/// Whether another user could have made this path of the machine, or a folder above it.
+/// Whether another user could have made this path of the machine or a folder above it, or may add to it.
 #[cfg(unix)]
 pub(crate) fn is_open(path: &Path) -> bool {
     // The `link` feature does without the libc crate.
     unsafe extern "C" {
         safe fn geteuid() -> u32;
     }
-    is_open_for(path, geteuid())
+    let real = path.canonicalize();
+    is_open_for(path, geteuid()) || real.is_ok_and(|real| is_open_for(&real, geteuid()))
 }
 
 #[cfg(unix)]
 fn is_open_for(path: &Path, user: u32) -> bool {
     use std::os::unix::fs::MetadataExt;
-    path.ancestors().any(|entry| {
-        let is_a_strangers = |it: std::fs::Metadata| it.uid() != 0 && it.uid() != user;
-        let is_shared = |above: &Path| above.metadata().is_ok_and(|it| it.mode() & 0o002 != 0);
-        entry.symlink_metadata().is_ok_and(is_a_strangers) && entry.parent().is_some_and(is_shared)
-    })
+    let is_shared = |folder: &Path| folder.metadata().is_ok_and(|it| it.mode() & 0o002 != 0);
+    is_shared(path)
+        || path.ancestors().any(|entry| {
+            let is_a_strangers = |it: std::fs::Metadata| it.uid() != 0 && it.uid() != user;
+            entry.symlink_metadata().is_ok_and(is_a_strangers)
+                && entry.parent().is_some_and(is_shared)
+        })
 }
 
 #[cfg(not(unix))]
@@ -43,9 +46,21 @@ pub(crate) fn is_open(path: &Path) -> bool {
 
 #[cfg(all(test, unix))]
 mod tests {
-    use super::is_open_for;
+    use super::{is_open, is_open_for};
     use std::fs;
-    use std::os::unix::fs::{MetadataExt, chown};
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
+
+    #[test]
+    fn a_folder_that_all_may_write_is_open_even_through_a_link() {
+        let folder = tempfile::tempdir().unwrap();
+        let [inner, link] = ["bin", "link"].map(|name| folder.path().join(name));
+        fs::create_dir(&inner).unwrap();
+        symlink(&inner, &link).unwrap();
+        for (mode, expected) in [(0o755, false), (0o777, true)] {
+            fs::set_permissions(&inner, fs::Permissions::from_mode(mode)).unwrap();
+            assert_eq!([is_open(&inner), is_open(&link)], [expected; 2]);
+        }
+    }
 
     #[test]
     fn a_strangers_folder_is_open_only_under_one_that_all_may_write() {

@@ -3,7 +3,7 @@
 use super::loader::Family;
 use super::survey::Offer;
 use crate::drivers;
-use crate::sys::text::line;
+use crate::sys::{paths, text::line};
 use std::fs;
 use std::path::Path;
 
@@ -69,6 +69,11 @@ impl Driver {
                 format!("the registration cannot be read: {cause}"),
                 "make it a file that every user may read, or remove it",
             ),
+            Ok(_) if family == Family::OclIcd && paths::file_name(file) == ".icd" => driver
+                .refused(
+                    "this loader skips a file that has no name before `.icd`",
+                    "rename it",
+                ),
             Ok(_) if library.is_empty() => driver.refused(
                 "the registration is empty",
                 "write the name of the driver's library in it, or remove it",
@@ -100,6 +105,6 @@ impl Driver {
 
     /// Whether it lacks a registration, and is not known to find none of its hardware.
     pub(super) fn is_worth_registering(&self) -> bool {
-        self.registration.is_none() && (!self.loads || self.platforms > 0)
+        self.registration.is_none() && self.remedy.is_none() && (!self.loads || self.platforms > 0)
     }
 }

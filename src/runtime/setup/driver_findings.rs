@@ -1,10 +1,11 @@
 //! Why a driver does not end as exactly one platform with devices.
 
-use super::{Driver, Problem, Setup, registry, stems};
+use super::{Driver, Problem, Setup, registry, stems, variables};
 use crate::drivers::RUSTICL_DRIVERS;
 use crate::sys::text::{line, shell_word};
 use crate::sys::{Env, Scratch, System};
 use std::path::{Path, PathBuf};
+use std::{fs::File, io::Read};
 
 impl Setup {
     /// The one finding of the driver at `index`, if it has any.
@@ -14,7 +15,7 @@ impl Setup {
             return Some(self.unregistered(driver));
         };
         if let Some(error) = &driver.error {
-            return Some(broken(driver, place, error));
+            return Some(broken(driver, place, error, env));
         }
         let is_idle = driver.devices == Some(0) && self.loader.is_ok();
         let idle = || is_idle.then(|| self.finds_nothing(driver));
@@ -183,6 +184,9 @@ impl Setup {
             ("there is no `.icd` file for it", remedy)
         };
         let message = format!("{vendor}'s driver `{library}` is installed, but {missing}");
+        if let (Some(error), Some(remedy)) = (&driver.error, &driver.remedy) {
+            return Problem::warning(format!("{message}, and {error}"), remedy);
+        }
         match &driver.error {
             Some(error) => Problem::warning(
                 format!("{message}; nor will it load: {error}"),
@@ -213,11 +217,24 @@ fn apart(driver: &Driver) -> String {
     }
 }
 
-fn broken(driver: &Driver, place: &str, error: &str) -> Problem {
+fn broken(driver: &Driver, place: &str, error: &str, env: &Env) -> Problem {
     let subject = driver.subject();
     if driver.fatal {
         let message = format!("{subject} stops every OpenCL program: {error}");
-        return Problem::error(message, format!("update it, or remove it from `{place}`"));
+        let remedy = format!("update it, or remove it from `{place}`");
+        return Problem::error(message, variables::suspected(driver.row(), &remedy, env));
+    }
+    // The dynamic linker's own words for this can be that there is no such file.
+    let own = std::env::current_exe().ok().and_then(|it| elf_machine(&it));
+    if own
+        .zip(elf_machine(driver.library.as_ref()))
+        .is_some_and(|(own, its)| own != its)
+    {
+        let arch = std::env::consts::ARCH;
+        return Problem::warning(
+            format!("{subject} will not load: it is built for another architecture than {arch}"),
+            format!("install it for {arch}; this is harmless if `{place}` is for other programs"),
+        );
     }
     if let Some(own) = displaced_library(&driver.library, error) {
         let own = own.to_string_lossy();
@@ -246,6 +263,15 @@ fn broken(driver: &Driver, place: &str, error: &str) -> Problem {
         format!("reinstall the driver and the libraries that it needs, or remove it from `{place}`")
     };
     Problem::warning(format!("{subject} will not load: {error}"), remedy)
+}
+
+/// An ELF file's class and machine.
+fn elf_machine(path: &Path) -> Option<[u8; 3]> {
+    let mut header = [0; 20];
+    File::open(path).ok()?.read_exact(&mut header).ok()?;
+    header
+        .starts_with(b"\x7fELF")
+        .then_some([header[4], header[18], header[19]])
 }
 
 /// The library beside a driver that has the name of one which the dynamic linker found too old. A

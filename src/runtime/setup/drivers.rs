@@ -42,7 +42,14 @@ pub(super) fn registered(loader: &Loader, env: &Env) -> Vec<Driver> {
                 .is_none_or(|extension| extension != "icd")
             {
                 let library = folder.to_string_lossy();
-                return vec![Driver::registered(&library, "OCL_ICD_VENDORS")];
+                let driver = Driver::registered(&library, "OCL_ICD_VENDORS");
+                return vec![if is_missing(&driver) {
+                    let remedy =
+                        "correct OCL_ICD_VENDORS or unset it: it takes one folder or one file";
+                    driver.refused("there is no such folder or file", remedy)
+                } else {
+                    driver
+                }];
             }
             let usual = env.get("OPENCL_VENDOR_PATH").map(PathBuf::from);
             let inside = usual.as_ref().unwrap_or(&loader.vendors).join(&folder);
@@ -53,6 +60,7 @@ pub(super) fn registered(loader: &Loader, env: &Env) -> Vec<Driver> {
         Family::Khronos => {
             let list = env.get("OCL_ICD_FILENAMES");
             let names = list.iter().flat_map(env::split_paths);
+            let names = names.filter(|name| !name.as_os_str().is_empty());
             let named =
                 |name: PathBuf| Driver::registered(&name.to_string_lossy(), "OCL_ICD_FILENAMES");
             #[cfg(windows)]
@@ -62,6 +70,12 @@ pub(super) fn registered(loader: &Loader, env: &Env) -> Vec<Driver> {
             names.map(named).chain(installed).collect()
         }
     }
+}
+
+/// Whether its library is named by a path that leads nowhere.
+fn is_missing(driver: &Driver) -> bool {
+    let path = Path::new(driver.library.trim());
+    path.is_absolute() && !path.exists()
 }
 
 pub(super) fn in_folder(folder: &Path, loader: &Loader) -> Vec<Driver> {
@@ -100,7 +114,13 @@ pub(super) fn unregistered(folders: &[PathBuf], registered: &[Driver]) -> Vec<Dr
             ..Driver::default()
         })
     });
-    let known: Vec<_> = registered.iter().map(Driver::stem).collect();
+    // After an upgrade, a registration may name the driver's old place.
+    let known = Vec::from_iter(
+        registered
+            .iter()
+            .filter(|it| !is_missing(it))
+            .map(Driver::stem),
+    );
     present
         .filter(|driver| !known.contains(&driver.stem()))
         .collect()

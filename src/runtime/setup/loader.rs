@@ -1,7 +1,7 @@
 //! The loader that this process uses, and the other OpenCL libraries on the machine.
 
 use crate::drivers::DRIVERS;
-use crate::sys::{Env, System, paths};
+use crate::sys::{Env, System, paths, text::line, trust};
 use libloading::Library;
 use std::path::{Path, PathBuf};
 use std::{env, error::Error as _, fs};
@@ -58,8 +58,20 @@ impl Loader {
         cl3::load_library().as_ref().map_err(ToString::to_string)?;
         let mut names = preferred(env);
         names.push(System::CURRENT.loader().to_owned());
-        let path = names.iter().find_map(|name| file_of(open(name).ok()?));
-        Ok(Self::at(path.unwrap_or_else(|| names.swap_remove(0))))
+        // It takes the first that opens, whatever that is.
+        let Some((name, library)) = names.iter().find_map(|it| Some((it, open(it).ok()?))) else {
+            return Ok(Self::at(names.swap_remove(0)));
+        };
+        let path = file_of(library).ok_or_else(|| {
+            let is_named = name != System::CURRENT.loader();
+            let by = if is_named {
+                ", which OPENCL_DYLIB_PATH names,"
+            } else {
+                ""
+            };
+            format!("`{}`{by} has no OpenCL functions", line(name))
+        });
+        path.map(Self::at)
     }
 
     pub(super) fn in_use_or_usual(env: &Env) -> Self {
@@ -189,7 +201,9 @@ fn file_holding(address: *const std::ffi::c_void) -> Option<String> {
 }
 
 /// The folders in which this machine keeps libraries, roughly in the order that they are searched.
-pub(super) fn library_folders(env: &Env) -> Vec<PathBuf> {
+/// The second list has the usual folders that another user could have made.
+pub(super) fn library_folders(env: &Env) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let mut untrusted = Vec::new();
     let listed = |name| env::split_paths(&env.get(name).unwrap_or_default()).collect::<Vec<_>>();
     let mut folders = match System::CURRENT {
         System::Windows => {
@@ -202,13 +216,20 @@ pub(super) fn library_folders(env: &Env) -> Vec<PathBuf> {
             let mut folders = listed("LD_LIBRARY_PATH");
             folders.extend(paths::ld_so_conf(&|pattern| paths::glob(pattern, env)));
             let vendors = DRIVERS.iter().flat_map(|driver| driver.folders);
-            folders.extend(FOLDERS.iter().chain(vendors).map(PathBuf::from));
+            for folder in FOLDERS.iter().chain(vendors).map(PathBuf::from) {
+                if trust::is_open(&folder) {
+                    &mut untrusted
+                } else {
+                    &mut folders
+                }
+                .push(folder);
+            }
             folders
         }
         System::Android | System::Apple => Vec::new(),
     };
     folders.retain(|folder| folder.is_absolute());
-    folders
+    (folders, untrusted)
 }
 
 /// The folders of environments such as Nix's, which tell only compilers where their libraries are.

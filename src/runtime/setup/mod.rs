@@ -19,6 +19,7 @@ pub use loader::{Family, Loader};
 pub use problem::{Problem, Severity};
 pub(crate) use survey::{Candidates, Survey, count_platforms};
 pub use variables::Variable;
+pub(crate) use variables::suspected;
 
 use crate::drivers::OnDevice;
 use crate::error::{Error, ErrorKind, Result};
@@ -72,7 +73,7 @@ impl Setup {
     pub(crate) fn read(env: &Env) -> Self {
         let in_use = Loader::in_use(env);
         let loader = in_use.clone().unwrap_or_else(|_| Loader::usual());
-        let mut folders = loader::library_folders(env);
+        let (mut folders, untrusted) = loader::library_folders(env);
         let mut drivers = drivers::registered(&loader, env);
         let (mut hidden, mut skipped) = (Vec::new(), Vec::new());
         if loader.family != Family::Direct {
@@ -83,6 +84,11 @@ impl Setup {
             skipped = drivers::elsewhere(&loader, &[&drivers[..], &hidden].concat(), env);
             let known = [&drivers[..], &hidden, &skipped].concat();
             drivers.extend(drivers::unregistered(&folders, &known));
+            let planted = drivers::unregistered(&untrusted, &[known, drivers.clone()].concat());
+            drivers.extend(planted.into_iter().map(|driver| {
+                let reason = "another user could have made its folder, so it was not opened";
+                driver.refused(reason, "have an administrator install it, or remove it")
+            }));
         }
         if in_use.is_err() {
             // A program that was built in an environment may be unable to use the system's loader.
@@ -227,12 +233,16 @@ impl Setup {
             Err(reason) => return self.no_loader(reason),
         };
         let skipped = self.skipped_folders();
+        let is_astray = !self.vendors.0.is_dir() && self.registered().all(|driver| !driver.loads);
+        let astray = self.vendors.1.filter(|_| is_astray);
         let message = if loader.family == Family::Direct {
             format!("`{}` offers no OpenCL device", loader.path)
         } else if self.registered().any(|driver| driver.loads) {
             "OpenCL drivers are installed, but none offers a device".to_owned()
         } else if self.registered().next().is_some() {
             "no registered OpenCL driver will load".to_owned()
+        } else if let Some(variable) = astray {
+            format!("{variable} is {:?}, which is not a folder", self.vendors.0)
         } else if !skipped.is_empty() {
             "the OpenCL drivers are registered where this loader does not look".to_owned()
         } else if System::CURRENT == System::Windows {
@@ -250,7 +260,9 @@ impl Setup {
             .into_iter()
             .chain(self.unusable_gpus())
             .chain(obstacles);
-        let mut remedies: Vec<_> = causes.map(|problem| problem.remedy).collect();
+        let mut remedies =
+            Vec::from_iter(astray.map(|variable| format!("correct {variable} or unset it")));
+        remedies.extend(causes.map(|problem| problem.remedy));
         let unregistered = self.drivers.iter().filter(|it| it.is_worth_registering());
         remedies.extend(unregistered.map(|driver| format!("register `{}`", driver.library)));
         let broken = self.registered().filter(|driver| !driver.loads);

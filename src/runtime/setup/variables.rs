@@ -1,7 +1,7 @@
 //! Variables that hide devices, or make a driver advertise what it lacks.
 
 use super::Family;
-use crate::drivers::{DRIVERS, LOADER_VARIABLES};
+use crate::drivers::{DRIVERS, Driver, LOADER_VARIABLES};
 use crate::sys::{Env, System};
 
 /// A variable that is set, and that changes what OpenCL programs see.
@@ -37,6 +37,23 @@ pub(super) fn set_in(env: &Env) -> Vec<Variable> {
             })
         });
     set.collect()
+}
+
+/// `remedy`, after that of unsetting the variables which could make a healthy driver fail.
+pub(crate) fn suspected(driver: &Driver, remedy: &str, env: &Env) -> String {
+    let is_set = |name: &&str| env.raw(name).is_some();
+    let others = driver
+        .cache_variables
+        .into_iter()
+        .flatten()
+        .chain(["OPENCL_LAYERS"]);
+    let mut names = Vec::from_iter(driver.variables(env).into_iter().map(|it| it.0));
+    names.extend(others.filter(is_set).map(str::to_owned));
+    crate::sys::sort_distinct(&mut names);
+    if names.is_empty() {
+        return remedy.to_owned();
+    }
+    format!("try without {}; otherwise {remedy}", names.join(", "))
 }
 
 /// What to do instead, if this variable names drivers for another loader than the one in use.

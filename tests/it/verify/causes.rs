@@ -469,3 +469,49 @@ fn a_gpu_that_cannot_be_used_is_a_finding_though_the_cpu_serves() {
         report["problems"].as_array().unwrap().len()
     );
 }
+
+#[test]
+fn a_driver_for_another_architecture_or_in_an_old_place_is_told_from_a_broken_one() {
+    let mut foreign = fs::read(env::current_exe().unwrap()).unwrap()[..4096].to_vec();
+    foreign[18] ^= 1;
+    let folder = tree(&[]);
+    let library = folder.path().join("libforeign.so");
+    write(&library, foreign);
+    let others = [
+        ("foreign.icd", library.to_str().unwrap()),
+        ("intel.icd", "/old/libintelocl.so"),
+    ];
+    let vendors = pocl_and(&others);
+    let mut command = doctor(&["--json"]);
+    command.env("OCL_ICD_VENDORS", vendors.path());
+    let report = command
+        .env("LD_LIBRARY_PATH", tool("intel/lib"))
+        .ok()
+        .json();
+    finding(&report, "built for another architecture");
+    finding(&report, "libintelocl.so` is installed");
+}
+
+#[test]
+fn a_variable_that_is_at_fault_is_named_before_any_driver_is_blamed() {
+    for (name, value, words) in [
+        (
+            "OPENCL_DYLIB_PATH",
+            "libz.so.1",
+            "which OPENCL_DYLIB_PATH names, has no OpenCL functions",
+        ),
+        (
+            "OCL_ICD_VENDORS",
+            "/no/such/folder",
+            "correct OCL_ICD_VENDORS or unset it",
+        ),
+        (
+            "POCL_EXTRA_BUILD_FLAGS",
+            "-bogus",
+            "POCL_EXTRA_BUILD_FLAGS; otherwise",
+        ),
+    ] {
+        let ran = doctor(&[]).on(Driver::Pocl).env(name, value).fails();
+        assert_has(&ran.stdout, &[words]);
+    }
+}
