@@ -8,6 +8,15 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// What went wrong, where, and what to do about it.
 ///
 /// `Debug` prints the same text as `Display`, so `unwrap` and `?` in `main` read well.
+///
+/// ```no_run
+/// fn show(error: &clforge::Error) {
+///     eprintln!("{}", error.message());
+///     if let Some(remedy) = error.remedy() {
+///         eprintln!("try this: {remedy}");
+///     }
+/// }
+/// ```
 #[derive(Clone)]
 pub struct Error(Box<Details>);
 

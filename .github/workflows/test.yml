@@ -23,8 +23,8 @@ jobs:
       - run: scripts/example
       - run: scripts/test
 
-  # Machine code for every vendor's GPUs, for `Build::prebuilt`. In your own project, install the
-  # command with `cargo install`, and name your kernels.
+  # Machine code for every vendor's GPUs, for `Build::prebuilt`. In your own project, give
+  # `cargo install` clforge's `--git` URL in place of `--path`, and give `clforge compile` no path.
   gpu-pack:
     runs-on: ubuntu-24.04
     timeout-minutes: 30

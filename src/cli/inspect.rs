@@ -48,7 +48,9 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
         };
         let differences = pack.differences(&current);
         outcome.ok = differences.is_empty();
-        if !outcome.ok {
+        if outcome.ok {
+            outcome.text += &format!("`{}` is fresh\n", args.pack.display());
+        } else {
             tell(&format!("error: `{}` is stale", args.pack.display()));
             for (name, how) in &differences {
                 tell(&format!("  = note: `{}` {how}", name.escape_debug()));

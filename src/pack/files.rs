@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 
 /// Reads a pack and checks every byte of it.
 pub(crate) fn read(path: &Path) -> Result<Pack> {
-    let bytes = fs::read(path).map_err(|cause| Error::io("read", path, cause))?;
+    let help = "name a file that `clforge compile -o` has written";
+    let bytes = fs::read(path).map_err(|cause| Error::io("read", path, cause).help(help))?;
     Pack::parse(bytes).map_err(|error| error.note(format!("the file is `{}`", path.display())))
 }
 

@@ -90,6 +90,14 @@ impl<P, T: Serves<P>> Global<P> for Svm<T> {
 pub struct Cast<G>(G);
 
 /// Passes memory for a pointer to another type than it holds, such as `cast(&bytes)`.
+///
+/// ```no_run
+/// # let queue = clforge::Queue::open()?;
+/// let bytes = queue.upload(&[0_u8; 64])?;
+/// // For a parameter such as `global uint *words`.
+/// let words = clforge::cast(&bytes);
+/// # Ok::<(), clforge::Error>(())
+/// ```
 pub fn cast<G: Global<Void>>(memory: G) -> Cast<G> {
     Cast(memory)
 }
@@ -101,6 +109,11 @@ impl<P, G: Global<Void>> Global<P> for Cast<G> {
 }
 
 /// The `local` memory that each work-group gets for a pointer to `T`.
+///
+/// ```no_run
+/// // For a parameter `local float *tile`.
+/// let tile = clforge::arg::Local::<f32>::new(16 * 16);
+/// ```
 pub struct Local<T> {
     pub(super) bytes: usize,
     element: PhantomData<fn() -> T>,

@@ -128,6 +128,16 @@ impl<'a, A: Arguments> Launch<'a, A> {
 
     /// Rounds the global size up to a multiple of the given or required local size, if there is
     /// one. The kernel must check its ids against the real size.
+    ///
+    /// ```no_run
+    /// # let queue = clforge::Queue::open()?;
+    /// # let programs = clforge::Programs::open("kernels.clpack")?;
+    /// # let program = programs.load("blur", &queue)?;
+    /// # let launch = program.call("blur", [])?;
+    /// // 1024 work-items run.
+    /// let launch = launch.global(1000).local(64).round_up();
+    /// # Ok::<(), clforge::Error>(())
+    /// ```
     #[inline]
     pub fn round_up(mut self) -> Self {
         self.range.round_up = true;
@@ -135,6 +145,20 @@ impl<'a, A: Arguments> Launch<'a, A> {
     }
 
     /// Makes the kernel wait for these events too, such as `[&upload]` or `&events`.
+    ///
+    /// ```no_run
+    /// # let queue = clforge::Queue::open()?;
+    /// # let programs = clforge::Programs::open("kernels.clpack")?;
+    /// # let program = programs.load("blur", &queue)?;
+    /// # let launch = program.call("blur", [])?;
+    /// # let second = program.call("blur", [])?;
+    /// // SAFETY: the kernel stays within its buffers at these sizes.
+    /// unsafe {
+    ///     let done = launch.global(1024).enqueue_with_event(&queue)?;
+    ///     second.global(1024).wait_for([&done]).enqueue(&queue)?;
+    /// }
+    /// # Ok::<(), clforge::Error>(())
+    /// ```
     pub fn wait_for<E: AsEvent + 'a>(mut self, events: impl IntoIterator<Item = &'a E>) -> Self {
         for event in events {
             self.events.push(event.as_event());

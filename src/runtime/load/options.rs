@@ -44,6 +44,10 @@ impl LoadOptions {
     }
 
     /// Tries only these kinds, in this order. The default is binary, cache, source, SPIR-V, SPIR.
+    ///
+    /// ```no_run
+    /// let options = clforge::LoadOptions::new().kinds([clforge::Kind::Binary]);
+    /// ```
     pub fn kinds(mut self, kinds: impl IntoIterator<Item = Kind>) -> Self {
         self.kinds = Some(kinds.into_iter().collect());
         self
@@ -51,6 +55,10 @@ impl LoadOptions {
 
     /// Gives the value of a define that `build.rs` left to run time. Text given at run time takes
     /// any define.
+    ///
+    /// ```no_run
+    /// let options = clforge::LoadOptions::new().define("TILE", 32).define("REAL", "double");
+    /// ```
     pub fn define(mut self, name: impl Into<String>, value: impl MacroValue) -> Self {
         self.defines.insert(name.into(), value.into_text());
         self
@@ -70,6 +78,10 @@ impl LoadOptions {
     /// Fills a place that `build.rs` declared with `splice`, instead of its sample.
     ///
     /// The result is held to the bindings as [`text`](Self::text) is.
+    ///
+    /// ```no_run
+    /// let options = clforge::LoadOptions::new().splice("CURVE", "return sin(x);");
+    /// ```
     pub fn splice(mut self, place: impl Into<String>, code: impl Into<super::Fragment>) -> Self {
         self.fragments.insert(place.into(), code.into());
         self
@@ -78,6 +90,10 @@ impl LoadOptions {
     /// Adds build options, which reach the driver as they are.
     ///
     /// Prebuilt artifacts were made without them, so only the source and the cache then serve.
+    ///
+    /// ```no_run
+    /// let options = clforge::LoadOptions::new().option("-cl-mad-enable");
+    /// ```
     pub fn option(mut self, option: impl Into<String>) -> Self {
         self.options.push(option.into());
         self

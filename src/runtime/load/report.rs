@@ -4,6 +4,15 @@ use crate::{error::Error, pack::Kind};
 use std::{fmt, time::Duration};
 
 /// Where a program came from on one device, how long that took, and what was passed over.
+///
+/// ```no_run
+/// # let queue = clforge::Queue::open()?;
+/// # let programs = clforge::Programs::open("kernels.clpack")?;
+/// let program = programs.load("blur", &queue)?;
+/// let report = program.report();
+/// println!("{} in {:?}", report.loaded_from(), report.time());
+/// # Ok::<(), clforge::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct LoadReport {
