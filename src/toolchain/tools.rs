@@ -212,6 +212,8 @@ impl Tool {
         let mut command = Command::new(&self.path);
         // It would change what clang makes, unseen by any cache.
         command.env_remove("CCC_OVERRIDE_OPTIONS");
+        // A recipe often fails by a crash, and naming its stack's frames takes longer than compiling.
+        command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
         command
     }
 

@@ -65,6 +65,18 @@ fn as_file(block: &str) -> Option<(&str, &str)> {
     (!name.contains(' ')).then_some((name, text))
 }
 
+/// The file that a link in `page` leads to, which must exist, and the heading in it.
+fn follow_link<'a>(page: &Path, link: &'a str) -> (PathBuf, &'a str) {
+    let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+    let target = if file.is_empty() {
+        page.to_owned()
+    } else {
+        page.with_file_name(file)
+    };
+    assert!(target.exists(), "{}: {link}", page.display());
+    (target, heading)
+}
+
 #[test]
 fn every_block_is_run_compiled_or_taken_from_one_that_is() {
     let sources =
@@ -142,13 +154,7 @@ fn links_lead_somewhere_in_the_repository_and_in_rustdoc() {
         }
         let links = between(&text, "](", ")").chain(defined.iter().map(|it| it.1));
         for link in links.filter(|link| !link.contains("://")) {
-            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() {
-                path.clone()
-            } else {
-                path.with_file_name(file)
-            };
-            assert!(target.exists(), "{}: {link}", path.display());
+            let (target, heading) = follow_link(&path, link);
             if !heading.is_empty() {
                 let page = fs::read_to_string(target)
                     .unwrap()
@@ -184,14 +190,8 @@ fn docs_rs_shows_the_guide_with_its_links_and_the_features_that_items_need() {
     assert!(guide.len() > 15);
     for (path, page) in guide {
         for link in between(&page, "<a href=\"", "\"").filter(|it| !it.contains("://")) {
-            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() {
-                path.clone()
-            } else {
-                path.with_file_name(file)
-            };
-            assert!(target.exists(), "{}: {link}", path.display());
-            if file.ends_with("index.html") && !heading.is_empty() {
+            let (target, heading) = follow_link(&path, link);
+            if link.contains("index.html#") {
                 assert_has(
                     &fs::read_to_string(target).unwrap(),
                     &[&format!("id=\"{heading}\"")],
