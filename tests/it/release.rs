@@ -27,8 +27,9 @@ fn packaged(name: &str) -> PathBuf {
         .ok();
     let stem = concat!("clforge-", env!("CARGO_PKG_VERSION"));
     let file = format!("package/{stem}.crate");
+    // With the archive's fixed times, Cargo would take an earlier run's output for theirs.
     Command::new("tar")
-        .args(["-xzf", &file])
+        .args(["--touch", "-xzf", &file])
         .current_dir(&folder)
         .ok();
     folder.join(stem)
