@@ -294,7 +294,9 @@ fn nvidia_code_has_64_bit_ids_and_writes_images_as_the_drivers_does() {
         kernel void fill(write_only image2d_t out) { write_imagef(out, (int2)0, (float4)1); }";
     let folder = tree(&[("a.cl", source)]);
     let folder = folder.path();
-    forge(folder, "compile a.cl --nvidia-gpu sm_90 -o p").ok();
+    forge(folder, "compile a.cl --nvidia-gpu sm_90 -o p")
+        .envs(gpu_tools())
+        .ok();
     forge(folder, "inspect p --extract out").ok();
     let ptx = fs::read_to_string(folder.join("out/a.2.bin")).unwrap();
     assert_has(&ptx, &["mul.wide", "sust.p"]);

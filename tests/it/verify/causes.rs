@@ -515,3 +515,26 @@ fn a_variable_that_is_at_fault_is_named_before_any_driver_is_blamed() {
         assert_has(&ran.stdout, &[words]);
     }
 }
+
+#[test]
+#[ignore = "needs user namespaces"]
+fn a_driver_in_a_folder_that_anyone_may_write_is_not_opened() {
+    for (mode, words) in [(0o777, "so it was not opened"), (0o755, "nor will it load")] {
+        let opt = tree(&[("rocm/lib/libamdocl64.so", "no library")]);
+        fs::set_permissions(
+            opt.path().join("rocm/lib"),
+            fs::Permissions::from_mode(mode),
+        )
+        .unwrap();
+        let script = "mount --bind \"$0\" /opt; exec \"$1\" doctor --json";
+        let mut command = Command::new("unshare");
+        command.args(["--map-root-user", "--mount", "sh", "-ec", script]);
+        command.arg(opt.path()).arg(clforge().get_program());
+        let report = command
+            .on(Driver::Pocl)
+            .env("CLFORGE_CLANG", "none")
+            .ok()
+            .json();
+        assert_has(&finding(&report, "libamdocl64.so").to_string(), &[words]);
+    }
+}
