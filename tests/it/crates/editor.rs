@@ -96,7 +96,7 @@ fn files_that_do_not_stand_alone_are_clean_until_they_have_an_error() {
 
 #[test]
 fn a_projects_own_commands_and_settings_stay() {
-    let own = r#"[{"directory": "@", "file": "shared.h", "command": "cc -DHOST -c shared.h"}]"#;
+    let own = r#"[{"directory": "@", "file": "common.h", "command": "cc -DHOST -c common.h"}]"#;
     for (database, settings) in [
         (
             "compile_commands.json",
@@ -111,7 +111,7 @@ fn a_projects_own_commands_and_settings_stay() {
         let root = tree(&[
             (".clangd", settings),
             (
-                "shared.h",
+                "common.h",
                 "#if !defined(HOST) && !defined(N)\n#error\n#endif",
             ),
             ("k/table.inc", "1, 2"),
@@ -121,7 +121,7 @@ fn a_projects_own_commands_and_settings_stay() {
             ),
             (
                 "k/a.cl",
-                "#include \"../shared.h\"\nconstant int t[N] = {\n#include \"table.inc\"\n};\nkernel void k() {}",
+                "#include \"../common.h\"\nconstant int t[N] = {\n#include \"table.inc\"\n};\nkernel void k() {}",
             ),
         ]);
         let own = own.replace('@', root.path().to_str().unwrap());
@@ -131,7 +131,7 @@ fn a_projects_own_commands_and_settings_stay() {
             assert_has(
                 &said,
                 &[
-                    "left out shared.h",
+                    "left out common.h",
                     "left out k/table.inc",
                     ".gitignore",
                     &format!("\n/{database}\n"),
