@@ -5,7 +5,6 @@ use crate::artifacts::{self, ArtifactOptions, Emit};
 use crate::error::{Error, Result};
 use crate::pack::{Pack, files, merge};
 use crate::{sys::Directive, toolchain::CompileContext};
-use std::path::Path;
 
 impl Build {
     /// Turns a pack of sources into the pack to embed.
@@ -63,9 +62,9 @@ impl Build {
         warnings: &mut Vec<String>,
     ) -> Result<()> {
         for path in &self.prebuilt {
-            let mut adopt = |file: &Path| {
-                let name = file.strip_prefix(cx.root).unwrap_or(file);
-                match (files::read(file), super::put_off_failure(cx.env)) {
+            for file in files::list(&cx.root.join(path))? {
+                let name = file.strip_prefix(cx.root).unwrap_or(&file);
+                match (files::read(&file), super::put_off_failure(cx.env)) {
                     (Ok(other), _) => {
                         warnings.extend(merge::adopt(pack, &other, name, self.without_source))
                     }
@@ -79,11 +78,7 @@ impl Build {
                         directives.push(later);
                     }
                 }
-                Ok(())
-            };
-            files::list(&cx.root.join(path))?
-                .iter()
-                .try_for_each(|file| adopt(file))?;
+            }
         }
         if self.emits.is_empty() && self.checked_gpus.is_empty() {
             return Ok(());

@@ -1,6 +1,6 @@
 //! The options that choose a crate's builds, for the commands that are given no path.
 
-use super::output::{CommandResult, tell};
+use super::output::{CommandResult, tell, warn};
 use crate::build::{Description, workspace::Selection, workspace::Workspace};
 use crate::{error::Result, sys::Env};
 use std::path::PathBuf;
@@ -65,10 +65,7 @@ impl CargoArgs {
             build: self.build.clone(),
         };
         let workspace = selection.load(env, &tell)?;
-        workspace
-            .warnings
-            .iter()
-            .for_each(|text| tell(&format!("warning: {text}")));
+        warn(&workspace.warnings);
         Ok(workspace)
     }
 

@@ -1,7 +1,7 @@
 //! `clforge check`, and the arguments that name sources.
 
 use super::gpu_report;
-use super::output::{CommandResult, tell};
+use super::output::{CommandResult, tell, warn};
 use crate::artifacts::{Emit, check_gpus};
 use crate::interface::{Program, Version};
 use crate::sources::{Given, Settings, Sources};
@@ -128,10 +128,7 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
     sources.cargo.each(&env, &|build| {
         let mut result =
             build.in_working_dir(|| check(&build.sources, gpus, Some(&build.cache_dir), &env))?;
-        build
-            .warnings
-            .iter()
-            .for_each(|text| tell(&format!("warning: {text}")));
+        warn(&build.warnings);
         for program in result.json["programs"].as_array_mut().into_iter().flatten() {
             program["package"] = build.package.clone().into();
             program["build"] = build.name.clone().into();

@@ -1,7 +1,7 @@
 //! `clforge compile`.
 
 use super::check::SourceArgs;
-use super::output::{CommandResult, tell};
+use super::output::{CommandResult, tell, warn};
 use crate::artifacts::{self, ArtifactOptions, Emit, Outputs};
 use crate::pack::{Kind, Pack};
 use crate::sys::text::count;
@@ -138,9 +138,7 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
     };
     let mut warnings = Vec::new();
     let made = artifacts::make(&mut pack, &requests, &options, &mut warnings);
-    for text in warnings {
-        tell(&format!("warning: {text}"));
-    }
+    warn(&warnings);
     made?;
     if !args.emit.is_empty() {
         pack.keep_kinds(&args.emit)?;

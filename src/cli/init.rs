@@ -1,6 +1,6 @@
 //! `clforge init`.
 
-use super::output::{CommandResult, tell};
+use super::output::{CommandResult, warn};
 use crate::build::scaffold::{self, Changes};
 use crate::error::Result;
 use serde_json::json;
@@ -32,9 +32,7 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
         kept,
         warnings,
     } = scaffold::add_to(&args.path, args.from.as_deref())?;
-    warnings
-        .iter()
-        .for_each(|text| tell(&format!("warning: {text}")));
+    warn(&warnings);
     let lines = added.iter().map(|line| format!("added  {line}\n"));
     let lines = lines.chain(kept.iter().map(|line| format!("kept   {line}\n")));
     Ok(CommandResult {

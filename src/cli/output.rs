@@ -45,6 +45,13 @@ impl CommandResult {
     }
 }
 
+/// Prints each text as a warning.
+pub(super) fn warn(texts: &[String]) {
+    for text in texts {
+        tell(&format!("warning: {text}"));
+    }
+}
+
 /// Prints progress or a diagnostic on stderr, colouring a leading `error` or `warning`.
 pub(super) fn tell(text: &str) {
     use anstyle::AnsiColor::{Red, Yellow};

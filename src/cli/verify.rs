@@ -1,6 +1,6 @@
 //! `clforge verify`.
 
-use super::output::{CommandResult, tell};
+use super::output::{CommandResult, tell, warn};
 #[cfg(unix)]
 use crate::isolate::oclgrind::{self, Finding, Verdict};
 use crate::sys::text::{count, line};
@@ -57,10 +57,7 @@ pub(super) fn run(args: Args) -> Result<CommandResult> {
     let outcome = match &args.pack {
         Some(path) => of_pack(path),
         None if !args.oclgrind => args.cargo.each(&Env::current(), &|build| {
-            build
-                .warnings
-                .iter()
-                .for_each(|text| tell(&format!("warning: {text}")));
+            warn(&build.warnings);
             let path = build.embedded()?;
             if !Programs::open(path)?.names()?.is_empty() {
                 return of_pack(path);

@@ -35,9 +35,9 @@ impl File {
         fs::read(path)
     }
 
-    pub(crate) fn from_bytes(path: &Path, bytes: &[u8], symbols: &Symbols) -> io::Result<Self> {
+    pub(crate) fn from_bytes(real: PathBuf, bytes: &[u8], symbols: &Symbols) -> io::Result<Self> {
         let mut file = Self::from_text(&decode(bytes), symbols)?;
-        file.identity = Some(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()));
+        file.identity = Some(real);
         Ok(file)
     }
 

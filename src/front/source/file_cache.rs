@@ -37,15 +37,14 @@ pub(crate) struct Seen {
 impl Seen {
     /// What a path holds now.
     pub(crate) fn checksum(path: &Path) -> Option<u64> {
-        File::read_bytes(path)
-            .ok()
-            .map(|bytes| checksum_of(path, &bytes))
+        let bytes = File::read_bytes(path).ok()?;
+        let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        Some(checksum_of(&real, &bytes))
     }
 }
 
 /// It covers the real path too, since `#pragma once` tells a link from a copy.
-fn checksum_of(path: &Path, bytes: &[u8]) -> u64 {
-    let real = fs::canonicalize(path).unwrap_or_default();
+fn checksum_of(real: &Path, bytes: &[u8]) -> u64 {
     checksum(bytes) ^ checksum(real.as_os_str().as_encoded_bytes())
 }
 
@@ -69,9 +68,10 @@ impl FileCache {
     pub(crate) fn read_input(&self, path: &Path) -> io::Result<File> {
         self.watch(path);
         let bytes = File::read_bytes(path)?;
-        let sum = checksum_of(path, &bytes);
+        let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let sum = checksum_of(&real, &bytes);
         self.cache().seen.inputs.push((path.to_owned(), Some(sum)));
-        File::from_bytes(path, &bytes, &self.symbols)
+        File::from_bytes(real, &bytes, &self.symbols)
     }
 
     /// Looks for `name`, which has forward slashes, in `folder`.
@@ -115,11 +115,12 @@ impl FileCache {
             return Ok(*index);
         }
         let bytes = File::read_bytes(path)?;
-        let index = FileId::new(
-            self.files
-                .push(File::from_bytes(path, &bytes, &self.symbols)?),
-        );
-        cache.checksums.push(checksum_of(path, &bytes));
+        let index = FileId::new(self.files.push(File::from_bytes(
+            identity.clone(),
+            &bytes,
+            &self.symbols,
+        )?));
+        cache.checksums.push(checksum_of(&identity, &bytes));
         cache.by_identity.insert(identity, index);
         Ok(index)
     }
