@@ -229,7 +229,8 @@ fn file_names_cannot_add_directives() {
     assert!(
         !ran.stdout
             .lines()
-            .any(|line| line.starts_with("cargo::rustc-link")),
+            .filter(|line| !line.starts_with("cargo::rustc-env=CLFORGE_KERNELS_"))
+            .any(|line| line.starts_with("cargo::rustc")),
         "{}",
         ran.stdout
     );
